@@ -2,6 +2,8 @@
 #
 # `cuweld build` also copies this file into projects that do not use the package, so it stands alone.
 
+# CMAKE_PROJECT_INCLUDE gives a file no policy scope, so without one these would become the project's.
+cmake_policy(PUSH)
 cmake_policy(VERSION 3.10...3.22)
 
 # For the end of the top directory, when the project has chosen any launchers of its own.
@@ -106,3 +108,5 @@ function(_cuweld_offer_launcher)
     variable_watch(CUDA_run_nvcc _cuweld_wrap_findcudas_nvcc)
   endif()
 endfunction()
+
+cmake_policy(POP)
