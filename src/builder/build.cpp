@@ -8,7 +8,6 @@
 #include "arch/architecture.h"
 #include "builder/launcher_hook.h"
 #include "builder/preset.h"
-#include "builder/trace_noise.h"
 #include "os/capacity.h"
 #include "os/environment.h"
 #include "os/error.h"
@@ -105,34 +104,30 @@ bool still_holds(const std::string& command, const fs::path& record, const fs::p
          project::record_is_current(build, fs::last_write_time(record));
 }
 
-bool reached_project(const fs::path& trace) {
-  return fs::exists(trace) && os::contains(os::read_file(trace), "CMakeLists.txt");
-}
-
 os::Outcome configure(const Request& request, const project::Run& run,
                       const os::LineHandler& on_line) {
-  const os::Command command = configure_command(request, run);
-  const fs::path trace = project::trace_file(run.build);
-  const fs::path record = trace.parent_path() / "command";
+  os::Command command = configure_command(request, run);
+  const fs::path folder = project::trace_file(run.build).parent_path();
+  const fs::path record = folder / "command";
+  // With the program's date, so that an upgrade replaces the scripts that an older one wrote.
   const std::string text =
-      fmt::format("{}\n{}\n", os::this_program().string(), fmt::join(command.arguments, "\n"));
+      fmt::format("{} {}\n{}\n", os::this_program().string(),
+                  fs::last_write_time(os::this_program()).time_since_epoch().count(),
+                  fmt::join(command.arguments, "\n"));
   // A preset's files are not among those that CMake lists as read.
   if (request.preset.empty() && !os::has(request.cmake_arguments, "--fresh") &&
       still_holds(text, record, run.build)) {
     return {};
   }
 
-  os::Command recorded = project::recorded(command, run.build);
-  recorded.arguments.push_back("-C" + write_quiet_script(trace.parent_path()).string());
-  add_launcher_hook(recorded, trace.parent_path());
+  fs::create_directories(folder);
   fs::remove(record);
-  fs::remove(trace);
-  os::Outcome outcome = os::run(recorded, [&](std::string_view line) {
-    if (const auto news = without_trace_noise(line)) on_line(*news);
-  });
+  add_launcher_hook(command, folder);
+  os::Outcome outcome = project::run_recorded(std::move(command), run.build, on_line);
   if (outcome.succeeded()) {
     os::write_file(record, text);
-  } else if (!reached_project(trace) && !os::contains(outcome.output, "CMake Error at")) {
+  } else if (!project::reached_project(run.build) &&
+             !os::contains(outcome.output, "CMake Error at")) {
     throw os::Error("CMake stopped before it read the project, for the reason above",
                     "check the arguments after --, or start in a new build folder with -B");
   }

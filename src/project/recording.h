@@ -7,9 +7,13 @@
 
 namespace cuweld::project {
 
-// Creates and prepares the build folder, and returns `configure` with the arguments and environment
-// that the model needs, cuweld_DIR among them. Works with any generator or preset.
-os::Command recorded(os::Command configure, const std::filesystem::path& build);
+// Runs `configure` with the arguments and environment that the model needs, cuweld_DIR among them.
+// It says no more than a plain one would. Works with any generator or preset.
+os::Outcome run_recorded(os::Command configure, const std::filesystem::path& build,
+                         const os::LineHandler& on_line);
+
+// Whether the recorded configure ran a command of the project.
+bool reached_project(const std::filesystem::path& build);
 
 // Whether the recorded configure that ended at `configured` is the folder's last, and no file that
 // it read has changed since. If not, configure again: one that the build tool starts leaves no

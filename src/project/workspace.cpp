@@ -114,12 +114,11 @@ Run Workspace::configure(bool afresh, const os::LineHandler& on_line) {
     configure.environment["CMAKE_GENERATOR"] = "Ninja";
   }
   Run run{.source = source_, .build = build()};
-  configure = recorded(std::move(configure), build());
   const std::set<fs::path> earlier = contents_of({source_, build()});
-  run.configured = os::run(configure, on_line);
+  run.configured = run_recorded(std::move(configure), build(), on_line);
   std::ranges::set_difference(contents_of({source_, build()}), earlier,
                               std::inserter(made_by_configures_, made_by_configures_.end()));
-  if (!fs::exists(trace_file(build())) || fs::is_empty(trace_file(build()))) {
+  if (!reached_project(build())) {
     const std::size_t error = run.configured.output.find("CMake Error: ");
     if (error != std::string::npos && !os::contains(run.configured.output, "CMakeLists.txt")) {
       throw os::Error(in_original(os::split(run.configured.output.substr(error), "\n").front()),

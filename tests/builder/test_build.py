@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -49,6 +50,16 @@ class Build(Case):
             "no flags for the configuration Relase", self.build(self.source, "--config=Relase")
         )
 
+    def test_an_upgraded_program_configures_again(self):
+        prefix = self.here / "prefix"
+        program = shutil.copytree(CUWELD.parent, prefix / "bin") / "cuweld"
+        (prefix / "share").symlink_to(CUWELD.parents[1] / "share")
+        write_files(self.source, PLAIN)
+        run(program, "build", self.source)
+        self.assertNotIn("Configuring", run(program, "build", self.source).stdout)
+        program.touch()
+        self.assertIn("Configuring", run(program, "build", self.source).stdout)
+
     def test_options_reach_cmake_and_are_remembered(self):
         options = ["--config", "Debug", "--arch", "sm_80,9.0a", "-j", "1"]
         extra = ["--", "-G", "Unix Makefiles", "-DCOLOUR=dark $red"]
@@ -57,11 +68,6 @@ class Build(Case):
         self.assertNotIn("note:", output)
         self.assertTrue((self.here / "out/Makefile").exists())
         self.assertIn("Built in Debug", self.build(self.source, "-B", "out"))
-
-    def test_an_old_project_gets_no_more_warnings_than_from_cmake(self):
-        text = "cmake_minimum_required(VERSION 3.10)\nproject(p CXX)\nset(CMAKE_CXX_STANDARD 17)\n"
-        files = {**PLAIN, "CMakeLists.txt": text + "add_executable(app main.cpp)"}
-        self.assertNotRegex(self.build(self.source, files=files), "Policy|initial cache")
 
     def test_multi_config(self):
         output = self.build(self.source, "--", "-G", "Ninja Multi-Config", files=PLAIN)

@@ -1,1 +1,2 @@
 add_script_test(input)
+add_script_test(recording)
