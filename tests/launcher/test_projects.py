@@ -120,6 +120,17 @@ class Projects(Desk):
         run("cmake", "--build", self.top / "b", env=self.env)
         self.assertEqual(self.compiles(), {"compiled": 1})
 
+    def test_the_package_follows_an_installation_that_is_moved(self):
+        lists = HEAD + "project(p NONE)\nfind_package(cuweld REQUIRED)\n"
+        self.write({"CMakeLists.txt": lists + 'message(STATUS "<${CUWELD_PROGRAM}>")'})
+        prefix = self.top / "installed"
+        shutil.copytree(CUWELD.parent, prefix / "bin")
+        shutil.copytree(ROOT / "cmake", prefix / "share/cuweld/cmake")
+        for name in ("here", "there"):
+            prefix = prefix.rename(self.top / name)
+            command = ("cmake", self.folder, "-B", self.top / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+            self.assertIn(f"<{prefix}/bin/cuweld>", run(*command).stdout)
+
 
 class WarmExamples(Desk):
     def test_they_run_right(self):
