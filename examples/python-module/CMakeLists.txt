@@ -7,7 +7,12 @@ find_package(cuweld REQUIRED)
 cuweld_enable_cuda()
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(pybind11 CONFIG REQUIRED HINTS "${Python_SITELIB}") # The hint finds pip's.
+execute_process(
+  COMMAND "${Python_EXECUTABLE}" -c "import pybind11; print(pybind11.get_cmake_dir(), end='')"
+  OUTPUT_VARIABLE pips_pybind11
+  ERROR_QUIET
+)
+find_package(pybind11 CONFIG REQUIRED HINTS "${pips_pybind11}")
 
 cuweld_add_python_module(particles bindings.cpp particle.cu simulate.cu)
 target_link_libraries(particles PRIVATE pybind11::module)

@@ -69,10 +69,11 @@ class Sketch(unittest.TestCase):
     head = "cmake_minimum_required(VERSION 3.22)\nproject(sketch LANGUAGES CXX)\n"
     preamble = "find_package(cuweld REQUIRED)\ncuweld_enable_cuda(ARCHITECTURES 90)\n"
     first_line = 5
+    folder_name = ""
 
     @classmethod
     def setUpClass(cls):
-        folder = scratch(cls)
+        folder = scratch(cls) / cls.folder_name
         cls.project = Project(folder / "p", folder / "b", nvcc(cls.toolkit), cls.generator)
         names = ["a.cu", "b.cu", "c.cu", "d.cu", "x.cpp", "y.cpp", "z.c"]
         write_files(cls.project.source, dict.fromkeys(names, ""))

@@ -4,7 +4,7 @@ import re
 import sys
 
 from projects import Sketch
-from support import ROOT, run
+from support import ROOT, TOOLS, run
 
 SECTIONS = re.split(r"(?m)^## ", (ROOT / "docs/recipes.md").read_text())
 RECIPES = {
@@ -18,9 +18,11 @@ MAIN = "void launch();\nint main() { launch(); }"
 
 
 class Recipes(Sketch):
-    def follow(self, title, files):
-        text = RECIPES[title][0]
-        self.configure(text, f"-DPython_EXECUTABLE={sys.executable}", files=files)
+    folder_name = "two words"
+
+    def follow(self, title, files, *arguments, **options):
+        python = f"-DPython_EXECUTABLE={sys.executable}"
+        self.configure(RECIPES[title][0], python, *arguments, files=files, **options)
         return self.project.build_folder
 
     def test_shared_library(self):
@@ -34,6 +36,15 @@ class Recipes(Sketch):
         self.follow("Build a Python module from several `.cu` files", files)
         self.assertIn("-dlto", self.device_link("particles"))
 
+    def test_python_module_takes_pybind11_from_wherever_python_does(self):
+        folder = next(TOOLS.glob("python/lib/python*/site-packages/pybind11"), None)
+        if not folder:
+            self.skipTest(f"pybind11 is not in {TOOLS}; scripts/test installs it")
+        files = dict.fromkeys(["bindings.cpp", "particle.cu", "simulate.cu"], "")
+        title = "Build a Python module from several `.cu` files"
+        self.follow(title, files, "-Upybind11_*", env={"PYTHONPATH": folder.parent})
+        self.assertIn(f"{folder}/include", self.compile("particles", "bindings.cpp"))
+
     def test_outside_libraries(self):
         title = "Lay out a project with outside libraries"
         files = dict.fromkeys(["main.cpp", "filters/blur.cu", "filters/report.cpp"], "")
@@ -45,8 +56,9 @@ class Recipes(Sketch):
         files = {"square.cu": DEVICE, "sum.cu": KERNEL, "main.cpp": MAIN}
         build = self.follow("Get object files", files)
         self.project.build()
-        link = "c++ ../p/main.cpp $(cat kernels-Release.txt) -o by_hand && ./by_hand"
-        run("sh", "-c", link, cwd=build)
+        main = self.project.source / "main.cpp"
+        run("c++", main, "@kernels-Release.rsp", "-o", "by_hand", cwd=build)
+        run(build / "by_hand")
 
     def test_extensions(self):
         names = ["add.cu.cc", "scan.gpu", "sort.cpp"]
