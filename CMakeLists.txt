@@ -18,9 +18,14 @@ option(BUILD_TESTING "Build the tests" ON)
 
 set(data_dir share/cuweld)
 install(DIRECTORY cmake DESTINATION ${data_dir})
-install(DIRECTORY examples DESTINATION ${data_dir} REGEX "/examples/[^/]+/build$" EXCLUDE)
-install(FILES ARCHITECTURE.md LICENSE README.md DESTINATION share/doc/cuweld)
-install(DIRECTORY docs DESTINATION share/doc/cuweld)
+set(example_builds "/examples/[^/]+/build$")
+install(DIRECTORY examples DESTINATION ${data_dir} REGEX ${example_builds} EXCLUDE)
+
+# The manual, with all that it links to. The examples are copies, as a wheel or a zip holds no link.
+set(doc_dir share/doc/cuweld)
+install(DIRECTORY docs examples DESTINATION ${doc_dir} REGEX ${example_builds} EXCLUDE)
+install(FILES .pre-commit-hooks.yaml ARCHITECTURE.md LICENSE README.md DESTINATION ${doc_dir})
+install(FILES packaging/github-workflow.yml DESTINATION ${doc_dir}/packaging)
 
 if(CUWELD_BUILD_PROGRAM)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

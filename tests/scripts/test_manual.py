@@ -4,9 +4,7 @@ import re
 import sys
 import unittest
 
-from support import CUWELD, ROOT, run
-
-PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]
+from support import CUWELD, ROOT, run, scratch
 
 
 def prose(page):
@@ -23,14 +21,25 @@ def anchors(page):
 
 
 class Links(unittest.TestCase):
-    def test_each_leads_to_a_file_and_a_heading(self):
-        for page in PAGES:
+    def assert_each_leads_to_a_file_and_a_heading(self, top):
+        pages = [*top.glob("*.md"), *(top / "docs").rglob("*.md")]
+        self.assertTrue(pages)
+        for page in pages:
             for name, anchor in links(page):
                 with self.subTest(page=page.name, link=name):
                     target = page.parent / name if name else page
                     self.assertTrue(target.exists())
                     if anchor:
                         self.assertIn(anchor, anchors(target))
+
+    def test_in_the_checkout(self):
+        self.assert_each_leads_to_a_file_and_a_heading(ROOT)
+
+    def test_once_installed(self):
+        build, prefix = scratch(self), scratch(self)
+        run("cmake", ROOT, "-B", build, "-DCUWELD_BUILD_PROGRAM=OFF", "-DBUILD_TESTING=OFF")
+        run("cmake", "--install", build, "--prefix", prefix)
+        self.assert_each_leads_to_a_file_and_a_heading(prefix / "share/doc/cuweld")
 
     def test_the_readme_leads_to_every_page(self):
         linked = {ROOT / name for name, _ in links(ROOT / "README.md")}
