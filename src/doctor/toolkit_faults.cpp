@@ -140,8 +140,11 @@ class Examiner {
           fmt::format("ln -s lib {}", shell_word(folder->parent_path() / "lib64")));
     }
     if (failed(Step::lto)) {
+      // The launcher finds a misplaced libnvvm.
       add("lto-unavailable", Severity::warning,
-          fmt::format("{} cannot link with LTO, so calls between files are not inlined: {}", name_,
+          fmt::format("{} cannot link with LTO, so calls between files are not inlined{}: {}",
+                      name_,
+                      installation_.misplaced_nvvm ? " unless cuweld's launcher links them" : "",
                       complaint(Step::lto)),
           or_switch(lto_cure(), [](const Installation& other) {
             return has(other, Step::lto, Proof::Result::passed);
