@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import NO_OTHER_RUNTIME, TOOLS, cuweld, run, toolkit, write_files
+from support import NO_OTHER_RUNTIME, cmake_programs, cuweld, run, toolkit, write_files
 
 FIXTURES = Path(__file__).parent / "fixtures"
 DEFAULT_GPU = "sm_90"
@@ -38,9 +38,7 @@ class Case:
         if self.get("toolkit") == "pip":
             variables |= NO_OTHER_RUNTIME
         if self.get("cmake"):
-            folders.append(TOOLS / f"cmake-{self.get('cmake')}/bin")
-            if not folders[-1].exists():
-                raise unittest.SkipTest(f"CMake {self.get('cmake')} is not in {TOOLS}")
+            folders.append(cmake_programs(self.get("cmake")))
         if folders:
             variables["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
         return variables

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from legacy import MAIN, MigrateTest, caller, kernel, lists, requires
-from support import TOOLS, cuweld, run, scratch, toolkit
+from support import cmake_programs, cuweld, run, scratch, toolkit
 
 EVERYDAY = Path(__file__).parent / "everyday"
 
@@ -446,9 +446,7 @@ cuda_add_library(k k.cu)
     def test_with_other_releases_of_cmake(self):
         for release, minimum in (("4.4", "2.8"), ("4.4", "3.30"), ("3.22", "3.10")):
             with self.subTest(release=release, minimum=minimum):
-                programs = TOOLS / f"cmake-{release}/bin"
-                if not programs.exists():
-                    self.skipTest(f"CMake {release} is not in {TOOLS}")
+                programs = cmake_programs(release)
                 body = "find_package(CUDA REQUIRED)\ncuda_add_executable(app k.cu main.cpp)\n"
                 self.project(
                     {

@@ -7,7 +7,17 @@ import unittest
 from pathlib import Path
 
 from projects import CLEAN, PACKAGE, Project, cmake, nvcc
-from support import NO_OTHER_RUNTIME, ROOT, TOOLS, has_gpu, run, scratch, toolkit, write_files
+from support import (
+    NO_OTHER_RUNTIME,
+    ROOT,
+    TOOLS,
+    cmake_programs,
+    has_gpu,
+    run,
+    scratch,
+    toolkit,
+    write_files,
+)
 
 HEAD = "cmake_minimum_required(VERSION 3.22)\nproject(p LANGUAGES CXX)\n"
 FIND = HEAD + "find_package(cuweld REQUIRED)\n"
@@ -102,12 +112,11 @@ class Refusals(Case):
         self.assertIn("The supported generators are Ninja,", output)
 
     def test_old_cmake(self):
-        if not (TOOLS / "cmake-3.18").exists():
-            self.skipTest(f"CMake 3.18 is not in {TOOLS}; scripts/test installs it")
+        old_cmake = cmake_programs("3.18") / "cmake"
         head = "cmake_minimum_required(VERSION 3.14)\nproject(p NONE)\n"
         for way in ("find_package(cuweld REQUIRED)", f'add_subdirectory("{ROOT}" cuweld)'):
             project = self.project(f"{head}{way}\ncuweld_enable_cuda()")
-            project.cmake = cmake("3.18")
+            project.cmake = old_cmake
             output = project.configure(status=1)
             self.assertEqual(output.count("CMake Error"), 1, output)
             self.assertIn("cuweld needs CMake 3.22 or newer, and this is 3.18", output)

@@ -4,7 +4,7 @@ import os
 import re
 import unittest
 
-from support import TOOLS, cuweld, run, scratch, write_files
+from support import cmake_programs, cuweld, run, scratch, write_files
 
 # Each release has optional warnings for it, which a trace turns on.
 OLD_PROJECT = {
@@ -22,7 +22,6 @@ OLD_PROJECT = {
 
 
 PRINTS_POLICIES = """project(p CXX)
-    add_custom_target(nothing)
     foreach(number RANGE 10000 10999)
       string(SUBSTRING ${number} 1 4 digits)
       if(POLICY CMP${digits})
@@ -39,9 +38,7 @@ def configure_lines(output):
 
 class Recording:
     def setUp(self):
-        programs = TOOLS / f"cmake-{self.release}/bin"
-        if not programs.exists():
-            self.skipTest(f"CMake {self.release} is not in {TOOLS}")
+        programs = cmake_programs(self.release)
         self.env = {"PATH": f"{programs}:{os.environ['PATH']}", "CMAKE_GENERATOR": "Ninja"}
         self.source = write_files(scratch(self), OLD_PROJECT)
 

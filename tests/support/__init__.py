@@ -74,6 +74,14 @@ def toolkit(version):
     return root.resolve()
 
 
+def cmake_programs(release):
+    """The bin/ of a CMake release that scripts/test has installed, or a skip."""
+    folder = TOOLS / f"cmake-{release}/bin"
+    if not folder.exists():
+        raise unittest.SkipTest(f"CMake {release} is not in {TOOLS}; scripts/test installs it")
+    return folder
+
+
 def target_of(version):
     """The folder with that toolkit's include/ and lib/. NVIDIA's wheels have no targets/."""
     return next(toolkit(version).glob("targets/*"), toolkit(version))
