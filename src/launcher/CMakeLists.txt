@@ -31,18 +31,10 @@ add_component(
     compile/workshop.cpp
     launch.cpp
     ledger.cpp
-    link/batch_link.cpp
-    link/crew.cpp
-    link/link.cpp
-    link/material.cpp
-    link/one_link.cpp
-    link/plan.cpp
-    link/registration.cpp
-    link/split.cpp
-    link/verify.cpp
     lto_meaning.cpp
     scratch.cpp
     statistics.cpp
     tool_identity.cpp
   LINKS cuweld_cache cuweld_nvcc cuweld_plan cuweld_sharing cuweld_symbols
 )
+add_subdirectory(link)

@@ -1,0 +1,13 @@
+target_sources(
+  cuweld_launcher
+  PRIVATE
+    batch_link.cpp
+    crew.cpp
+    link.cpp
+    material.cpp
+    one_link.cpp
+    plan.cpp
+    registration.cpp
+    split.cpp
+    verify.cpp
+)
