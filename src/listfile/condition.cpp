@@ -1,0 +1,129 @@
+#include "listfile/condition.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "os/text.h"
+
+namespace cuweld::listfile {
+namespace {
+
+const Command* innermost(const File& file, const Command& command,
+                         std::initializer_list<std::string_view> names) {
+  const Command* opener = file.opener_of(command);
+  while (opener && !os::is_one_of(opener->name, names)) opener = file.opener_of(*opener);
+  return opener;
+}
+
+// The tests of one if() block that decide on a command inside it.
+std::vector<Condition> branch_of(const Command& block, const Command& command) {
+  std::vector<Condition> tests;
+  for (const Command* each = &block; each != &command; ++each) {
+    if (each->depth != block.depth || !os::is_one_of(each->name, {"if", "elseif", "else"})) {
+      continue;
+    }
+    if (!tests.empty()) tests.back().holds = false;
+    if (each->name != "else") tests.push_back({each, true});
+  }
+  return tests;
+}
+
+class ExpressionParser {
+ public:
+  explicit ExpressionParser(std::span<const Argument> arguments) : arguments_(arguments) {}
+
+  Expression chain(int depth) {
+    Expression left = operand(depth);
+    while (at_keyword("AND") || at_keyword("OR")) {
+      const Kind kind = at_keyword("AND") ? Kind::conjunction : Kind::disjunction;
+      ++at_;
+      if (left.kind != kind) left = around(kind, std::move(left));
+      left.operands.push_back(operand(depth));
+    }
+    return left;
+  }
+
+ private:
+  using Kind = Expression::Kind;
+
+  // What is nested deeper stays one test, so that no file can exhaust the stack.
+  static constexpr int deepest = 64;
+
+  static Expression around(Kind kind, Expression inner) {
+    Expression outer{.kind = kind};
+    outer.operands.push_back(std::move(inner));
+    return outer;
+  }
+
+  bool at(TokenKind kind) const { return at_ < arguments_.size() && arguments_[at_].kind == kind; }
+  bool at_keyword(std::string_view word) const {
+    return at(TokenKind::unquoted) && arguments_[at_].text == word;
+  }
+
+  Expression operand(int depth) {
+    if (depth < deepest && at_keyword("NOT")) {
+      ++at_;
+      return around(Kind::negation, operand(depth + 1));
+    }
+    if (depth < deepest && at(TokenKind::open)) {
+      ++at_;
+      Expression inner = chain(depth + 1);
+      if (at(TokenKind::close)) ++at_;
+      return inner;
+    }
+    const std::size_t begin = at_;
+    for (int open = 0; at_ < arguments_.size(); ++at_) {
+      if (open == 0 && (at(TokenKind::close) || at_keyword("AND") || at_keyword("OR"))) break;
+      open += static_cast<int>(at(TokenKind::open)) - static_cast<int>(at(TokenKind::close));
+    }
+    return {.arguments = arguments_.subspan(begin, at_ - begin)};
+  }
+
+  std::span<const Argument> arguments_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace
+
+std::vector<Condition> conditions_of(const File& file, const Command& command) {
+  std::vector<Condition> conditions;
+  for (const Command* block = file.opener_of(command); block; block = file.opener_of(*block)) {
+    if (block->name != "if") continue;
+    const std::vector<Condition> tests = branch_of(*block, command);
+    conditions.insert(conditions.begin(), tests.begin(), tests.end());
+  }
+  return conditions;
+}
+
+const Command* definition_around(const File& file, const Command& command) {
+  return innermost(file, command, {"function", "macro"});
+}
+
+std::vector<const Command*> exits_before(const File& file, const Command& command) {
+  std::vector<const Command*> exits;
+  for (const Command* each = file.commands().data(); each != &command; ++each) {
+    if (!os::is_one_of(each->name, {"return", "continue", "break"})) continue;
+    const Command* left = each->name == "return" ? definition_around(file, *each)
+                                                 : innermost(file, *each, {"foreach", "while"});
+    if (left ? &command < &file.closer_of(*left) : each->name == "return") exits.push_back(each);
+  }
+  return exits;
+}
+
+Expression parse_expression(std::span<const Argument> arguments) {
+  return ExpressionParser(arguments).chain(0);
+}
+
+std::vector<std::string> references_in(std::string_view text) {
+  std::vector<std::string> names;
+  for (std::size_t at = 0; (at = text.find("${", at)) != std::string_view::npos;) {
+    at += 2;
+    const std::size_t end = text.find_first_of("${}", at);
+    if (end != std::string_view::npos && end > at && text[end] == '}') {
+      names.emplace_back(text.substr(at, end - at));
+    }
+  }
+  return names;
+}
+
+}  // namespace cuweld::listfile

@@ -1,0 +1,45 @@
+// The if() tests that decide whether a command runs.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "listfile/syntax.h"
+
+namespace cuweld::listfile {
+
+// An if() or elseif(), and the way that it must turn out.
+struct Condition {
+  const Command* test = nullptr;
+  bool holds = true;
+
+  bool operator==(const Condition&) const = default;
+};
+
+// Outermost first. An else or elseif needs every earlier test of its block to fail.
+std::vector<Condition> conditions_of(const File& file, const Command& command);
+
+// The function() or macro() whose body holds a command, or null.
+const Command* definition_around(const File& file, const Command& command);
+
+// The earlier return(), continue() and break() commands that skip a command when they run.
+std::vector<const Command*> exits_before(const File& file, const Command& command);
+
+// The arguments of an if(), as a tree.
+struct Expression {
+  enum class Kind { test, negation, conjunction, disjunction };
+
+  Kind kind = Kind::test;
+  std::span<const Argument> arguments;  // Of a test: `USE_CUDA`, or `BACKEND STREQUAL cuda`.
+  std::vector<Expression> operands;     // Of the others.
+};
+
+// Takes any arguments. As in CMake, AND and OR have one precedence and bind from the left.
+Expression parse_expression(std::span<const Argument> arguments);
+
+// The names that a text expands as ${NAME}, where they are spelt out.
+std::vector<std::string> references_in(std::string_view text);
+
+}  // namespace cuweld::listfile

@@ -1,0 +1,280 @@
+#include "repair/options.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "os/text.h"
+
+namespace cuweld::repair {
+namespace {
+
+using listfile::Expression;
+
+bool is_on(const std::string& value) { return project::Value{value}.is_true(); }
+
+bool is_boolean_constant(std::string_view value) {
+  return os::is_one_of(os::upper_case(std::string(value)),
+                       {"ON", "OFF", "TRUE", "FALSE", "YES", "NO", "0", "1"});
+}
+
+// The variable that an operand of if() stands for, as NAME or as "${NAME}". Else empty.
+std::string variable_in(const listfile::Argument& operand) {
+  const std::vector<std::string> names = listfile::references_in(operand.text);
+  if (names.size() == 1 && operand.text.size() == names[0].size() + 3) return names[0];
+  const bool is_name = operand.kind == listfile::TokenKind::unquoted &&
+                       std::ranges::all_of(operand.text, os::is_name_character) &&
+                       !std::isdigit(static_cast<unsigned char>(operand.text[0])) &&
+                       !is_boolean_constant(operand.text);
+  return is_name ? operand.text : "";
+}
+
+// A text that a simple regular expression matches: "Debug" for "^(Debug|Profile)$".
+std::string example_of(const std::string& pattern) {
+  const std::vector<std::string> words = os::split(pattern, "^$()|");
+  return words.empty() || words[0].find_first_of("[\\*+?") != std::string::npos ? "" : words[0];
+}
+
+void merge(Settings& settings, const std::optional<Settings>& more) {
+  if (more) settings.insert(more->begin(), more->end());
+}
+
+Expression test_of(const listfile::Condition& condition) {
+  return listfile::parse_expression(condition.test->arguments);
+}
+
+}  // namespace
+
+Settings Options::reaching(const Statement& statement) {
+  // The empty entry also ends a recursion.
+  const auto [known, is_new] = reaching_.try_emplace(&statement);
+  if (!is_new || statement.ran) return known->second;
+  std::optional<Settings> nearest_caller;
+  for (const Statement* caller : statements_.callers(statement)) {
+    keep_smaller(nearest_caller, reaching(*caller));
+  }
+  Settings settings = nearest_caller.value_or(Settings{});
+  for (const auto& condition : listfile::conditions_of(*statement.file, *statement.command)) {
+    merge(settings, deciding(test_of(condition), condition.holds));
+  }
+  for (const auto* exit : listfile::exits_before(*statement.file, *statement.command)) {
+    merge(settings, avoiding(statements_.of(*exit)));
+  }
+  return known->second = settings;
+}
+
+std::optional<Settings> Options::avoiding(const Statement& statement) {
+  std::optional<Settings> best;
+  const auto conditions = listfile::conditions_of(*statement.file, *statement.command);
+  // The innermost test first, since the outer ones may be needed for what follows.
+  for (auto condition = conditions.rbegin(); !best && condition != conditions.rend(); ++condition) {
+    best = deciding(test_of(*condition), !condition->holds);
+  }
+  return best;
+}
+
+std::optional<Settings> Options::deciding(const Expression& expression, bool holds) {
+  using Kind = Expression::Kind;
+  if (expression.kind == Kind::test) return deciding_test(expression.arguments, holds);
+  if (expression.kind == Kind::negation) return deciding(expression.operands.front(), !holds);
+  const bool needs_all = holds == (expression.kind == Kind::conjunction);
+  std::optional<Settings> result;
+  for (const Expression& operand : expression.operands) {
+    std::optional<Settings> settings = deciding(operand, holds);
+    if (needs_all && result) {
+      merge(*result, settings);
+    } else {
+      keep_smaller(result, std::move(settings));
+    }
+  }
+  return result;
+}
+
+std::optional<Settings> Options::deciding_test(std::span<const listfile::Argument> test,
+                                               bool holds) {
+  if (test.size() == 1) return deciding_truth(variable_in(test[0]), holds);
+  if (test.size() == 2 && test[0].text == "DEFINED") {
+    const bool is_free = holds && statements_.assignments(test[1].text).empty();
+    return is_free ? deciding_truth(test[1].text, true) : std::nullopt;
+  }
+  if (test.size() != 3) return std::nullopt;
+  const std::string& relation = test[1].text;
+  if (relation == "MATCHES") {
+    return deciding_value(variable_in(test[0]), example_of(test[2].text), holds);
+  }
+  if (relation == "IN_LIST") return deciding_value(test[2].text, test[0].text, holds);
+  if (!relation.ends_with("EQUAL")) return std::nullopt;
+  auto settings = deciding_value(variable_in(test[0]), test[2].text, holds);
+  return settings || test[0].kind == listfile::TokenKind::unquoted
+             ? settings
+             : deciding_value(variable_in(test[2]), test[0].text, holds);
+}
+
+std::optional<Settings> Options::deciding_truth(const std::string& variable, bool holds) {
+  if (variable.empty()) return std::nullopt;
+  if (std::optional<Settings> hidden = hiding(variable)) return holds ? Settings{} : hidden;
+  if (!is_boolean(variable)) return deciding_derived(variable, holds);
+  Settings settings{{variable, holds ? "ON" : "OFF"}};
+  const Statement* declared = declaration(variable);
+  if (holds && declared && declared->command->name == "cmake_dependent_option") {
+    const std::string tests = os::replace_all(std::string(declared->argument(3)), ";", ") AND (");
+    const listfile::File needs({}, "if((" + tests + "))");
+    // An option that depends on itself must not recurse.
+    if (!needs.commands().empty() && derived_.try_emplace({variable, holds}).second) {
+      derived_[{variable, holds}] = deciding(test_of({needs.commands().data()}), true);
+    }
+    merge(settings, derived_[{variable, holds}]);
+  }
+  return settings;
+}
+
+std::optional<Settings> Options::deciding_derived(const std::string& variable, bool holds) {
+  const auto [known, is_new] = derived_.try_emplace({variable, holds});
+  if (!is_new) return known->second;
+  std::optional<Settings> wanted;
+  Settings unwanted;
+  for (const Statement* setter : statements_.assignments(variable)) {
+    const std::vector<listfile::Argument>& arguments = setter->command->arguments;
+    const bool is_set = setter->command->name == "set";
+    if (is_set && arguments.size() > 1 && arguments[1].text.starts_with("${")) {
+      std::optional<Settings> copied = deciding_truth(variable_in(arguments[1]), holds);
+      if (copied) merge(*copied, reaching(*setter));
+      keep_smaller(wanted, std::move(copied));
+    } else if (holds == (is_set ? is_on(std::string(setter->argument(1)))
+                                : setter->command->name != "unset")) {
+      keep_smaller(wanted, reaching(*setter));
+    } else if (setter->ran) {
+      merge(unwanted, avoiding(*setter));
+    }
+  }
+  merge(unwanted, wanted);
+  if (wanted || !unwanted.empty()) known->second = unwanted;
+  return known->second;
+}
+
+std::optional<Settings> Options::deciding_value(const std::string& variable,
+                                                const std::string& value, bool holds) {
+  if (variable.empty() || value.empty() || os::contains(value, "$")) return std::nullopt;
+  if (!is_settable(variable)) {
+    std::optional<Settings> best;
+    for (const Statement* setter : statements_.assignments(variable)) {
+      if (setter->words.contains(value) == holds) keep_smaller(best, reaching(*setter));
+    }
+    return best;
+  }
+  if (holds) return Settings{{variable, value}};
+  if (current(variable) != value) return Settings{};
+  for (const std::string& other : choices(variable)) {
+    if (other != value) return Settings{{variable, other}};
+  }
+  return Settings{{variable, variable == "CMAKE_BUILD_TYPE" ? "None" : "OFF"}};
+}
+
+// For the result of a find_package() or check_language() that the project can do without.
+std::optional<Settings> Options::hiding(const std::string& variable) const {
+  for (const Statement& each : statements_.all()) {
+    const std::string name(each.argument(0));
+    if (each.command->name == "check_language" && variable == "CMAKE_" + name + "_COMPILER") {
+      return Settings{{variable, "NOTFOUND"}};
+    }
+    if (each.command->name == "find_package" && !each.words.contains("REQUIRED") &&
+        os::upper_case(variable).starts_with(os::upper_case(name) + "_") &&
+        variable.ends_with("_FOUND")) {
+      return Settings{{"CMAKE_DISABLE_FIND_PACKAGE_" + name, "ON"}};
+    }
+  }
+  return std::nullopt;
+}
+
+void Options::keep_smaller(std::optional<Settings>& best, std::optional<Settings> other) const {
+  if (other && (!best || news_in(*other).size() < news_in(*best).size())) best = std::move(other);
+}
+
+const Statement* Options::declaration(const std::string& variable) const {
+  for (const Statement* setter : statements_.assignments(variable)) {
+    if (setter->command->name.ends_with("option") ||
+        (setter->words.contains("CACHE") && !setter->words.contains("INTERNAL") &&
+         !setter->words.contains("FORCE"))) {
+      return setter;
+    }
+  }
+  return nullptr;
+}
+
+bool Options::is_settable(const std::string& variable) const {
+  if (declaration(variable) || variable == "CMAKE_BUILD_TYPE") return true;
+  if (variable.starts_with("CMAKE_")) return false;
+  if (const auto entry = project_.cache().find(variable); entry != project_.cache().end()) {
+    return os::is_one_of(entry->second.type, {"BOOL", "STRING", "UNINITIALIZED"});
+  }
+  // What is left is an option without a declaration, unless something else gives it its value.
+  if (os::is_one_of(variable, {"WIN32", "UNIX", "APPLE", "LINUX", "BSD", "ANDROID", "IOS", "MINGW",
+                               "MSYS", "CYGWIN", "XCODE", "EMSCRIPTEN", "BORLAND", "WATCOM"}) ||
+      os::starts_with_one_of(variable, {"MSVC", "PROJECT_", "ARG"}) ||
+      variable.ends_with("_FOUND") || os::contains(variable, "_VERSION")) {
+    return false;
+  }
+  const auto is_default = [&](const Statement& setter) {
+    const auto conditions = listfile::conditions_of(*setter.file, *setter.command);
+    return !conditions.empty() && conditions.back().test->find("DEFINED") &&
+           conditions.back().test->find(variable);
+  };
+  return std::ranges::none_of(statements_.all(), [&](const Statement& each) {
+    const std::string& command = each.command->name;
+    if (command == "cmake_parse_arguments") {
+      return variable.starts_with(
+          std::string(each.argument(each.argument(0) == "PARSE_ARGV" ? 2 : 0)) + "_");
+    }
+    if (each.assigns.contains(variable)) return !is_default(each);
+    return each.command->find(variable) && !os::contains(command, "definitions") &&
+           !os::is_one_of(command, {"if", "elseif", "else", "endif", "message"});
+  });
+}
+
+bool Options::is_boolean(const std::string& variable) const {
+  if (variable == "CMAKE_BUILD_TYPE" || !is_settable(variable)) return false;
+  const Statement* declared = declaration(variable);
+  if (declared && (declared->command->name != "set" || declared->words.contains("BOOL"))) {
+    return true;
+  }
+  const std::string value = current(variable);
+  return value.empty() ? !declared : is_boolean_constant(value);
+}
+
+std::string Options::current(const std::string& variable) const {
+  const auto entry = project_.cache().find(variable);
+  if (entry != project_.cache().end()) return entry->second.value;
+  const Statement* setter = declaration(variable);
+  if (!setter && !statements_.assignments(variable).empty()) {
+    setter = statements_.assignments(variable).front();
+  }
+  return setter ? std::string(setter->argument(setter->command->name == "set" ? 1 : 2)) : "";
+}
+
+std::vector<std::string> Options::choices(const std::string& variable) const {
+  std::vector<std::string> values;
+  for (const project::Call* call : project_.trace().calls("set_property")) {
+    const std::vector<std::string>& arguments = call->arguments;
+    if (arguments.size() < 5 || arguments[0] != "CACHE" || arguments[1] != variable ||
+        arguments[3] != "STRINGS") {
+      continue;
+    }
+    for (auto list = arguments.begin() + 4; list != arguments.end(); ++list) {
+      std::ranges::move(project::split_list(*list), std::back_inserter(values));
+    }
+  }
+  const bool is_declared = declaration(variable) || project_.cache().contains(variable);
+  if (values.empty() && is_declared && is_boolean(variable)) values = {"ON", "OFF"};
+  return values;
+}
+
+Settings Options::news_in(Settings settings) const {
+  std::erase_if(settings, [&](const auto& setting) {
+    const std::string now = current(setting.first);
+    const bool are_truths =
+        is_boolean_constant(setting.second) && (now.empty() || is_boolean_constant(now));
+    return are_truths ? is_on(now) == is_on(setting.second) : now == setting.second;
+  });
+  return settings;
+}
+
+}  // namespace cuweld::repair
