@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "cache/entry_files.h"
 #include "os/shared_files.h"
+#include "os/stamp.h"
 #include "os/text.h"
 
 namespace cuweld::cache {
@@ -40,8 +42,20 @@ Counters parse_counters(std::string_view text) {
   return counters;
 }
 
+// The counters are rewritten in place, so they give way to a link or to another's file.
+std::string own_counters_file(const std::string& usual) {
+  const std::string text = os::try_read(usual).value_or("");
+  const bool is_blank = text.find_first_not_of('\n') == std::string::npos;
+  const bool is_own = is_blank || !parse_counters(text.substr(0, text.find('\n'))).empty();
+  return is_own && !os::is_link(usual) ? usual : usual + ".cuweld";
+}
+
+Counters read_counters(const std::string& file) {
+  return parse_counters(os::try_read(own_counters_file(file)).value_or(""));
+}
+
 void update_counters(const std::string& file, const std::function<void(Counters&)>& change) {
-  os::try_update(file, [&](std::string_view before) {
+  os::try_update(own_counters_file(file), [&](std::string_view before) {
     Counters counters = parse_counters(before);
     change(counters);
     std::string text;
@@ -56,16 +70,13 @@ struct StoredFile {
   std::int64_t used = 0;
 };
 
-// With the drafts of writers that were killed, which so age out like entries.
 std::vector<StoredFile> stored_files(const fs::path& folder) {
   std::vector<StoredFile> files;
   std::error_code gone;
   for (const auto& shard : fs::directory_iterator(folder, gone)) {
-    if (shard.path().filename().native().size() != 2 || shard.is_symlink(gone)) continue;
-    for (const auto& entry : fs::directory_iterator(shard, gone)) {
-      if (const auto stamp = os::stamp_of(entry.path())) {
-        files.push_back({entry.path(), stamp->size, stamp->written});
-      }
+    for (const fs::path& file : entry_files(shard)) {
+      if (const auto stamp = os::stamp_of(file))
+        files.push_back({file, stamp->size, stamp->written});
     }
   }
   return files;
@@ -136,7 +147,7 @@ void Store::commit(const std::vector<Packed>& entries, const Counters& additions
 }
 
 Counters Store::counters() const {
-  Counters counters = parse_counters(os::try_read(counters_file()).value_or(""));
+  Counters counters = read_counters(counters_file());
   counters.erase(size_counter);
   return counters;
 }
@@ -152,10 +163,7 @@ Usage Store::usage() const {
 
 Usage Store::trim(std::uint64_t bytes) const {
   if (!usable_) return {};
-  const auto estimate = [&] {
-    return parse_counters(os::try_read(counters_file()).value_or(""))[size_counter];
-  };
-  const std::uint64_t estimate_before = estimate();
+  const std::uint64_t estimate_before = read_counters(counters_file())[size_counter];
   std::vector<StoredFile> files = stored_files(folder_);
   std::ranges::sort(files, std::greater(), &StoredFile::used);
   Usage removed;

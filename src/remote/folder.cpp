@@ -4,6 +4,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "cache/entry_files.h"
 #include "os/shared_files.h"
 #include "remote/backend.h"
 
@@ -86,7 +87,7 @@ class Folder : public Backend {
     if (!expiry_ || !is_older(mark, std::min(*expiry_, day))) return;
     std::error_code gone;
     if (fs::is_symlink(shard, gone) || fs::is_symlink(shard.parent_path(), gone)) return;
-    for (const auto& entry : fs::directory_iterator(shard, gone)) {
+    for (const fs::path& entry : cache::entry_files(shard)) {
       if (is_older(entry, *expiry_)) fs::remove(entry, gone);
     }
     os::try_replace(mark, "");

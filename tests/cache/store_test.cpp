@@ -75,6 +75,43 @@ TEST_F(StoreTest, StaysWithinItsLimitAndKeepsWhatIsUsed) {
   EXPECT_EQ(store.counters(), Counters());
 }
 
+TEST_F(StoreTest, RemovesAndRewritesOnlyWhatItWrote) {
+  const Store store = open(3'000);
+  put(store, 1);
+  const fs::path top = scratch.path() / "v1";
+  const fs::path shard = file_of(1).parent_path();
+  const fs::path outside = scratch.path() / "outside";
+  const std::string mine = "a text of the user's, as long as an entry";
+  const std::vector<fs::path> foreign = {top / "en/index.md", top / "counters", shard / "notes",
+                                         shard / std::string(30, 'a')};
+  for (const fs::path& file : foreign) {
+    fs::create_directories(file.parent_path());
+    os::write_file(file, mine);
+  }
+  fs::create_directory(shard / std::string(30, 'b'));
+  fs::create_directory(outside);
+  fs::copy(file_of(1), outside / std::string(30, 'c'));
+  fs::create_symlink(outside / std::string(30, 'c'), shard / std::string(30, 'c'));
+  fs::create_symlink(outside, top / "00");
+  os::write_file(shard / ".cuweld-1.0", "the draft of a writer that was killed");
+
+  for (int number = 2; number < 9; ++number) put(store, number);
+  EXPECT_LE(store.usage().bytes, 3'000U);
+  EXPECT_EQ(store.counters(), (Counters{{"puts", 7}}));
+  EXPECT_GT(store.clear().entries, 0U);
+  EXPECT_FALSE(store.get(key_of(8)));
+  EXPECT_FALSE(fs::exists(shard / ".cuweld-1.0"));
+  for (const fs::path& file : foreign) EXPECT_EQ(os::read_file(file), mine);
+  EXPECT_TRUE(fs::exists(shard / std::string(30, 'b')));
+  EXPECT_TRUE(fs::exists(shard / std::string(30, 'c')));
+
+  fs::remove(top / "counters");
+  os::write_file(outside / "list", "3 apples\n");
+  fs::create_symlink(outside / "list", top / "counters");
+  store.clear();
+  EXPECT_EQ(os::read_file(outside / "list"), "3 apples\n");
+}
+
 TEST_F(StoreTest, IsPrivate) {
   put(open(), 1);
   EXPECT_EQ(fs::status(scratch.path() / "v1").permissions(), fs::perms::owner_all);

@@ -1,4 +1,5 @@
 add_script_test(cache VARIANT valkey CASES InValkey)
+add_script_test(cache VARIANT expiry CASES InFolder.test_a_writer_removes_what_has_expired)
 add_script_test(cache VARIANT folder CASES InFolder LABELS slow)
 add_script_test(cache_faults LABELS slow)
 add_script_test(steps CASES Steps.test_objects_and_messages_are_those_of_a_local_compile Steps.test_a_worker_is_killed)

@@ -239,10 +239,16 @@ class InFolder(Sharing, Team):
         old = {path.with_name("0" * 30) for path in self.entries()}
         for path in old:
             path.touch()
+        foreign = {path.with_name(name) for path in old for name in ("notes", "1" * 30)}
+        for path in foreign:
+            path.write_text("a text of the user's, as long as an entry")
         self.age(days=31)
         checkout.forget()
         checkout.env["XDG_RUNTIME_DIR"] = checkout.runtime / "next"  # For a new helper's probe.
         checkout.publish()
+        self.assertEqual({path for path in old | foreign if path.exists()}, foreign)
+        for path in foreign:
+            path.unlink()
         self.assertEqual(set(self.days_left()), {30})
 
     def test_a_folder_that_is_missing_or_takes_nothing(self):
