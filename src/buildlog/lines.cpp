@@ -1,7 +1,7 @@
 #include "buildlog/lines.h"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "buildlog/pattern.h"
 
@@ -55,19 +55,30 @@ std::string_view without_suffix(std::string_view line) {
   return line.ends_with(".vcxproj]") ? line.substr(0, line.rfind(" [")) : line;
 }
 
+std::string as_printed(std::string_view line) {
+  if (line.empty()) return {};
+  constexpr std::size_t half = longest_line / 2;
+  const std::string plain = line.size() <= longest_line
+                                ? without_colours(line)
+                                : without_colours(line.substr(0, half)) +
+                                      without_colours(line.substr(line.size() - half));
+  return std::string(without_suffix(without_prefix(plain)));
+}
+
 }  // namespace
 
-std::vector<Line> split_lines(std::string_view log) {
-  if (log.starts_with("\xEF\xBB\xBF")) log.remove_prefix(3);
-  std::vector<Line> lines;
-  for (int number = 1; !log.empty(); ++number) {
-    const std::size_t end = std::min(log.find_first_of("\r\n"), log.size());
-    const std::string plain = without_colours(log.substr(0, end));
-    lines.push_back({std::string(without_suffix(without_prefix(plain))), number});
-    log.remove_prefix(log.substr(end).starts_with("\r\n") ? end + 2
-                                                          : std::min(end + 1, log.size()));
-  }
-  return lines;
+Lines::Lines(std::string_view log) : rest_(log) {
+  if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+  take();
+}
+
+Line Lines::take() {
+  at_end_ = rest_.empty();
+  const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+  const std::string_view line(rest_.begin(), std::ranges::find_if(rest_, is_line_end));
+  rest_.remove_prefix(line.size());
+  if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
+  return std::exchange(front_, {as_printed(line), front_.number + 1});
 }
 
 }  // namespace cuweld::buildlog

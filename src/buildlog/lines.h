@@ -2,9 +2,11 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace cuweld::buildlog {
+
+// Twice what Linux lets a shell command have. A longer line loses its middle.
+inline constexpr std::size_t longest_line = 256 << 10;
 
 struct Line {
   std::string text;
@@ -12,7 +14,19 @@ struct Line {
 };
 
 // The lines as the tools printed them, without what terminals, IDEs and CI services add: colours,
-// time stamps, job numbers. Typographic quotes become apostrophes.
-std::vector<Line> split_lines(std::string_view log);
+// time stamps, job numbers. Typographic quotes become apostrophes. It holds one line at a time.
+class Lines {
+ public:
+  explicit Lines(std::string_view log);
+
+  bool empty() const { return at_end_; }
+  const Line& front() const { return front_; }  // Blank at the end.
+  Line take();
+
+ private:
+  std::string_view rest_;
+  Line front_;
+  bool at_end_ = false;
+};
 
 }  // namespace cuweld::buildlog

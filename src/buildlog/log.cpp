@@ -3,7 +3,10 @@
 #include "buildlog/log.h"
 
 #include <algorithm>
-#include <span>
+#include <functional>
+#include <map>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "buildlog/formats.h"
@@ -14,55 +17,72 @@
 namespace cuweld::buildlog {
 namespace {
 
+// What one line says of many messages is copied into each, so it must be short.
+constexpr std::size_t longest_path = 4096;
+constexpr std::size_t deepest_stack = 200;  // GCC's own limit on includes.
+
 Message::Frame frame_at(std::string_view place) {
   Message holder;
-  set_place(holder, place);
+  set_place(holder, place.substr(0, longest_path));
   return {holder.file, holder.line};
 }
 
 void append_words(std::string& text, std::string_view words) {
+  if (text.size() > longest_line) return;
   if (!text.empty() && text.back() != ' ') text += ' ';
   for (const char c : words) {
     if (c != ' ' || (!text.empty() && text.back() != ' ')) text += c;
   }
 }
 
+bool is_indented(const Lines& lines, std::size_t margin) {
+  return !lines.empty() && lines.front().text.find_first_not_of(' ') > margin;
+}
+
 // Undoes the wrapping of a CMake message, whose paragraphs are indented by exactly two spaces.
-std::vector<Line> unwrap(std::span<const Line> body, std::size_t margin) {
-  std::vector<Line> lines;
-  bool in_paragraph = false;
-  for (const Line& line : body) {
-    const bool is_prose = line.text.find_first_not_of(' ') == margin + 2;
-    if (is_prose && in_paragraph) {
-      append_words(lines.back().text, line.text);
-    } else if (!line.text.empty()) {
-      lines.push_back({std::string(trim(line.text)), line.number});
-    }
-    in_paragraph = is_prose;
-  }
-  return lines;
+std::optional<Line> take_paragraph(Lines& lines, std::size_t margin) {
+  while (!lines.empty() && lines.front().text.empty()) lines.take();
+  if (!is_indented(lines, margin)) return std::nullopt;
+  const auto is_prose = [&] { return lines.front().text.find_first_not_of(' ') == margin + 2; };
+  const bool is_wrapped = is_prose();
+  Line paragraph = lines.take();
+  paragraph.text = std::string(trim(paragraph.text));
+  while (is_wrapped && is_prose()) append_words(paragraph.text, lines.take().text);
+  return paragraph;
 }
 
 class Reader {
  public:
-  std::vector<Message> read(std::span<const Line> lines) && {
-    for (rest_ = lines; !rest_.empty();) {
-      const Line& line = take();
+  using Filter = std::function<bool(const Message&)>;
+
+  // Messages get their step's output and command until those copies fill `room_for_steps` bytes.
+  Reader(std::string_view log, Filter is_wanted, std::size_t room_for_steps)
+      : rest_(log), is_wanted_(std::move(is_wanted)), room_for_steps_(room_for_steps) {}
+
+  std::vector<Message> read() && {
+    constexpr std::size_t shortest_message = std::string_view("ld: x").size();
+    while (!rest_.empty()) {
+      const Line line = rest_.take();
+      if (line.text.size() < shortest_message) continue;
       if (!read_cmake_block(line) && !read_step(line)) read_tool_line(line);
     }
     return std::move(messages_);
   }
 
  private:
-  const Line& take() { return std::exchange(rest_, rest_.subspan(1)).front(); }
-
   void add(Message message, const Line& line) {
     classify(message);
-    if (is_echo(message)) return;
-    message.output = output_;
-    message.command = command_;
+    if (is_echo(message) || !is_wanted_(message)) return;
+    name_step(message, output_, command_);
     message.log_line = line.number;
     messages_.push_back(std::move(message));
+  }
+
+  void name_step(Message& message, std::string_view output, std::string_view command) {
+    if (output.size() + command.size() > room_for_steps_) return;
+    room_for_steps_ -= output.size() + command.size();
+    message.output = output;
+    message.command = command;
   }
 
   // Ninja names a step before its messages, and Make after them.
@@ -72,9 +92,10 @@ class Reader {
       const std::string_view goal = made->at(2);
       // A step may run a Make of its own, as GCC does for -flto.
       if (!command_.empty() || goal.ends_with(".ltrans.o")) return true;
+      const std::string_view output = goal.substr(goal.rfind(' ') + 1);
       for (; assigned_ < messages_.size(); ++assigned_) {
-        if (messages_[assigned_].is_error)
-          messages_[assigned_].output = goal.substr(goal.rfind(' ') + 1);
+        Message& message = messages_[assigned_];
+        if (message.is_error) name_step(message, output, {});
       }
       return true;
     }
@@ -82,7 +103,7 @@ class Reader {
     if (text.starts_with("FAILED: ")) {
       const auto outputs = match("FAILED: [code={}] {}", text);
       start_step(outputs ? outputs->at(1) : text.substr(8));
-      if (!rest_.empty() && !read_line(rest_.front().text)) command_ = trim(take().text);
+      if (!rest_.empty() && !read_line(rest_.front().text)) command_ = trim(rest_.take().text);
     } else if (progress && number(progress->at(0)) > 0) {
       const auto object = match("Building {} object {}", progress->at(2));
       announced_ = object ? object->at(1) : "";
@@ -117,7 +138,7 @@ class Reader {
       if (auto runtime = read_runtime_error(text)) message = std::move(runtime);
     }
     if (!message) return;
-    if (message->tool == Tool::host_compiler) message->stack = includes_;
+    if (message->tool == Tool::host_compiler) message->stack = std::move(includes_);
     if (message->tool == Tool::host_linker) name_object(*message);
     includes_.clear();
     add(std::move(*message), line);
@@ -132,11 +153,11 @@ class Reader {
       includes_.push_back(frame_at(next->at(0).substr(0, next->at(0).size() - 1)));
     } else if (const auto inside = match("{}: in function `{}':", text)) {
       const auto named = match("{}: {}", inside->at(0));
-      object_ = named ? named->at(1) : inside->at(0);
+      object_ = (named ? named->at(1) : inside->at(0)).substr(0, longest_path);
     } else {
       return false;
     }
-    if (includes_.size() > deepest_includes) includes_.pop_back();
+    if (includes_.size() > deepest_stack) includes_.pop_back();
     return true;
   }
 
@@ -149,7 +170,8 @@ class Reader {
       message.line = 0;
     }
     for (bool found = false; !rest_.empty() && trim(rest_.front().text).starts_with(">>>");) {
-      const auto place = match(">>>  {}:({}", trim(take().text));
+      const Line line = rest_.take();
+      const auto place = match(">>>  {}:({}", trim(line.text));
       if (place && !std::exchange(found, true)) message.file = trim(place->at(0));
     }
   }
@@ -178,27 +200,35 @@ class Reader {
                          message.text.starts_with("Error required internal CMake variable");
     while (runs_on && !rest_.empty() && !rest_.front().text.empty() &&
            !rest_.front().text.starts_with("CMake ") && !rest_.front().text.starts_with("--")) {
-      append_words(message.text, take().text);
+      append_words(message.text, rest_.take().text);
     }
 
     const std::size_t margin = line.text.find_first_not_of(' ');
-    const std::vector<Line> body = unwrap(take_indented(margin), margin);
-    for (const Line& paragraph : body) append_words(message.text, paragraph.text);
-    if (!rest_.empty() && trim(rest_.front().text).starts_with("Call Stack (")) {
-      take();
-      for (const Line& call : take_indented(margin)) {
-        Message caller;
-        set_cmake_place(caller, trim(call.text));
-        if (caller.line > 0) message.stack.push_back({caller.file, caller.line});
-      }
+    Lines body = rest_;
+    while (const auto paragraph = take_paragraph(rest_, margin)) {
+      append_words(message.text, paragraph->text);
     }
+    message.stack = take_call_stack(margin);
     // FindCUDA's script fails in the middle of a step, after nvcc has.
     if (!message.text.starts_with("Error generating")) start_step("");
     add(std::move(message), line);
-    for (const Line& quoted : body) {
-      if (auto inner = read_line(quoted.text); inner && is_error) add(std::move(*inner), quoted);
+    while (const auto quoted = is_error ? take_paragraph(body, margin) : std::nullopt) {
+      if (auto inner = read_line(quoted->text)) add(std::move(*inner), *quoted);
     }
     return true;
+  }
+
+  std::vector<Message::Frame> take_call_stack(std::size_t margin) {
+    std::vector<Message::Frame> stack;
+    if (!trim(rest_.front().text).starts_with("Call Stack (")) return stack;
+    rest_.take();
+    while (is_indented(rest_, margin)) {
+      Message caller;
+      set_cmake_place(caller, trim(rest_.take().text));
+      if (caller.line > 0 && stack.size() < deepest_stack)
+        stack.push_back({caller.file, caller.line});
+    }
+    return stack;
   }
 
   // "CMakeLists.txt:7 (add_library)", or the same without the command.
@@ -206,17 +236,9 @@ class Reader {
     set_place(message, place.ends_with(')') ? place.substr(0, place.rfind(" (")) : place);
   }
 
-  std::span<const Line> take_indented(std::size_t margin) {
-    const auto end = std::ranges::find_if(
-        rest_, [&](const Line& line) { return line.text.find_first_not_of(' ') <= margin; });
-    const std::span<const Line> taken(rest_.begin(), end);
-    rest_ = rest_.subspan(taken.size());
-    return taken;
-  }
-
-  static constexpr std::size_t deepest_includes = 200;  // GCC's own limit.
-
-  std::span<const Line> rest_;
+  Lines rest_;
+  Filter is_wanted_;
+  std::size_t room_for_steps_;
   std::vector<Message> messages_;
   std::size_t assigned_ = 0;  // Messages before this one know their step.
   std::string announced_;
@@ -228,11 +250,23 @@ class Reader {
 
 }  // namespace
 
-std::vector<Message> read(std::string_view log) { return Reader().read(split_lines(log)); }
+std::vector<Message> read(std::string_view log) {
+  return Reader(log, [](const Message&) { return true; }, std::string::npos).read();
+}
+
+std::vector<Message> read_sample(std::string_view log, std::size_t most) {
+  constexpr std::size_t room_for_steps = 16 << 20;
+  std::map<std::tuple<Tool, Problem, bool>, std::set<std::string>> wordings;
+  const auto is_new = [&](const Message& message) {
+    std::set<std::string>& seen = wordings[{message.tool, message.problem, message.is_error}];
+    return seen.size() < most && seen.insert(message.text).second;
+  };
+  return Reader(log, is_new, room_for_steps).read();
+}
 
 Message read_cmake_text(std::string_view text) {
   Message message{.tool = Tool::cmake, .log_line = 1};
-  for (const Line& line : split_lines(text)) append_words(message.text, trim(line.text));
+  for (Lines lines(text); !lines.empty();) append_words(message.text, trim(lines.take().text));
   classify(message);
   return message;
 }

@@ -73,6 +73,10 @@ struct Message {
 // colour codes, and the prefixes that Visual Studio and CI services put before each line.
 std::vector<Message> read(std::string_view log);
 
+// As read(), in memory and time that are linear in the log's size, whatever it holds. Of each kind
+// of message (tool, problem and severity) it gives the first `most` wordings.
+std::vector<Message> read_sample(std::string_view log, std::size_t most);
+
 // For the body of a CMake error that was pasted without its heading.
 Message read_cmake_text(std::string_view text);
 

@@ -24,12 +24,16 @@ std::string read_log(const std::string& name) {
                     "`cuweld explain` lists the rules");
   }
   std::string log;
+  std::error_code unknown;
+  const std::uintmax_t size = std::filesystem::file_size(name, unknown);
+  if (!unknown) log.reserve(std::min<std::uintmax_t>(size, largest_log));
   std::string block(std::size_t{1} << 16, '\0');
   while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0) {
-    log.append(block, 0, static_cast<std::size_t>(stream.gcount()));
-    if (log.size() > largest_log) {
+    const auto count = static_cast<std::size_t>(stream.gcount());
+    if (log.size() + count > largest_log) {
       throw os::Error("the log is larger than 256 MB", "give the part around the first error");
     }
+    log.append(block, 0, count);
   }
   if (os::contains(std::string_view(log).substr(0, block.size()), {"\0", 1})) {
     throw os::Error("the log is not UTF-8 text",

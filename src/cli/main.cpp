@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <exception>
 #include <map>
+#include <new>
+#include <system_error>
 #include <vector>
 
 #include "cli/command.h"
@@ -70,6 +72,18 @@ ExitStatus dispatch(int argc, char** argv) {
   return actions.at(program.get_subcommands().front())();
 }
 
+constexpr std::string_view advice_on_memory =
+    "close other programs, or raise this one's limit (`ulimit -v`, or the container's)";
+
+// The system refuses a thread for want of memory for its stack, too.
+ExitStatus refuse_for(const std::system_error& error) {
+  if (error.code() == std::errc::not_enough_memory)
+    return refuse("out of memory", advice_on_memory);
+  if (error.code() != std::errc::resource_unavailable_try_again) return refuse(error.what());
+  return refuse("out of memory or of threads",
+                "raise the limits of `ulimit -v` and `ulimit -u`, or the container's");
+}
+
 ExitStatus run(int argc, char** argv) {
   try {
     const ExitStatus status = dispatch(argc, argv);
@@ -79,6 +93,10 @@ ExitStatus run(int argc, char** argv) {
     return ExitStatus::cannot_do_job;
   } catch (const os::Error& error) {
     return refuse(error.what(), error.next_step());
+  } catch (const std::bad_alloc&) {
+    return refuse("out of memory", advice_on_memory);
+  } catch (const std::system_error& error) {
+    return refuse_for(error);
   } catch (const std::exception& error) {
     return refuse(error.what());
   }

@@ -23,21 +23,11 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of('\n') + 1);
 }
 
-// A rule may weigh a message against the whole log. To keep that from taking quadratic time it is
-// shown the first of each wording, errors before warnings, and only so many.
-std::vector<const buildlog::Message*> telling_messages(const std::vector<buildlog::Message>& log) {
-  constexpr std::size_t most = 200;
+// Among messages that point to a cause equally, an error tells more than a warning.
+std::vector<const buildlog::Message*> errors_first(const std::vector<buildlog::Message>& log) {
   std::vector<const buildlog::Message*> result;
-  std::set<std::string_view> seen;
-  for (const bool is_error : {true, false}) {
-    const std::size_t limit = result.size() + most;
-    for (const buildlog::Message& message : log) {
-      if (message.is_error == is_error && result.size() < limit &&
-          seen.insert(message.text).second) {
-        result.push_back(&message);
-      }
-    }
-  }
+  for (const buildlog::Message& message : log) result.push_back(&message);
+  std::ranges::stable_partition(result, &buildlog::Message::is_error);
   return result;
 }
 
@@ -64,7 +54,7 @@ std::string_view name(Likelihood likelihood) {
 }
 
 std::vector<Cause> likely_causes(const std::vector<buildlog::Message>& log) {
-  const std::vector<const buildlog::Message*> messages = telling_messages(log);
+  const std::vector<const buildlog::Message*> messages = errors_first(log);
   std::vector<Cause> causes;
   for (const Rule* rule : all_rules()) {
     if (!rule->recognise) continue;
@@ -107,11 +97,11 @@ std::string indented(std::string_view markdown) {
 
 std::string quoted(const buildlog::Message& message) {
   constexpr std::size_t longest = 200;
-  const std::size_t end =
-      message.text.size() > longest ? message.text.find(' ', longest) : std::string::npos;
+  std::size_t end = std::min(message.text.find(' ', longest), 5 * longest);
+  while (end > longest && end < message.text.size() && (message.text[end] & 0xC0) == 0x80) --end;
   return fmt::format("  line {}: {}{}\n", message.log_line,
                      report::printable(message.text.substr(0, end)),
-                     end == std::string::npos ? "" : " ...");
+                     end < message.text.size() ? " ..." : "");
 }
 
 }  // namespace
@@ -122,7 +112,8 @@ std::string page_of(const Rule& rule) {
 
 std::string explain_log(std::string_view pasted) {
   constexpr std::size_t longest_fragment = 2000;
-  const std::vector<buildlog::Message> log = buildlog::read(pasted);
+  constexpr std::size_t most_of_a_kind = 200;
+  const std::vector<buildlog::Message> log = buildlog::read_sample(pasted, most_of_a_kind);
   const std::vector fragment{buildlog::read_cmake_text(pasted.substr(0, longest_fragment))};
   const std::vector<Cause> causes =
       likely_causes(log.empty() && pasted.size() <= longest_fragment ? fragment : log);

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <exception>
+#include <new>
 
 #include "remote/server.h"
 
@@ -11,6 +12,10 @@ int main() {
     const cuweld::os::Listener listener;
     cuweld::remote::Server(cuweld::sharing::cache_settings()).run(listener);
     return 0;
+  } catch (const std::bad_alloc&) {
+    std::fputs("cuweld-remote: error: out of memory\n  help: free some, or raise `ulimit -v`\n",
+               stderr);
+    return 2;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "cuweld-remote: error: %s\n", error.what());
     return 2;

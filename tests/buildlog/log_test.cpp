@@ -145,6 +145,15 @@ TEST(Log, EchoesAndOrdinaryOutputAreNoMessages) {
               IsEmpty());
 }
 
+TEST(Log, ASampleHasTheFirstWordingsOfEachKind) {
+  std::vector<int> lines;
+  for (const Message& message :
+       read_sample("ld: a\nld: a\nld: b\nld: c\nld: cannot find -lm\nld: warning: c\n", 2)) {
+    lines.push_back(message.log_line);
+  }
+  EXPECT_EQ(lines, (std::vector{1, 3, 5, 6}));
+}
+
 RC_GTEST_PROP(Log, ShuffledPiecesGiveMessagesInOrder,
               (const std::vector<std::pair<unsigned, unsigned>>& cuts, const std::string& noise)) {
   const std::vector<std::string> context = {"CMake Error at ",

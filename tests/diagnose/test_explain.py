@@ -59,6 +59,36 @@ class Logs(unittest.TestCase):
         self.assertIn("no rule knows the cause of the first error\n  line 1: expected ';'", text)
         self.assertIn("no error", cuweld("explain", "-", input="[1/1] Linking app\n").stdout)
 
+    def explain_within(self, megabytes, log, status=0):
+        file = write_files(scratch(self), {"log": log}) / "log"
+        script = f'ulimit -v {megabytes << 10} && exec "$@"'
+        return run("sh", "-c", script, "sh", CUWELD, "explain", file, status=status)
+
+    def test_a_log_of_any_shape_takes_memory_of_the_order_of_its_size(self):
+        def distinct(count):
+            return "".join(f"a:1: error: {number}\n" for number in range(count))
+
+        path = "x" * 200_000
+        shapes = {
+            "short lines": "\n" * 3_000_000,
+            "one line": "a.cu:1: error: " + "x" * 30_000_000 + "\n",
+            "a block of short lines": "CMake Error at a:1 (b):\n" + "\n" * 2_000_000,
+            "equal errors of a long command": f"FAILED: {path}\ncc {path}\n" + "ld: x\n" * 2000,
+            "distinct errors of a long command": f"FAILED: {path}\ncc {path}\n" + distinct(2000),
+            "errors of a long goal": distinct(2000) + f"make: *** [{path}] Error 1\n",
+            "errors in a long object": f"{path}: in function `f':\n" + "ld: reference\n" * 2000,
+        }
+        last = "ptxas fatal   : Unresolved extern function '_Z1fv'\n"
+        for shape, log in shapes.items():
+            with self.subTest(shape):
+                text = self.explain_within(100, log + last).stdout
+                self.assertIn("[missing-separable-compilation]", text)
+                self.assertIn(f"line {log.count(chr(10)) + 1}: Unresolved", text)
+
+    def test_running_out_of_memory_is_a_clear_error(self):
+        said = self.explain_within(50, "x" * 60_000_000, status=2).stderr
+        self.assertRegex(said, r"error: out of memory\n  help: .*ulimit")
+
     def test_what_is_no_log_is_refused(self):
         folder = write_files(scratch(self), {"wide.log": "error".encode("utf-16")})
         self.assertIn("UTF-16", cuweld("explain", folder / "wide.log", status=2).stderr)
