@@ -9,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Literal, TypedDict
@@ -143,12 +144,26 @@ def perform(job: Job, scratch: Path, toolkit: Path) -> Result:
     return {"seconds": seconds, "status": 0, "out": out, "err": err, "outputs": outputs}
 
 
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """It holds a user's source, so a shell outlives this process to remove it after a kill."""
+    folder = tempfile.mkdtemp(prefix="cuweld-worker-")
+    remover = ["/bin/sh", "-c", 'read -r _; exec rm -rf -- "$0"', folder]
+    try:
+        shell = subprocess.Popen(remover, stdin=PIPE, start_new_session=True)
+    except OSError:
+        Path(folder).rmdir()
+        raise
+    with shell:
+        yield Path(folder)
+
+
 def run(job: Job) -> Result:
     import ray
 
     who: Result = {"host": socket.gethostname(), "node": ray.get_runtime_context().get_node_id()}
     for toolkit in candidate_toolkits(job):
         if has_files(toolkit, job["toolkit_files"]):
-            with tempfile.TemporaryDirectory(prefix="cuweld-worker-") as scratch:
-                return who | perform(job, Path(scratch), toolkit)
+            with scratch_folder() as scratch:
+                return who | perform(job, scratch, toolkit)
     return who | {"refusal": "toolkit"}

@@ -30,6 +30,13 @@ Helper bridge_for(const ClusterSettings& settings) {
           {"RAY_"}};
 }
 
+// nvcc alone reads those that hold flags, into the step's arguments. Any of them may be another
+// program's, with a secret in it.
+bool is_for_worker(std::string_view variable) {
+  return nvcc::is_read_by_toolkit(variable) && !variable.ends_with("_FLAGS") &&
+         !variable.ends_with("INCLUDES");
+}
+
 ClusterRequest request_for(ClusterRequest::Verb verb, const plan::Errand& errand,
                            const std::filesystem::path& scratch) {
   ClusterRequest request{.verb = verb,
@@ -42,7 +49,7 @@ ClusterRequest request_for(ClusterRequest::Verb verb, const plan::Errand& errand
                          .outputs = errand.outputs};
   for (const std::string_view entry : os::whole_environment()) {
     const std::size_t end = entry.find('=');
-    if (end != std::string_view::npos && nvcc::is_read_by_toolkit(entry.substr(0, end)))
+    if (end != std::string_view::npos && is_for_worker(entry.substr(0, end)))
       request.environment.emplace_back(entry);
   }
   for (const auto& [name, value] : errand.command.environment) {

@@ -227,12 +227,21 @@ class Steps(OnCluster):
         wait_until(lambda: not helpers_in(brief.runtime))
 
     def test_a_worker_is_killed(self):
+        folders = []
+
         def kill(tool, _):
+            # By way of the node's root, as it has a temporary folder of its own.
+            node = int(Path(f"/proc/{tool.parent}/stat").read_text().rpartition(")")[2].split()[1])
+            folders.append(Path(f"/proc/{node}/root{Path(f'/proc/{tool.id}/cwd').readlink()}"))
+            self.assertTrue(any(folders[0].iterdir()))
+            self.assertNotIn(b"sesame", Path(f"/proc/{tool.id}/environ").read_bytes())
             os.kill(tool.parent, signal.SIGKILL)
             with contextlib.suppress(ProcessLookupError):
                 os.kill(tool.id, signal.SIGKILL)
 
-        self.upset(kill, "lost a worker")
+        self.upset(kill, "lost a worker", DEPLOY_FLAGS="--password=sesame")
+        wait_until(lambda: not folders[0].exists())
+        self.assertTrue(folders[0].parent.exists())
 
     def test_a_tool_is_killed(self):
         self.upset(lambda tool, _: os.kill(tool.id, signal.SIGKILL), "on which cicc fails")
