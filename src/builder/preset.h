@@ -1,17 +1,22 @@
-// What a project's presets mean. CMake is asked, since they inherit, include and expand macros.
+// What a configure preset means. CMake is asked, since presets inherit, include and expand macros.
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace cuweld::builder {
 
-// The build folder that a configure preset names, if it names one. Throws os::Error, with the
-// presets that there are, if it is not one of them.
-std::optional<std::filesystem::path> preset_build_folder(const std::filesystem::path& source,
-                                                         const std::string& preset);
+struct ConfigurePreset {
+  std::filesystem::path folder;  // Empty if it names none.
+  bool names_make_program = false;
+};
 
-bool has_build_preset(const std::filesystem::path& source, const std::string& preset);
+// Throws os::Error, with the presets that there are, if it is not one of them.
+ConfigurePreset ask_configure_preset(const std::filesystem::path& source, const std::string& name);
+
+// The names in one of CMake's listings of presets.
+std::vector<std::string> listed_presets(std::string_view listing);
 
 }  // namespace cuweld::builder

@@ -8,6 +8,7 @@
 
 #include "binary/reach.h"
 #include "os/error.h"
+#include "report/summary.h"
 
 namespace cuweld::builder {
 namespace {
@@ -57,12 +58,8 @@ std::string describe_reach(const std::vector<const Target*>& products) {
     return fmt::format("The device code {}.\n", names_by_reach.begin()->first);
   }
   std::string text;
-  for (auto& [reach, names] : names_by_reach) {
-    if (names.size() > 4) {
-      names[3] = fmt::format("and {} more", names.size() - 3);
-      names.resize(4);
-    }
-    text += fmt::format("The device code of {} {}.\n", fmt::join(names, ", "), reach);
+  for (const auto& [reach, names] : names_by_reach) {
+    text += fmt::format("The device code of {} {}.\n", report::abridged(names), reach);
   }
   return text;
 }

@@ -76,8 +76,11 @@ ExitStatus build(const BuildOptions& options) {
                report::as_text(findings, project.run().source, os::wants_colour(stdout)),
                report::tally(findings));
   }
+  const std::string warnings =
+      report::as_text(builder::unmet_options(request, project), os::wants_colour(stdout));
+  if (project.built() || !warnings.empty()) fmt::print("\n{}", warnings);
   if (!project.built()) return ExitStatus::project_fault;
-  fmt::print("\n{}", builder::describe_products(project));
+  fmt::print("{}", builder::describe_products(project));
   return report::has_errors(findings) ? ExitStatus::project_fault : ExitStatus::success;
 }
 
@@ -98,7 +101,9 @@ Action declare_build(CLI::App& command) {
       ->type_name("DIR");
   command.add_option("--arch", request.architectures, "The GPUs to build for, such as 80,90")
       ->type_name("LIST");
-  command.add_option("--config", request.configuration, "The configuration (default: Release)")
+  command
+      .add_option("--config", request.configuration,
+                  "The configuration (default: the project's, or Release)")
       ->type_name("NAME");
   command.add_option("--preset", request.preset, "A configure preset of the project")
       ->type_name("NAME");

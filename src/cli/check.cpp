@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "builder/summary.h"
 #include "cli/command.h"
 #include "cli/project_options.h"
 #include "diagnose/diagnose.h"
@@ -34,15 +35,20 @@ ExitStatus check(const CheckOptions& options) {
   const project::Project project(workspace.run(options.build));
   const std::vector<report::Finding> findings =
       diagnose::in_original(diagnose::diagnose(project, diagnose_options), workspace);
+  report::Summary summary = builder::summarise(project, options.cmake_arguments());
+  for (std::string& file : summary.cuda_files) file = workspace.in_original(std::move(file));
 
   const std::filesystem::path& root = workspace.original();
   if (options.format == "json") {
-    fmt::print("{}", report::as_json(findings, root));
+    fmt::print("{}", report::as_json(findings, root, summary));
   } else if (options.format == "sarif") {
-    fmt::print("{}", report::as_sarif(findings, root, rule_descriptions(), CUWELD_VERSION));
+    fmt::print("{}",
+               report::as_sarif(findings, root, rule_descriptions(), CUWELD_VERSION, summary));
   } else {
     const bool could_learn_more = !options.build && project.configured();
-    fmt::print("{}{}{}\n", report::as_text(findings, root, os::wants_colour(stdout)),
+    const bool colour = os::wants_colour(stdout);
+    fmt::print("{}{}{}\n{}{}\n", report::as_text(findings, root, colour),
+               report::as_text(summary.warnings, colour), report::describe(summary),
                report::tally(findings),
                could_learn_more ? " (configured only: --build also checks the binaries)" : "");
   }

@@ -61,6 +61,18 @@ os::Command recorded(os::Command configure, const fs::path& build) {
   return configure;
 }
 
+// The File API's answer to one of our queries. Empty if there is none, or it is damaged.
+nlohmann::json reply_to(const std::string& query, const fs::path& build) {
+  const auto read = [](const fs::path& file) {
+    const auto content = nlohmann::json::parse(std::ifstream(file), nullptr, false);
+    return content.is_object() ? content : nlohmann::json::object();
+  };
+  const fs::path index = newest_reply(build);
+  const nlohmann::json::json_pointer place("/reply/client-cuweld/" + query + "/jsonFile");
+  const std::string name = read(index).value(place, "");
+  return name.empty() ? nlohmann::json::object() : read(index.parent_path() / name);
+}
+
 }  // namespace
 
 os::Outcome run_recorded(os::Command configure, const fs::path& build,
@@ -85,23 +97,21 @@ bool reached_project(const fs::path& build) {
   return false;
 }
 
-bool record_is_current(const fs::path& build, fs::file_time_type configured) {
-  const fs::path index = newest_reply(build);
-  for (const fs::path& part : {index, trace_file(build), build / "CMakeCache.txt"}) {
-    if (!fs::exists(part) || fs::last_write_time(part) > configured) return false;
+std::vector<fs::path> configure_inputs(const fs::path& build) {
+  nlohmann::json reply = reply_to("cmakeFiles-v1", build);
+  std::vector<fs::path> files;
+  for (const nlohmann::json& input : reply["inputs"]) {
+    files.push_back(fs::path(reply["paths"].value("source", "")) / input.value("path", ""));
   }
+  return files;
+}
 
-  const auto answers = nlohmann::json::parse(os::read_file(index), nullptr, false);
-  const nlohmann::json::json_pointer name("/reply/client-cuweld/cmakeFiles-v1/jsonFile");
-  if (!answers.contains(name)) return false;
-  const auto files =
-      nlohmann::json::parse(os::read_file(index.parent_path() / answers[name].get<std::string>()));
-  const fs::path source = files.at("paths").at("source").get<std::string>();
-  return std::ranges::all_of(files.at("inputs"), [&](const nlohmann::json& input) {
-    std::error_code missing;
-    const auto changed = fs::last_write_time(source / input.value("path", ""), missing);
-    return input.value("isGenerated", false) || (!missing && changed <= configured);
-  });
+std::vector<std::string> generated_configurations(const fs::path& build) {
+  nlohmann::json reply = reply_to("codemodel-v2", build);
+  std::vector<std::string> names;
+  for (const nlohmann::json& each : reply["configurations"])
+    names.push_back(each.value("name", ""));
+  return names;
 }
 
 fs::path package_folder() {

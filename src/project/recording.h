@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "os/process.h"
 
@@ -15,11 +17,11 @@ os::Outcome run_recorded(os::Command configure, const std::filesystem::path& bui
 // Whether the recorded configure ran a command of the project.
 bool reached_project(const std::filesystem::path& build);
 
-// Whether the recorded configure that ended at `configured` is the folder's last, and no file that
-// it read has changed since. If not, configure again: one that the build tool starts leaves no
-// trace.
-bool record_is_current(const std::filesystem::path& build,
-                       std::filesystem::file_time_type configured);
+// The files that CMake says the last successful configure read.
+std::vector<std::filesystem::path> configure_inputs(const std::filesystem::path& build);
+
+// The configurations that it generated, however they were set. A lone one may have no name.
+std::vector<std::string> generated_configurations(const std::filesystem::path& build);
 
 // The CMake package that was installed with this program.
 std::filesystem::path package_folder();

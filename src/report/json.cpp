@@ -89,10 +89,33 @@ Json list_of(const std::vector<Finding>& findings, const Path& root) {
   return list;
 }
 
+Json judged(const Summary& summary) {
+  return {{"configured", summary.configured},       {"built", summary.built},
+          {"configuration", summary.configuration}, {"targets", summary.targets},
+          {"cuda_files", summary.cuda_files},       {"architectures", summary.architectures}};
+}
+
+Json sarif_invocation(const Summary& summary) {
+  Json notifications = Json::array();
+  for (const Warning& warning : summary.warnings) {
+    notifications.push_back({{"descriptor", {{"id", warning.name}}},
+                             {"level", "warning"},
+                             {"message", {{"text", warning.message + "\n" + warning.help}}}});
+  }
+  return {{"executionSuccessful", true}, {"toolConfigurationNotifications", notifications}};
+}
+
 }  // namespace
 
-std::string as_json(const std::vector<Finding>& findings, const Path& root) {
-  return dump({{"findings", list_of(findings, root)}});
+std::string as_json(const std::vector<Finding>& findings, const Path& root,
+                    const Summary& summary) {
+  Json warnings = Json::array();
+  for (const Warning& warning : summary.warnings) {
+    warnings.push_back(
+        {{"name", warning.name}, {"message", warning.message}, {"help", warning.help}});
+  }
+  return dump(
+      {{"findings", list_of(findings, root)}, {"judged", judged(summary)}, {"warnings", warnings}});
 }
 
 std::string repair_as_json(const std::vector<Finding>& mended, const std::vector<Finding>& left,
@@ -105,7 +128,8 @@ std::string repair_as_json(const std::vector<Finding>& mended, const std::vector
 }
 
 std::string as_sarif(const std::vector<Finding>& findings, const Path& root,
-                     const std::vector<RuleDescription>& rules, std::string_view version) {
+                     const std::vector<RuleDescription>& rules, std::string_view version,
+                     const Summary& summary) {
   Json driver = {{"name", "cuweld"}, {"version", version}, {"rules", Json::array()}};
   for (const RuleDescription& rule : rules) {
     driver["rules"].push_back(
@@ -116,6 +140,8 @@ std::string as_sarif(const std::vector<Finding>& findings, const Path& root,
   Json run = {{"tool", {{"driver", driver}}},
               {"columnKind", "unicodeCodePoints"},
               {"results", Json::array()}};
+  run["invocations"].push_back(sarif_invocation(summary));
+  run["properties"]["judged"] = judged(summary);
   run["originalUriBaseIds"]["PROJECT"]["uri"] = file_uri((root / "").generic_string());
   for (const Finding& finding : findings) {
     run["results"].push_back(sarif_result(finding, root, rules));

@@ -73,6 +73,12 @@ class Printer {
     return text + "\n";
   }
 
+  std::string print(const Warning& warning) const {
+    return paint(colour_of(Severity::warning), "warning") +
+           paint(bold, ": " + printable(warning.message)) + "\n" + remark("help", warning.help) +
+           "\n";
+  }
+
  private:
   std::string paint(std::string_view code, std::string_view text) const {
     return colour_ ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
@@ -136,9 +142,15 @@ class Printer {
 
   const std::filesystem::path& root_;
   bool colour_;
-  std::string gutter_;
+  std::string gutter_ = " ";
   std::map<std::filesystem::path, listfile::File> files_;
 };
+
+std::string counted(const std::vector<std::string>& names, std::string_view noun) {
+  if (names.empty()) return fmt::format("no {}", noun);
+  return fmt::format("{} {}{} ({})", names.size(), noun, names.size() == 1 ? "" : "s",
+                     abridged(names));
+}
 
 }  // namespace
 
@@ -156,6 +168,36 @@ std::string as_text(const std::vector<Finding>& findings, const std::filesystem:
   std::string text;
   for (const Finding& finding : findings) text += printer.print(finding);
   return text;
+}
+
+std::string abridged(std::vector<std::string> names) {
+  constexpr std::size_t most = 4;
+  if (names.size() > most) {
+    names[most - 1] = fmt::format("and {} more", names.size() - most + 1);
+    names.resize(most);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::string as_text(const std::vector<Warning>& warnings, bool colour) {
+  const std::filesystem::path no_root;
+  const Printer printer(no_root, colour);
+  std::string text;
+  for (const Warning& warning : warnings) text += printer.print(warning);
+  return text;
+}
+
+std::string describe(const Summary& summary) {
+  if (!summary.configured) return "judged the CMake code up to its failure, and no compile command";
+  std::string text = fmt::format("judged {} and {}", counted(summary.targets, "target"),
+                                 counted(summary.cuda_files, "CUDA file"));
+  if (!summary.architectures.empty()) {
+    std::vector<std::string> names = summary.architectures;
+    std::ranges::replace(names, std::string("default"),
+                         std::string("the compiler's default architecture"));
+    text += fmt::format(", for {}", fmt::join(names, ", "));
+  }
+  return printable(text);
 }
 
 std::string tally(const std::vector<Finding>& findings) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "report/finding.h"
+#include "report/summary.h"
 
 namespace cuweld::report {
 
@@ -21,7 +22,8 @@ std::string as_text(const std::vector<Finding>& findings, const std::filesystem:
 // "2 errors, 1 note", or "no findings".
 std::string tally(const std::vector<Finding>& findings);
 
-std::string as_json(const std::vector<Finding>& findings, const std::filesystem::path& root);
+std::string as_json(const std::vector<Finding>& findings, const std::filesystem::path& root,
+                    const Summary& summary = {});
 
 // What `cuweld fix` mended, each with the fix that it made, and what it left.
 std::string repair_as_json(const std::vector<Finding>& mended, const std::vector<Finding>& left,
@@ -35,6 +37,7 @@ struct RuleDescription {
 
 // SARIF 2.1.0.
 std::string as_sarif(const std::vector<Finding>& findings, const std::filesystem::path& root,
-                     const std::vector<RuleDescription>& rules, std::string_view version);
+                     const std::vector<RuleDescription>& rules, std::string_view version,
+                     const Summary& summary = {});
 
 }  // namespace cuweld::report

@@ -1,2 +1,5 @@
 add_unit_tests(SOURCES progress_test.cpp)
 add_script_test(build)
+add_script_test(as_cmake CASES Installed)
+add_script_test(as_cmake VARIANT releases CASES Oldest Newest LABELS slow)
+add_script_test(summary)

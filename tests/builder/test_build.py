@@ -33,6 +33,7 @@ class Build(Case):
     def test_defaults_and_a_second_run(self):
         output = self.build(self.source.name, files=PLAIN)
         self.assertIn("<Release||>", output)
+        self.assertEqual(output.count("Configuring done"), 1)
         self.assertNotIn("trace", output)
         self.assertRegex(output, r"Built in Release:\n  program +my prøject/build/app\n\Z")
         self.assertTrue((self.source / "build/build.ninja").exists())
@@ -65,7 +66,7 @@ class Build(Case):
         extra = ["--", "-G", "Unix Makefiles", "-DCOLOUR=dark $red"]
         output = self.build(self.source, "-B", "out", *options, *extra, files=PLAIN)
         self.assertIn("<Debug|80;90a|dark $red>", output)
-        self.assertNotIn("note:", output)
+        self.assertNotIn("no flags", output)
         self.assertTrue((self.here / "out/Makefile").exists())
         self.assertIn("Built in Debug", self.build(self.source, "-B", "out"))
 
@@ -152,7 +153,7 @@ class Installed(Case):
         program = prefix / "bin/cuweld"
         run(program, "new", self.source, "--template", "static-library")
         output = run(program, "build", self.source, "--arch", "80", env=DEFAULTS).stdout
-        self.assertNotRegex(output, r"(warning|error)\[")
+        self.assertNotRegex(output, r"(?m)^(warning|error)\b")
         self.assertRegex(output, r"The device code runs natively on sm_80.*\n\Z")
 
         finder = {"CMakeLists.txt": HEAD + "project(p NONE)\nfind_package(cuweld 0.1 REQUIRED)"}

@@ -1,0 +1,24 @@
+// The architectures that `--arch` asks for, and those that the compiles got.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "project/project.h"
+#include "report/summary.h"
+
+namespace cuweld::builder {
+
+// The list in CMake's spelling. Throws os::Error if it is none.
+std::string cmake_architectures(const std::string& written);
+
+// The code that CUDA compiles make: "sm_90", "compute_90", "lto_90", a keyword such as "native", or
+// "default" for the compiler's own choice.
+std::vector<std::string> code_names(const std::vector<const project::Compile*>& compiles);
+
+// If some CUDA file is compiled for other architectures than were `written`, or there is none.
+std::optional<report::Warning> check_architectures(const project::Project& project,
+                                                   const std::string& written);
+
+}  // namespace cuweld::builder

@@ -1,0 +1,129 @@
+#include "builder/build_preset.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "builder/preset.h"
+#include "os/environment.h"
+#include "os/error.h"
+#include "os/files.h"
+#include "os/process.h"
+#include "os/text.h"
+
+namespace cuweld::builder {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+std::string as_preset_text(const fs::path& path) {
+  return os::replace_all(path.string(), "$", "${dollar}");
+}
+
+// The user's and the project's files, with all that they include, as one. CMake has found them
+// valid.
+class PresetFiles {
+ public:
+  explicit PresetFiles(fs::path source) : source_(std::move(source)) {
+    for (const char* name : {"CMakeUserPresets.json", "CMakePresets.json"}) {
+      if (fs::exists(source_ / name)) add(source_ / name);
+    }
+  }
+
+  json& all() { return all_; }
+
+  json& preset(const char* kind, const json& name) {
+    for (json& preset : all_[kind]) {
+      if (preset.at("name") == name) return preset;
+    }
+    throw os::Error(fmt::format("cannot find the file of the preset {}", name.dump()),
+                    "give a build folder with -B, which leaves build presets out");
+  }
+
+  // Its own value, or else that of the first parent to have one. Null if there is none.
+  json build_field(const json& name, const char* field) {
+    const json& own = preset("buildPresets", name);
+    if (own.contains(field) && !own[field].empty()) return own[field];
+    for (const json& parent : own.value("inherits", json())) {
+      if (json value = build_field(parent, field); !value.is_null()) return value;
+    }
+    return {};
+  }
+
+ private:
+  void add(const fs::path& file) {
+    if (!fs::exists(file) || !seen_.insert(fs::canonical(file)).second) return;
+    json content = json::parse(os::read_file(file), nullptr, /*allow_exceptions=*/false,
+                               /*ignore_comments=*/true);
+    if (!content.is_object()) {
+      throw os::Error(fmt::format("{} is not strict JSON", file.string()),
+                      "mend it, or give a build folder with -B, which leaves build presets out");
+    }
+    expand_folders(content, file.parent_path());
+    all_["version"] = std::max(all_["version"], content.at("version"));
+    for (const char* kind : {"configurePresets", "buildPresets"}) {
+      for (json& preset : content[kind]) all_[kind].push_back(std::move(preset));
+    }
+    for (const json& included : content["include"]) add(file.parent_path() / path_of(included));
+  }
+
+  // The macros that would mean something else in a copy.
+  void expand_folders(json& value, const fs::path& folder) const {
+    if (value.is_structured()) {
+      for (json& part : value) expand_folders(part, folder);
+    } else if (value.is_string()) {
+      for (const auto& [macro, path] : {std::pair("${sourceDir}", source_),
+                                        {"${sourceParentDir}", source_.parent_path()},
+                                        {"${sourceDirName}", source_.filename()},
+                                        {"${fileDir}", folder}}) {
+        value = os::replace_all(value, macro, as_preset_text(path));
+      }
+    }
+  }
+
+  // The other macros that an include may have.
+  static fs::path path_of(std::string included) {
+    for (const std::string_view entry : os::whole_environment()) {
+      const std::size_t equals = entry.find('=');
+      included = os::replace_all(included, fmt::format("$penv{{{}}}", entry.substr(0, equals)),
+                                 entry.substr(equals + 1));
+    }
+    for (std::size_t unset = 0; (unset = included.find("$penv{")) != std::string::npos;) {
+      included.erase(unset, std::min(included.find('}', unset), included.size()) - unset + 1);
+    }
+    included = os::replace_all(included, "${hostSystemName}", "Linux");
+    included = os::replace_all(included, "${pathListSep}", ":");
+    return os::replace_all(included, "${dollar}", "$");
+  }
+
+  fs::path source_;
+  std::set<fs::path> seen_;
+  json all_ = {{"version", 1}};
+};
+
+}  // namespace
+
+std::optional<BuildPreset> find_build_preset(const fs::path& source, const std::string& name) {
+  const os::Outcome listing =
+      os::run({.arguments = {"cmake", "--list-presets=build"}, .directory = source});
+  if (!os::has(listed_presets(listing.output), name)) return std::nullopt;
+  PresetFiles files(source);
+  const auto text = [&](const char* field) {
+    const json value = files.build_field(name, field);
+    return value.is_string() ? value.get<std::string>() : "";
+  };
+  return BuildPreset{text("configurePreset"), text("configuration"),
+                     !files.build_field(name, "nativeToolOptions").is_null()};
+}
+
+std::string presets_with_folder(const fs::path& source, const std::string& name,
+                                const fs::path& build) {
+  PresetFiles files(source);
+  files.preset("configurePresets", name)["binaryDir"] = as_preset_text(build);
+  return files.all().dump();
+}
+
+}  // namespace cuweld::builder

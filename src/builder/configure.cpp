@@ -1,0 +1,168 @@
+#include "builder/configure.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "builder/architectures.h"
+#include "builder/cmake.h"
+#include "builder/configurations.h"
+#include "builder/fingerprint.h"
+#include "builder/launcher_hook.h"
+#include "os/environment.h"
+#include "os/error.h"
+#include "os/files.h"
+#include "os/shared_files.h"
+#include "os/text.h"
+#include "project/recording.h"
+
+namespace cuweld::builder {
+namespace {
+
+namespace fs = std::filesystem;
+
+// In branches that were not taken, too.
+bool may_set_build_type(const listfile::File& file) {
+  return std::ranges::any_of(file.commands(), [](const listfile::Command& command) {
+    return !os::is_one_of(command.name, {"if", "elseif"}) &&
+           (command.find("CMAKE_BUILD_TYPE") || command.find("CMAKE_BUILD_TYPE_INIT"));
+  });
+}
+
+class Configurer {
+ public:
+  Configurer(const Request& request, const project::Run& run, bool may_use_ninja,
+             const os::LineHandler& on_line)
+      : request_(request), run_(run), may_use_ninja_(may_use_ninja), on_line_(on_line) {}
+
+  os::Outcome configure() {
+    if (os::try_read(record()) == fingerprint(command(), run_)) return {};
+    if (!is_new_folder()) return run_cmake(Default::none);
+    if (request_.configuration.empty()) return configure_with_some_build_type();
+
+    os::Outcome outcome = run_cmake(Default::none);
+    if (!outcome.succeeded() || !is_multi_config(cache_of(run_.build))) return outcome;
+    is_multi_config_ = true;
+    return start_again(Default::none, "this generator takes no CMAKE_BUILD_TYPE");
+  }
+
+ private:
+  enum class Default { none, release };
+
+  fs::path folder() const { return project::trace_file(run_.build).parent_path(); }
+  fs::path record() const { return folder() / "fingerprint"; }
+
+  bool is_new_folder() const {
+    return !fs::exists(run_.build / "CMakeCache.txt") ||
+           os::has(request_.cmake_arguments, "--fresh");
+  }
+
+  bool has_argument_with(std::string_view variable) const {
+    return std::ranges::any_of(request_.cmake_arguments, [&](const std::string& word) {
+      return os::contains(word, variable);
+    });
+  }
+
+  // Release is for a project in which nothing else chooses. A project's own default shows only in a
+  // configure without ours, so the likelier of the two comes first.
+  os::Outcome configure_with_some_build_type() {
+    if (has_argument_with("CMAKE_BUILD_TYPE") || os::environment("CMAKE_BUILD_TYPE")) {
+      return run_cmake(Default::release);
+    }
+    const fs::path top = run_.source / "CMakeLists.txt";
+    os::Outcome outcome;
+    if (may_set_build_type({top, os::read_file(top)})) {
+      outcome = run_cmake(Default::none);
+    } else {
+      outcome = run_cmake(Default::release);
+      if (!outcome.succeeded() || !may_hide_a_default()) return outcome;
+      outcome = start_again(Default::none, "the project may choose its own build type");
+    }
+    if (!outcome.succeeded() || build_type() != "") return outcome;
+    return start_again(Default::release, "nothing chose a build type, so it is Release");
+  }
+
+  // Empty for a multi-configuration generator.
+  std::optional<std::string> build_type() const {
+    if (is_multi_config(cache_of(run_.build))) return std::nullopt;
+    const std::vector<std::string> names = project::generated_configurations(run_.build);
+    return names.empty() ? "" : names.front();
+  }
+
+  bool may_hide_a_default() const {
+    const project::Cache cache = cache_of(run_.build);
+    return build_type() == "Release" &&
+           std::ranges::any_of(trace_->scripts(), [&](const auto& entry) {
+             return is_users(entry.second, run_.build, cache) &&
+                    may_set_build_type(entry.second.syntax());
+           });
+  }
+
+  // Only for a cache that this run has made.
+  os::Outcome start_again(Default build_type, std::string_view reason) {
+    on_line_(fmt::format("-- cuweld: configuring afresh, as {}", reason));
+    fs::remove(run_.build / "CMakeCache.txt");
+    return run_cmake(build_type);
+  }
+
+  os::Command command() const {
+    os::Command command = cmake({"-S", run_.source.string(), "-B", run_.build.string()});
+    std::vector<std::string>& arguments = command.arguments;
+    if (!request_.preset.empty()) arguments.push_back("--preset=" + request_.preset);
+    if (!request_.configuration.empty() && !is_multi_config_) {
+      arguments.push_back("-DCMAKE_BUILD_TYPE=" + request_.configuration);
+    }
+    if (!request_.architectures.empty()) {
+      arguments.push_back("-DCMAKE_CUDA_ARCHITECTURES=" +
+                          cmake_architectures(request_.architectures));
+    }
+    arguments.insert(arguments.end(), request_.cmake_arguments.begin(),
+                     request_.cmake_arguments.end());
+    return command;
+  }
+
+  os::Outcome run_cmake(Default build_type) {
+    os::Command hooked = command();
+    if (build_type == Default::release) add_default(hooked, "CMAKE_BUILD_TYPE", "Release");
+    if (is_new_folder() && may_use_ninja_ && !has_argument_with("CMAKE_MAKE_PROGRAM") &&
+        os::find_program("ninja")) {
+      add_default(hooked, "CMAKE_GENERATOR", "Ninja");
+    }
+    fs::create_directories(folder());
+    fs::remove(record());
+    add_launcher_hook(hooked, folder());
+
+    const os::Moment start;
+    start.await_next_tick();
+    os::Outcome outcome = project::run_recorded(std::move(hooked), run_.build, on_line_);
+    if (outcome.succeeded()) {
+      std::ifstream lines(project::trace_file(run_.build));
+      trace_.emplace(lines, run_.source, run_.build);
+      if (is_repeatable(command(), run_, *trace_, start)) {
+        os::write_file(record(), fingerprint(command(), run_));
+      }
+    } else if (!project::reached_project(run_.build) &&
+               !os::contains(outcome.output, "CMake Error at")) {
+      throw os::Error("CMake stopped before it read the project, for the reason above",
+                      "check the arguments after --, or start in a new build folder with -B");
+    }
+    return outcome;
+  }
+
+  const Request& request_;
+  const project::Run& run_;
+  bool may_use_ninja_;
+  const os::LineHandler& on_line_;
+  bool is_multi_config_ = !is_new_folder() && is_multi_config(cache_of(run_.build));
+  std::optional<project::Trace> trace_;  // Of the last configure that succeeded.
+};
+
+}  // namespace
+
+os::Outcome configure(const Request& request, const project::Run& run, bool may_use_ninja,
+                      const os::LineHandler& on_line) {
+  return Configurer(request, run, may_use_ninja, on_line).configure();
+}
+
+}  // namespace cuweld::builder

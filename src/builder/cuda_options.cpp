@@ -1,0 +1,118 @@
+#include "builder/cuda_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "os/text.h"
+#include "report/summary.h"
+
+namespace cuweld::builder {
+namespace {
+
+using listfile::Command;
+
+// By name: the value that the option lacks.
+using Options = std::map<std::string, bool>;
+
+bool mentions_gpus(const std::string& text) {
+  const std::string upper = os::upper_case(text);
+  return os::contains(upper, "CUDA") || os::contains(upper, "GPU");
+}
+
+bool brings_in_cuda(const Command& command) {
+  if (command.name == "cuweld_enable_cuda") return true;
+  if (os::is_one_of(command.name,
+                    {"enable_language", "project", "check_language", "find_package"})) {
+    return command.find("CUDA") || command.find("CUDAToolkit");
+  }
+  return std::ranges::any_of(command.arguments, [&](const listfile::Argument& argument) {
+    return argument.text.ends_with(".cu") ||
+           (command.name == "add_subdirectory" && mentions_gpus(argument.text));
+  });
+}
+
+// Notes the options in a condition that keep it from having the `outcome`.
+void add_options(Options& options, const project::Cache& cache, const Command& condition,
+                 bool outcome) {
+  bool is_negated = false;
+  for (const listfile::Argument& argument : condition.arguments) {
+    std::string name = argument.text;
+    if (name.starts_with("${") && name.ends_with('}')) name = name.substr(2, name.size() - 3);
+    const bool needed = outcome != std::exchange(is_negated, name == "NOT");
+    const auto entry = cache.find(name);
+    if (entry != cache.end()) {
+      const project::CacheEntry& option = entry->second;
+      const bool is_switch = os::is_one_of(option.type, {"BOOL", "UNINITIALIZED"});
+      if (is_switch && project::Value{option.value}.is_true() != needed) options[name] = needed;
+    } else if (needed && condition.arguments.size() == 1 && mentions_gpus(name) &&
+               !name.starts_with("CMAKE_") && !name.ends_with("_FOUND")) {
+      options[name] = true;  // No option() declares it.
+    }
+  }
+}
+
+// The branch that holds a command must be taken, and none of those before it.
+void add_options_around(Options& options, const project::Cache& cache, const listfile::File& file,
+                        const Command& command) {
+  for (const Command* opener = file.opener_of(command); opener; opener = file.opener_of(*opener)) {
+    if (opener->name != "if") continue;
+    const Command* branch = opener;
+    for (const Command* next = opener + 1; next != &command; ++next) {
+      if (next->depth != opener->depth) continue;
+      add_options(options, cache, *std::exchange(branch, next), false);
+    }
+    if (branch->name != "else") add_options(options, cache, *branch, true);
+  }
+}
+
+Options options_around_cuda(const project::Project& project) {
+  Options options;
+  for (const auto& [path, script] : project.trace().scripts()) {
+    if (!script.own() || script.syntax().error()) continue;
+    for (const Command& command : script.syntax().commands()) {
+      if (brings_in_cuda(command))
+        add_options_around(options, project.cache(), script.syntax(), command);
+    }
+  }
+  // The project computes those that it sets and does not cache.
+  std::erase_if(options, [&](const auto& option) {
+    return !project.cache().contains(option.first) &&
+           !project.variables().assignments(option.first).empty();
+  });
+  return options;
+}
+
+// Of several, the shortest is the one that the others refine.
+Options options_named_for_cuda(const project::Cache& cache) {
+  std::string best;
+  for (const auto& [name, entry] : cache) {
+    if (entry.type == "BOOL" && mentions_gpus(name) && !name.starts_with("CMAKE_") &&
+        !project::Value{entry.value}.is_true() && (best.empty() || name.size() < best.size())) {
+      best = name;
+    }
+  }
+  return best.empty() ? Options() : Options{{best, true}};
+}
+
+}  // namespace
+
+std::string how_to_enable_cuda(const project::Project& project) {
+  const auto compiler = project.cache().find("CMAKE_CUDA_COMPILER");
+  if (compiler != project.cache().end() && !project::Value{compiler->second.value}.is_true()) {
+    return "CMake found no CUDA compiler; `cuweld doctor` says why";
+  }
+  Options options = options_around_cuda(project);
+  if (options.empty()) options = options_named_for_cuda(project.cache());
+  if (options.empty()) return "if the project has an option for CUDA, turn it on after --";
+  std::vector<std::string> states;
+  std::string arguments;
+  for (const auto& [name, needed] : options) {
+    states.push_back(fmt::format("{} is {}", name, needed ? "off" : "on"));
+    arguments += fmt::format(" -D{}={}", name, needed ? "ON" : "OFF");
+  }
+  return fmt::format("{}; try again with `--{}`", report::abridged(std::move(states)), arguments);
+}
+
+}  // namespace cuweld::builder

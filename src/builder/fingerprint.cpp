@@ -1,0 +1,85 @@
+#include "builder/fingerprint.h"
+
+#include <algorithm>
+
+#include "builder/cmake.h"
+#include "cache/record.h"
+#include "os/environment.h"
+#include "os/text.h"
+#include "project/recording.h"
+
+namespace cuweld::builder {
+namespace {
+
+namespace fs = std::filesystem;
+using project::Call;
+
+bool has_any(const Call& call, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(call.arguments,
+                             [&](const std::string& word) { return os::is_one_of(word, words); });
+}
+
+// Whether a command may depend on something that CMake does not list as an input.
+bool has_unlisted_input(const Call& call) {
+  const std::string action = call.arguments.empty() ? "" : call.arguments.front();
+  if (call.command == "file") {
+    return !os::is_one_of(action, {"WRITE", "APPEND", "GENERATE", "CONFIGURE", "MAKE_DIRECTORY",
+                                   "RELATIVE_PATH", "TO_CMAKE_PATH", "TO_NATIVE_PATH"});
+  }
+  if (call.command == "string") return os::is_one_of(action, {"TIMESTAMP", "RANDOM"});
+  if (os::is_one_of(call.command, {"if", "elseif", "while", "include"}) ||
+      call.command.starts_with("find_")) {
+    return has_any(call, {"EXISTS", "IS_DIRECTORY", "IS_SYMLINK", "IS_NEWER_THAN", "IS_READABLE",
+                          "IS_WRITABLE", "IS_EXECUTABLE", "OPTIONAL", "NO_CACHE"});
+  }
+  return os::is_one_of(call.command,
+                       {"execute_process", "exec_program", "aux_source_directory", "load_cache",
+                        "try_compile", "try_run", "cmake_host_system_information"}) ||
+         call.command.starts_with("fetchcontent_");
+}
+
+}  // namespace
+
+std::string fingerprint(const os::Command& configure, const project::Run& run) {
+  std::vector<std::string_view> variables = os::whole_environment();
+  std::erase_if(variables, [](std::string_view entry) {
+    return os::starts_with_one_of(entry, {"_=", "OLDPWD=", "SHLVL="});
+  });
+  std::ranges::sort(variables);
+
+  std::vector<fs::path> files = project::configure_inputs(run.build);
+  files.insert(files.end(), {os::this_program(), os::find_program("cmake").value_or(""),
+                             run.build / "CMakeCache.txt", project::newest_reply(run.build),
+                             project::trace_file(run.build), run.build / "Makefile"});
+  std::vector<os::Stamp> stamps;
+  for (const fs::path& file : files) stamps.push_back(os::stamp_of(file).value_or(os::Stamp()));
+  // Ninja touches its file.
+  const bool has_ninja_file = fs::exists(run.build / "build.ninja");
+  return cache::key_of(configure.arguments, variables, stamps, has_ninja_file).hex();
+}
+
+bool is_repeatable(const os::Command& configure, const project::Run& run,
+                   const project::Trace& trace, const os::Moment& start) {
+  const auto reads_or_resets = [](const std::string& argument) {
+    return os::starts_with_one_of(argument, {"--preset", "-C", "-U", "--fresh"});
+  };
+  // A file that was edited in mid-configure has a stamp that the fingerprint would take for read.
+  const auto is_older = [&](const fs::path& file) {
+    if (is_below(file, run.build)) return true;
+    const std::optional<os::Stamp> stamp = os::stamp_of(file);
+    return stamp && start.is_after(*stamp);
+  };
+  const project::Cache cache = cache_of(run.build);
+  const auto is_sought_again = [](const auto& entry) {
+    return entry.second.value.ends_with("-NOTFOUND") && !entry.first.starts_with("CMAKE_");
+  };
+  // CMake's modules and cuweld's package keep what they find in the cache.
+  return std::ranges::none_of(configure.arguments, reads_or_resets) &&
+         std::ranges::all_of(project::configure_inputs(run.build), is_older) &&
+         std::ranges::none_of(cache, is_sought_again) &&
+         std::ranges::none_of(trace.calls(), [&](const Call& call) {
+           return has_unlisted_input(call) && is_users(*call.script, run.build, cache);
+         });
+}
+
+}  // namespace cuweld::builder

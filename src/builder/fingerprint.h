@@ -1,0 +1,21 @@
+// Telling that a configure would only repeat the last one.
+#pragma once
+
+#include <string>
+
+#include "os/process.h"
+#include "os/stamp.h"
+#include "project/project.h"
+
+namespace cuweld::builder {
+
+// A hash of the command, the environment, this program and each file that the last configure read
+// or left for the next.
+std::string fingerprint(const os::Command& configure, const project::Run& run);
+
+// Whether the configure that began at `start` depended on nothing but its fingerprint. One that
+// globs, reads a file or runs a program does, and so does one that may yet find what it lacked.
+bool is_repeatable(const os::Command& configure, const project::Run& run,
+                   const project::Trace& trace, const os::Moment& start);
+
+}  // namespace cuweld::builder
