@@ -13,6 +13,7 @@
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/files.h"
+#include "os/hash.h"
 #include "os/shared_files.h"
 #include "os/text.h"
 #include "project/recording.h"
@@ -38,8 +39,11 @@ class Configurer {
 
   os::Outcome configure() {
     if (os::try_read(record()) == fingerprint(command(), run_)) return {};
-    if (!is_new_folder()) return run_cmake(Default::none);
-    if (request_.configuration.empty()) return configure_with_some_build_type();
+    if (request_.configuration.empty() && (!had_cache_ || is_undecided())) {
+      if (had_cache_) forget_build_type();
+      return configure_with_some_build_type();
+    }
+    if (had_cache_) return run_cmake(Default::none);
 
     os::Outcome outcome = run_cmake(Default::none);
     if (!outcome.succeeded() || !is_multi_config(cache_of(run_.build))) return outcome;
@@ -53,9 +57,17 @@ class Configurer {
   fs::path folder() const { return project::trace_file(run_.build).parent_path(); }
   fs::path record() const { return folder() / "fingerprint"; }
 
+  // It holds a hash of the cache that a configure left when it failed, perhaps before the project
+  // could choose a build type.
+  fs::path undecided() const { return folder() / "undecided"; }
+  fs::path cache_file() const { return run_.build / "CMakeCache.txt"; }
+  std::string cache_digest() const {
+    return os::hash(os::try_read(cache_file()).value_or("")).hex();
+  }
+  bool is_undecided() const { return os::try_read(undecided()) == cache_digest(); }
+
   bool is_new_folder() const {
-    return !fs::exists(run_.build / "CMakeCache.txt") ||
-           os::has(request_.cmake_arguments, "--fresh");
+    return !fs::exists(cache_file()) || os::has(request_.cmake_arguments, "--fresh");
   }
 
   bool has_argument_with(std::string_view variable) const {
@@ -64,12 +76,21 @@ class Configurer {
     });
   }
 
-  // Release is for a project in which nothing else chooses. A project's own default shows only in a
-  // configure without ours, so the likelier of the two comes first.
+  // Release is for a project in which nothing else chooses.
   os::Outcome configure_with_some_build_type() {
     if (has_argument_with("CMAKE_BUILD_TYPE") || os::environment("CMAKE_BUILD_TYPE")) {
       return run_cmake(Default::release);
     }
+    os::Outcome outcome = try_both_build_types();
+    const std::string cached = cache_of(run_.build)["CMAKE_BUILD_TYPE"].value;
+    if (!outcome.succeeded() && os::is_one_of(cached, {"", "Release"})) {
+      os::write_file(undecided(), cache_digest());
+    }
+    return outcome;
+  }
+
+  // A project's own default shows only in a configure without ours. The likelier comes first.
+  os::Outcome try_both_build_types() {
     const fs::path top = run_.source / "CMakeLists.txt";
     os::Outcome outcome;
     if (may_set_build_type({top, os::read_file(top)})) {
@@ -99,10 +120,22 @@ class Configurer {
            });
   }
 
-  // Only for a cache that this run has made.
+  // A cache that this run did not make holds the options of earlier ones.
+  void forget_build_type() const {
+    if (!had_cache_) {
+      fs::remove(cache_file());
+      return;
+    }
+    std::string text = os::read_file(cache_file());
+    const std::size_t entry = text.find("\nCMAKE_BUILD_TYPE:");
+    if (entry == std::string::npos) return;
+    const std::size_t help = std::min(text.rfind("\n\n", entry), entry);
+    os::write_file(cache_file(), text.erase(help, text.find('\n', entry + 1) - help));
+  }
+
   os::Outcome start_again(Default build_type, std::string_view reason) {
     on_line_(fmt::format("-- cuweld: configuring afresh, as {}", reason));
-    fs::remove(run_.build / "CMakeCache.txt");
+    forget_build_type();
     return run_cmake(build_type);
   }
 
@@ -131,6 +164,7 @@ class Configurer {
     }
     fs::create_directories(folder());
     fs::remove(record());
+    fs::remove(undecided());
     add_launcher_hook(hooked, folder());
 
     const os::Moment start;
@@ -154,7 +188,8 @@ class Configurer {
   const project::Run& run_;
   bool may_use_ninja_;
   const os::LineHandler& on_line_;
-  bool is_multi_config_ = !is_new_folder() && is_multi_config(cache_of(run_.build));
+  bool had_cache_ = !is_new_folder();
+  bool is_multi_config_ = had_cache_ && is_multi_config(cache_of(run_.build));
   std::optional<project::Trace> trace_;  // Of the last configure that succeeded.
 };
 

@@ -141,6 +141,16 @@ class AsCMake:
                 self.assertEqual(self.built(), {"build/main.txt": f"{expected}:"})
                 self.assertIn(f"<{expected}>", output.rpartition("afresh")[2])
 
+    def test_a_failed_configure_does_not_settle_the_build_type(self):
+        default = (
+            'if(NOT CMAKE_BUILD_TYPE)\nset(CMAKE_BUILD_TYPE Debug CACHE STRING "" FORCE)\nendif()'
+        )
+        self.start(PROJECT + 'include(later.cmake)\nmessage(STATUS "<${KEPT}>")')
+        cuweld("build", self.source, "--", "-DKEPT=yes", env=self.env, status=1)
+        self.write({"later.cmake": default})
+        self.assertIn("<yes>", self.build().rpartition("afresh")[2])
+        self.assertEqual(self.built(), {"build/main.txt": "Debug:"})
+
     def test_an_overridden_configuration_is_named(self):
         self.start(PROJECT + "set(CMAKE_BUILD_TYPE Debug)")
         self.assertIn("--config Release was overridden", self.build("--config", "Release"))
