@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <exception>
 #include <map>
 #include <new>
@@ -13,6 +15,7 @@
 #include "os/error.h"
 #include "os/interrupt.h"
 #include "os/terminal.h"
+#include "os/text.h"
 
 namespace cuweld::cli {
 namespace {
@@ -75,15 +78,6 @@ ExitStatus dispatch(int argc, char** argv) {
 constexpr std::string_view advice_on_memory =
     "close other programs, or raise this one's limit (`ulimit -v`, or the container's)";
 
-// The system refuses a thread for want of memory for its stack, too.
-ExitStatus refuse_for(const std::system_error& error) {
-  if (error.code() == std::errc::not_enough_memory)
-    return refuse("out of memory", advice_on_memory);
-  if (error.code() != std::errc::resource_unavailable_try_again) return refuse(error.what());
-  return refuse("out of memory or of threads",
-                "raise the limits of `ulimit -v` and `ulimit -u`, or the container's");
-}
-
 ExitStatus run(int argc, char** argv) {
   try {
     const ExitStatus status = dispatch(argc, argv);
@@ -96,7 +90,10 @@ ExitStatus run(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     return refuse("out of memory", advice_on_memory);
   } catch (const std::system_error& error) {
-    return refuse_for(error);
+    // The system refuses a thread for want of memory for its stack, too.
+    if (error.code() != std::errc::resource_unavailable_try_again) return refuse(error.what());
+    return refuse("out of memory or of threads",
+                  "raise the limits of `ulimit -v` and `ulimit -u`, or the container's");
   } catch (const std::exception& error) {
     return refuse(error.what());
   }
@@ -105,6 +102,8 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace
 
 ExitStatus refuse(std::string_view cause, std::string_view next_step) {
+  // Whichever call the system refused for it, the cure is the same.
+  if (os::contains(cause, std::strerror(ENOMEM))) next_step = advice_on_memory;
   std::fflush(stdout);
   fmt::print(stderr, "cuweld: error: {}\n", cause);
   if (!next_step.empty()) fmt::print(stderr, "  help: {}\n", next_step);

@@ -88,6 +88,9 @@ class Logs(unittest.TestCase):
     def test_running_out_of_memory_is_a_clear_error(self):
         said = self.explain_within(50, "x" * 60_000_000, status=2).stderr
         self.assertRegex(said, r"error: out of memory\n  help: .*ulimit")
+        large = write_files(scratch(self), {"large": bytes(60_000_000)}) / "large"
+        said = run("sh", "-c", 'ulimit -v 50000 && "$0" inspect "$1"', CUWELD, large, status=2)
+        self.assertRegex(said.stderr, r"memory\n  help: .*ulimit")
 
     def test_what_is_no_log_is_refused(self):
         folder = write_files(scratch(self), {"wide.log": "error".encode("utf-16")})
