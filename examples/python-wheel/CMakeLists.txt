@@ -1,4 +1,4 @@
-# A Python project that builds its own wheel. pyproject.toml has pip bring cuweld for the build.
+# A Python project that builds its own wheel. With cuweld on PATH, `pip wheel .` makes it.
 cmake_minimum_required(VERSION 3.22)
 project(python_wheel LANGUAGES CXX)
 

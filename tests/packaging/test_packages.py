@@ -107,7 +107,8 @@ class Pip(Installed):
 
     def assert_example_builds_its_wheel(self):
         example = self.example("python-wheel")
-        self.pip("wheel", example)
+        self.pip("install", "cuweld")
+        self.pip("wheel", example, PATH=f"{self.top}/venv/bin:{os.environ['PATH']}")
         self.pip("install", "norms")
         check = run(self.top / "venv/bin/python", example / "check.py", status=STATUS)
         self.assertIn("(2, 3, 6): 7.0" if has_gpu() else "No GPU was found", check.stdout)
@@ -121,14 +122,24 @@ class WheelOfThePackage(Pip):
         self.assertEqual(len(list(self.top.glob("cuweld-*-py3-none-any.whl"))), 1)
         self.assert_example_builds_its_wheel()
 
-        # Without isolation, and with the environment not on PATH.
-        self.pip("install", "cuweld", "scikit-build-core")
         lists = """cmake_minimum_required(VERSION 3.22)
             project(p NONE)
             find_package(cuweld 0.1 REQUIRED)
             cuweld_enable_cuda(OPTIONAL)"""
         example = write_files(self.top / "python-wheel", {"CMakeLists.txt": lists})
+
+        # Without isolation, and with the environment not on PATH.
+        self.pip("install", "scikit-build-core")
         said = self.pip("wheel", "--no-build-isolation", example, CUDACXX="/no/nvcc").stderr
+        self.assertIn("cuweld: going on without CUDA", said)
+
+        # Brought by pip, from its address.
+        run(self.top / "venv/bin/python", "-m", "pip", "uninstall", "--yes", "cuweld")
+        (wheel,) = self.top.glob("cuweld-*.whl")
+        settings = example / "pyproject.toml"
+        requirement = f'requires = ["cuweld @ file://localhost{wheel}", '
+        settings.write_text(settings.read_text().replace("requires = [", requirement))
+        said = self.pip("wheel", example, CUDACXX="/no/nvcc").stderr
         self.assertIn("cuweld: going on without CUDA", said)
 
 
@@ -147,6 +158,5 @@ class Wheel(Pip):
         self.assertTrue((self.top / "cache").exists(), "pip's build did not use the launcher")
         shutil.rmtree(self.top / "cache")
 
-        self.pip("install", "cuweld")
         self.assert_brings_its_libraries(self.top / "venv")
         self.assert_whole(self.top / "venv")

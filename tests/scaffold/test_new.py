@@ -1,3 +1,4 @@
+import re
 import unittest
 
 from support import ROOT, cuweld, scratch, write_files
@@ -20,6 +21,12 @@ class New(unittest.TestCase):
         output = cuweld("new", f"{folder}/").stdout
         self.assertIn("\nproject(my_HOME_caf_s LANGUAGES", (folder / "CMakeLists.txt").read_text())
         self.assertIn("café'\\''s/'", output)
+
+    def test_the_wheel_requires_no_name_that_a_stranger_could_own(self):
+        folder = scratch(self)
+        cuweld("new", folder, "--template", "python-wheel")
+        (line,) = re.findall(r"^requires = .*", (folder / "pyproject.toml").read_text(), re.M)
+        self.assertEqual(re.findall(r'"([\w-]+)', line), ["scikit-build-core"])
 
     def test_other_files_may_be_there(self):
         folder = write_files(scratch(self), {"README.md": "mine"})
