@@ -9,17 +9,16 @@ function(cuweld_add_python_module name)
   _cuweld_find_python(python suffix)
 
   add_library(${name} MODULE ${arg_UNPARSED_ARGUMENTS})
-  # A module needs to show only its entry point, which Python's own macro marks.
   set_target_properties(
     ${name}
-    PROPERTIES
-      PREFIX ""
-      SUFFIX "${suffix}"
-      DEBUG_POSTFIX ""
-      C_VISIBILITY_PRESET hidden
-      CXX_VISIBILITY_PRESET hidden
-      CUDA_VISIBILITY_PRESET hidden
+    PROPERTIES PREFIX "" SUFFIX "${suffix}" DEBUG_POSTFIX ""
   )
+  # A module needs to show only its entry point, which Python's own macro marks.
+  if(NOT DEFINED arg_EXPORT_SYMBOLS)
+    foreach(language IN ITEMS C CXX CUDA)
+      _cuweld_default(${name} ${language}_VISIBILITY_PRESET hidden)
+    endforeach()
+  endif()
   # Not by target_link_libraries(), which would bind the project to one of its two signatures.
   set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES ${python}::Module)
   _cuweld_set_defaults(${name})

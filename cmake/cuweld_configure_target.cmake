@@ -22,11 +22,6 @@ function(cuweld_configure_target target)
       "cuweld: \"${target}\" compiles nothing. Configure the programs and libraries that use it."
     )
   endif()
-  if(type STREQUAL "MODULE_LIBRARY")
-    # Whoever made the module has chosen its entry points. Its CUDA files should follow.
-    get_property(visibility TARGET ${target} PROPERTY CXX_VISIBILITY_PRESET)
-    set_property(TARGET ${target} PROPERTY CUDA_VISIBILITY_PRESET ${visibility})
-  endif()
 
   get_property(configured TARGET ${target} PROPERTY _CUWELD_DEVICE_LINK SET)
   if(NOT configured)

@@ -101,6 +101,11 @@ function(_cuweld_prepare_cuda)
     return()
   endif()
 
+  # The top directory, where the final pass runs, may not have the language.
+  set_property(
+    GLOBAL
+    PROPERTY _CUWELD_C_COMMAND "${CMAKE_CXX_COMPILER}" "${CMAKE_CXX_COMPILER_ARG1} -xc"
+  )
   _cuweld_settle_architectures(architectures origin ${arg_ARCHITECTURES})
   if(NOT CMAKE_CUDA_COMPILER_LOADED)
     _cuweld_offer_compiler()

@@ -5,12 +5,16 @@
 #   _members.T      the targets whose code T's takes, T too if it has any
 #   _by_hand.T      whether CMake cannot make this one, so that a command of ours must
 #   _link_architectures.T   what it links for
+#   _holders.M      the links that take the code of M
+#   _behind.T       the targets whose code T also gets from a shared library
+#   _seals.T        the static libraries in T that hold a device link
+#   _borrowers      the links whose relocatable code is all device-linked in their libraries
+#   _any_shared_link   whether a shared library is among or before these links
 #   _welded         every link that has a target of cuweld's in it
 
 macro(_cuweld_settle_links)
   set(_device_links "")
   set(_welded "")
-  set(shared_links "")
   set(links "")
   foreach(group IN LISTS _groups)
     list(GET _targets.${group} 0 target)
@@ -24,6 +28,8 @@ macro(_cuweld_settle_links)
       list(PREPEND links ${_targets.${group}})
     elseif(_type.${target} MATCHES "^(SHARED|MODULE|EXECUTABLE)")
       list(APPEND links ${_targets.${group}})
+    elseif(_type.${target} STREQUAL "STATIC_LIBRARY" AND NOT _separable.${target})
+      _cuweld_leave_unlinked(${_targets.${group}})
     endif()
   endforeach()
 
@@ -39,19 +45,30 @@ macro(_cuweld_settle_links)
       _cuweld_settle_link()
     endif()
   endforeach()
-
-  foreach(target IN LISTS shared_links)
-    _cuweld_isolate_if_needed()
-  endforeach()
 endmacro()
+
+# CMake would device-link a static library that is not separable itself but links one that is. The
+# link that it ends up in could then not see that code.
+function(_cuweld_leave_unlinked)
+  foreach(target IN LISTS ARGN)
+    if(_gives.${target} MATCHES "code:|behind:" AND _gives.${target} MATCHES "runtime:S")
+      set_property(TARGET ${target} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
+    endif()
+  endforeach()
+endfunction()
 
 macro(_cuweld_settle_link)
   list(APPEND _welded ${target})
   if(facts MATCHES "nonpic:" AND NOT _type.${target} STREQUAL "EXECUTABLE")
     _cuweld_select_facts(libraries "${facts}" nonpic)
-    set_property(TARGET ${libraries} PROPERTY POSITION_INDEPENDENT_CODE ON)
+    foreach(library IN LISTS libraries)
+      _cuweld_override(${library} POSITION_INDEPENDENT_CODE ON "it goes into ${target}")
+    endforeach()
   endif()
   if(facts MATCHES "runtime:S")
+    if(NOT _type.${target} STREQUAL "EXECUTABLE" OR facts MATCHES "behind:")
+      set(_any_shared_link TRUE)
+    endif()
     get_property(directory TARGET ${target} PROPERTY BINARY_DIR)
     get_directory_property(has_cuda DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_COMPILER_LOADED)
     if(NOT has_cuda)
@@ -66,7 +83,11 @@ macro(_cuweld_place_device_link)
   get_property(resolve TARGET ${target} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS)
   _cuweld_select_facts(members "${facts}" code)
   if(facts MATCHES "sealed:")
+    _cuweld_select_facts(_seals.${target} "${facts}" sealed)
     _cuweld_respect_seals()
+  endif()
+  if(facts MATCHES "behind:" AND (resolve OR NOT DEFINED resolve))
+    _cuweld_select_facts(_behind.${target} "${facts}" behind)
   endif()
 
   if(DEFINED resolve AND NOT resolve)
@@ -81,12 +102,10 @@ macro(_cuweld_place_device_link)
     foreach(member IN LISTS members)
       list(APPEND _holders.${member} ${target})
     endforeach()
-    if(_type.${target} MATCHES "^(SHARED|MODULE)")
-      list(APPEND shared_links ${target})
-    endif()
     _cuweld_enable_device_link()
   elseif(facts MATCHES "behind:|sealed:")
-    set_property(TARGET ${target} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
+    _cuweld_override(${target} CUDA_RESOLVE_DEVICE_SYMBOLS OFF "its libraries hold its device link")
+    list(APPEND _borrowers ${target})
   elseif(DEFINED _mode.${target} AND NOT DEFINED _cuda.${target})
     set_property(TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION OFF)
   endif()
@@ -95,9 +114,8 @@ endmacro()
 # Takes out of `members` those that a static library has device-linked. CMake gives a device link
 # every archive on the line, and a file can be registered only once, so no second link may follow.
 function(_cuweld_respect_seals)
-  _cuweld_select_facts(seals "${facts}" sealed)
   set(taken "")
-  foreach(seal IN LISTS seals)
+  foreach(seal IN LISTS _seals.${target})
     foreach(member IN LISTS _members.${seal})
       if(NOT member STREQUAL seal AND _type.${member} STREQUAL "STATIC_LIBRARY")
         if(member IN_LIST taken)
@@ -202,7 +220,7 @@ function(_cuweld_reconcile_architectures result)
     list(PREPEND served ${own})
     list(REMOVE_DUPLICATES served)
   endif()
-  if((chosen OR DEFINED _cuda.${target}) AND NOT served STREQUAL own)
+  if(NOT own STREQUAL "" AND NOT served STREQUAL own)
     list(JOIN served " " text)
     message(STATUS "cuweld: ${target} is built for ${text}, to suit the libraries that it links")
   endif()
@@ -248,31 +266,24 @@ function(_cuweld_list_archives)
   )
 endfunction()
 
-# A shared library must keep to its own copy of a library that another link, here or in a project
-# that uses the installed one, also takes.
-function(_cuweld_isolate_if_needed)
-  foreach(member IN LISTS _members.${target})
-    get_property(installed TARGET ${member} PROPERTY _CUWELD_PACKAGE)
-    if(
-      _holders.${member} MATCHES ";"
-      OR _imported.${member}
-      OR (installed AND _type.${member} STREQUAL "STATIC_LIBRARY")
-    )
-      _cuweld_isolate(${target})
-      return()
-    endif()
-  endforeach()
-endfunction()
-
 # Gives each device link the options that the planning of LTO has left in `_link_options.T`.
 macro(_cuweld_write_device_links)
   foreach(target IN LISTS _device_links)
     # nvlink drops the kernels and variables that no host code in its sight uses. A library's users
     # are out of its sight.
     if(_CUWELD_VERSION VERSION_GREATER_EQUAL 11.7)
-      if(_by_hand.${target} OR _sealed.${target} OR _type.${target} STREQUAL "SHARED_LIBRARY")
+      get_property(exports TARGET ${target} PROPERTY ENABLE_EXPORTS)
+      if(exports OR _by_hand.${target} OR NOT _type.${target} STREQUAL "EXECUTABLE")
         list(APPEND _link_options.${target} -Xnvlink=-ignore-host-info)
       endif()
+    endif()
+    # The functions that register its files are for this link alone.
+    if(
+      _type.${target} MATCHES "^(SHARED|MODULE)"
+      AND NOT WIN32
+      AND NOT _CUWELD_HOST_FLAGS MATCHES "nvc[+][+]"
+    )
+      list(APPEND _link_options.${target} -Xcompiler=-fvisibility=hidden)
     endif()
     if(_by_hand.${target})
       _cuweld_device_link_by_hand()

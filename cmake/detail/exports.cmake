@@ -1,23 +1,30 @@
 # EXPORT_SYMBOLS: what a library shows to those who link it.
 
+# With no option, the project's visibility stands, and a DLL exports what a Linux library would.
+function(_cuweld_export_by_default target)
+  get_property(chosen TARGET ${target} PROPERTY WINDOWS_EXPORT_ALL_SYMBOLS SET)
+  get_property(visibility TARGET ${target} PROPERTY CXX_VISIBILITY_PRESET)
+  if(NOT chosen AND NOT visibility MATCHES "hidden|internal")
+    set_property(TARGET ${target} PROPERTY WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  endif()
+endfunction()
+
 function(_cuweld_export_all target)
-  set_property(TARGET ${target} PROPERTY WINDOWS_EXPORT_ALL_SYMBOLS ON)
-  set_property(TARGET ${target} PROPERTY C_VISIBILITY_PRESET)
-  set_property(TARGET ${target} PROPERTY CXX_VISIBILITY_PRESET)
-  set_property(TARGET ${target} PROPERTY CUDA_VISIBILITY_PRESET)
+  set(reason "it has EXPORT_SYMBOLS ALL")
+  _cuweld_override(${target} WINDOWS_EXPORT_ALL_SYMBOLS ON "${reason}")
+  foreach(language IN ITEMS C CXX CUDA)
+    _cuweld_override(${target} ${language}_VISIBILITY_PRESET default "${reason}")
+  endforeach()
 endfunction()
 
 # Hides everything, and writes <target>_export.h, whose macro <TARGET>_EXPORT marks what is not.
 function(_cuweld_export_by_header target)
-  set_target_properties(
-    ${target}
-    PROPERTIES
-      WINDOWS_EXPORT_ALL_SYMBOLS OFF
-      C_VISIBILITY_PRESET hidden
-      CXX_VISIBILITY_PRESET hidden
-      CUDA_VISIBILITY_PRESET hidden
-      VISIBILITY_INLINES_HIDDEN ON
-  )
+  set(reason "it has EXPORT_SYMBOLS HEADER")
+  set_property(TARGET ${target} PROPERTY WINDOWS_EXPORT_ALL_SYMBOLS OFF)
+  _cuweld_override(${target} VISIBILITY_INLINES_HIDDEN ON "${reason}")
+  foreach(language IN ITEMS C CXX CUDA)
+    _cuweld_override(${target} ${language}_VISIBILITY_PRESET hidden "${reason}")
+  endforeach()
   get_property(folder TARGET ${target} PROPERTY BINARY_DIR)
   string(TOLOWER "${target}_export.h" name)
   include(GenerateExportHeader)
@@ -41,30 +48,13 @@ function(_cuweld_keep_exports_readable)
   endif()
 endfunction()
 
-# Keeps apart two copies of a static library's device code, one of them in the shared library
-# `target`. Else the loader binds its host functions to one copy, and their kernels to the other.
-function(_cuweld_isolate target)
-  if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-    return()
+# Sets `result` to TRUE if the settings of `target` may hide a symbol, and else to nothing.
+function(_cuweld_hides_symbols result target)
+  set(${result} "" PARENT_SCOPE)
+  if(NOT _imported.${target})
+    _cuweld_host_settings(settings ${target})
+    if(settings MATCHES "(visibility|PRESET)=(hidden|internal)|version-script|exclude-libs")
+      set(${result} TRUE PARENT_SCOPE)
+    endif()
   endif()
-  set(options -Xlinker -Bsymbolic)
-
-  # With the copy's fatbins on show, a program's link would take them and skip its own archive.
-  get_property(own_options TARGET ${target} PROPERTY LINK_OPTIONS)
-  get_property(own_flags TARGET ${target} PROPERTY LINK_FLAGS)
-  get_property(own_links TARGET ${target} PROPERTY LINK_LIBRARIES)
-  if(NOT "${own_options} ${own_flags} ${own_links}" MATCHES "version-script")
-    set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hide_fatbins.map")
-    list(APPEND options -Xlinker "\"--version-script=${script}\"")
-    string(REPLACE "," "$<COMMA>" options "${options}")
-  endif()
-  list(JOIN options " " options)
-  set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS "$<HOST_LINK:SHELL:${options}>")
-
-  # A program compiled without this keeps a copy of each variable it uses, which the library, now
-  # bound to itself, would never see.
-  target_compile_options(
-    ${target}
-    INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-fPIC> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fPIC>
-  )
 endfunction()

@@ -6,8 +6,11 @@
 # signature, the flags of that kind: a target's files are one unit, named after it, and a file with
 # notable flags of its own is another, named "<target> <path>". Each device link keeps its
 # weightiest signature, and the other units in it fall back to their machine code.
+# A file with a flag whose effect LTO might lose always does.
 #
-# It sets `_link_options.T` for each device link that has LTO. Within one configuration, `units.T`
+# It sets `_link_options.T` for each device link that has LTO, and marks the targets that have LTO code
+# with CUWELD_LTO_SIGNATURES.
+# Within one configuration, `units.T`
 # lists a target's units, and `signature.U` is empty for a unit that goes without.
 
 macro(_cuweld_plan_lto)
@@ -19,6 +22,7 @@ macro(_cuweld_plan_lto)
     endif()
   endforeach()
   if(NOT candidates STREQUAL "")
+    _cuweld_define_nvcc_options()
     foreach(config IN LISTS _configs)
       _cuweld_plan_lto_for_config()
     endforeach()
@@ -76,20 +80,6 @@ function(_cuweld_plan_lto_for_config)
   endforeach()
 endfunction()
 
-# The flags that a directory gives every CUDA file, and whether they optimise.
-function(_cuweld_directory_flags result optimised directory)
-  string(TOUPPER ${config} upper)
-  get_directory_property(common DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_FLAGS)
-  get_directory_property(own DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_FLAGS_${upper})
-  set(flags "$ENV{NVCC_PREPEND_FLAGS} ${common} ${own} $ENV{NVCC_APPEND_FLAGS} ")
-  set(${result} "SHELL:${flags}" PARENT_SCOPE)
-  if(upper MATCHES "^(RELEASE|RELWITHDEBINFO|MINSIZEREL)$" OR flags MATCHES "[ \"][-/]O[1-3][ \"]")
-    set(${optimised} TRUE PARENT_SCOPE)
-  else()
-    set(${optimised} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
 function(_cuweld_report_lto)
   if(NOT any_optimised)
     set(line "SEPARABLE, as it is not an optimised configuration")
@@ -141,12 +131,8 @@ endmacro()
 # The signature of files that have their group's flags and then `own_flags`. If they cannot have LTO
 # it is empty, and the units that follow are reported.
 function(_cuweld_judge_flags result own_flags)
-  set(flags "${flags.${group}};${_flags.${group}};${own_flags}")
-  set(signature default)
-  set(obstacle "")
-  if(flags MATCHES "${_notable}")
-    _cuweld_signature(signature obstacle "${flags}")
-  endif()
+  _cuweld_added_definitions(added "${_directory.${group}}")
+  _cuweld_signature_in_build(signature obstacle "${flags.${group}};${added};${_flags.${group}};${own_flags}")
   if(NOT "${_architectures.${target}}" MATCHES "${real}")
     set(obstacle "LTO needs a real architecture in CUDA_ARCHITECTURES")
   elseif(signature MATCHES "fmad|fast_math|ftz|prec-" AND NOT _CUWELD_LTO STREQUAL "FULL")
@@ -271,7 +257,26 @@ macro(_cuweld_link_units)
   if(kept AND NOT barred.${target} AND _link_architectures.${target} MATCHES "${real}")
     list(GET kept 0 kept)
     string(REGEX MATCHALL "--(ptxas-options|maxrregcount)=[^ ]+" late_flags "${kept}")
-    set(flags ${link_flags} ${late_flags})
-    set(_link_options.${target} ${_link_options.${target}} "$<${when}:${flags}>" PARENT_SCOPE)
+    _cuweld_link_suits_units(suits)
+    if(suits)
+      set(flags ${link_flags} ${late_flags})
+      set(_link_options.${target} ${_link_options.${target}} "$<${when}:${flags}>" PARENT_SCOPE)
+    endif()
   endif()
 endmacro()
+
+# A device link gets the flags of its own directory. Under LTO, those for the last stage would reach
+# libraries that were compiled without them.
+function(_cuweld_link_suits_units result)
+  get_property(directory TARGET ${target} PROPERTY BINARY_DIR)
+  _cuweld_directory_flags(flags unused "${directory}")
+  _cuweld_signature_in_build(own obstacle "${flags}")
+  string(REGEX MATCHALL "--(ptxas-options|maxrregcount)=[^ ]+" own "${own}")
+  list(REMOVE_ITEM own "" ${late_flags})
+  if(_by_hand.${target} OR "${own}${obstacle}" STREQUAL "")
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    set(${result} FALSE PARENT_SCOPE)
+    _cuweld_report_unit(${target} "its directory's CMAKE_CUDA_FLAGS would change its libraries' code")
+  endif()
+endfunction()

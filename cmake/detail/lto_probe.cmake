@@ -45,22 +45,59 @@ function(_cuweld_probe_launched_lto result)
   set(${result} ${_CUWELD_LAUNCHED_LTO} PARENT_SCOPE)
 endfunction()
 
+# A wrapper around nvcc, or its profile, may add flags that no file's options show. Sets `failure` if
+# nvcc's plan has any for the stages that LTO moves to the link.
+function(_cuweld_find_built_in_flags failure)
+  execute_process(
+    COMMAND "${_CUWELD_NVCC}" ${_CUWELD_HOST_FLAGS} --dryrun -dc query.cu
+    OUTPUT_VARIABLE plan
+    ERROR_VARIABLE plan
+  )
+  string(REGEX MATCH "#[$] ptxas[^\n\"]*" step "${plan}")
+  string(REGEX MATCHALL " -[^ ]+" flags "${step}")
+  list(
+    FILTER flags
+    EXCLUDE
+    REGEX "^ (-arch=.*|-m64|--compile-only|-v|-w|--warn.*|--generate-line-info)$"
+  )
+  if(plan MATCHES " -jump-table-density[^ ]*")
+    list(APPEND flags "${CMAKE_MATCH_0}")
+  endif()
+  list(JOIN flags "" flags)
+  string(REGEX REPLACE ".+" "its nvcc adds\\0, which LTO would drop" flags "${flags}")
+  set(${failure} "${flags}" PARENT_SCOPE)
+endfunction()
+
 # Further arguments are flags for the link.
 function(_cuweld_try_lto result reason)
+  # These are judged with each file's flags, and must not decide a result that is kept.
+  foreach(variable IN ITEMS NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS)
+    set(${variable} "$ENV{${variable}}")
+    string(
+      REGEX MATCHALL "(-ccbin|--compiler-bindir)[= ]+[^ ]+|--?allow-unsupported-compiler"
+      kept
+      "${${variable}}"
+    )
+    list(JOIN kept " " kept)
+    set(ENV{${variable}} "${kept}")
+  endforeach()
   list(GET _CUWELD_ARCHITECTURES 0 architecture)
   _cuweld_lto_link_flags(link_flags)
   set(link ${_CUWELD_HOST_FLAGS} ${_CUWELD_LIBRARY_FLAG} ${link_flags} -arch=sm_${architecture})
   list(APPEND link ${ARGN} -dlink -cubin lto.o)
 
-  _cuweld_run_nvcc(
-    failure
-    ${_CUWELD_HOST_FLAGS}
-    --generate-code=arch=compute_${architecture},code=lto_${architecture}
-    --fmad=false
-    --ftz=true
-    -dc "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/lto_probe.cu"
-    -o lto.o
-  )
+  _cuweld_find_built_in_flags(failure)
+  if(NOT failure)
+    _cuweld_run_nvcc(
+      failure
+      ${_CUWELD_HOST_FLAGS}
+      --generate-code=arch=compute_${architecture},code=lto_${architecture}
+      --fmad=false
+      --ftz=true
+      -dc "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/lto_probe.cu"
+      -o lto.o
+    )
+  endif()
   if(NOT failure)
     _cuweld_run_nvcc(failure ${link} -o lto.cubin)
   endif()
@@ -75,6 +112,8 @@ function(_cuweld_try_lto result reason)
       endif()
     endif()
   endif()
+  set(ENV{NVCC_PREPEND_FLAGS} "${NVCC_PREPEND_FLAGS}")
+  set(ENV{NVCC_APPEND_FLAGS} "${NVCC_APPEND_FLAGS}")
   string(REGEX REPLACE "\n.*" "" failure "${failure}")
   set(${result} ${level} PARENT_SCOPE)
   set(${reason} "${failure}" PARENT_SCOPE)

@@ -4,7 +4,7 @@
 #   _groups          the groups' names
 #   _targets.G       a group's targets, of which the first stands for all
 #   _directory.G     their binary directory
-#   _flags.G         their compile options, own and inherited, if any are notable
+#   _flags.G         their compile options, own and inherited
 #   _own.T           the link facts of T itself
 #   _architectures.T its list, if it has relocatable code
 #   _sealed.T        whether it is a static library that holds a device link
@@ -76,11 +76,7 @@ function(_cuweld_settle_group)
   get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
   _cuweld_select_facts(inherited "${_inherits.${target}}" options)
   string(REPLACE "${_semicolon}" ";" options "SHELL:${flags};${options};${inherited}")
-  if(options MATCHES "${_notable}")
-    set(_flags.${group} "${options}" PARENT_SCOPE)
-    list(JOIN targets ", " names)
-    _cuweld_warn_of_architecture_flags("${names}" "${options}")
-  endif()
+  set(_flags.${group} "${options}" PARENT_SCOPE)
   set(_directory.${group} "${binary_dir}" PARENT_SCOPE)
 
   get_directory_property(directory_flags DIRECTORY "${binary_dir}" DEFINITION CMAKE_CUDA_FLAGS)
@@ -89,6 +85,10 @@ function(_cuweld_settle_group)
     get_directory_property(more DIRECTORY "${binary_dir}" DEFINITION ${variable})
     string(APPEND directory_flags " ${more}")
   endforeach()
+  set(flags "${directory_flags};${options};$ENV{NVCC_PREPEND_FLAGS};$ENV{NVCC_APPEND_FLAGS}")
+  if(flags MATCHES "-(gpu-)?(arch|code)|-gen(erate-)?code")
+    _cuweld_adopt_architecture_flags("${flags}" ${targets})
+  endif()
   _cuweld_follow_standard()
   _cuweld_keep_host_lto_out()
 endfunction()
@@ -146,6 +146,11 @@ function(_cuweld_follow_standard)
     set(standard 03)
   elseif(standard GREATER _CUWELD_MAX_STANDARD)
     set(standard ${_CUWELD_MAX_STANDARD})
+    list(JOIN targets ", " names)
+    message(
+      STATUS
+      "cuweld: the CUDA files of ${names} are C++${standard}, the newest that nvcc knows"
+    )
   endif()
   set_property(TARGET ${targets} PROPERTY CUDA_STANDARD ${standard})
 endfunction()
@@ -155,6 +160,11 @@ endfunction()
 function(_cuweld_keep_host_lto_out)
   _cuweld_turn_off_ipo("DEVICE_LINK decides on LTO for a target with CUDA files")
   if("${directory_flags} ${options}" MATCHES "-flto")
+    list(JOIN targets ", " names)
+    message(
+      STATUS
+      "cuweld: the CUDA files of ${names} get -fno-lto: -flto would lose their fatbins"
+    )
     foreach(target IN LISTS targets)
       set(cuda "${_cuda.${target}}")
       set_property(
@@ -177,4 +187,36 @@ function(_cuweld_turn_off_ipo reason)
       message(STATUS "cuweld: ${property} is off for ${names}: ${reason}")
     endif()
   endforeach()
+endfunction()
+
+# All that steers the host's compiler and linker for `target`, as one text to search.
+function(_cuweld_host_settings result target)
+  set(
+    properties
+    COMPILE_FLAGS
+    COMPILE_OPTIONS
+    LINK_FLAGS
+    LINK_OPTIONS
+    LINK_LIBRARIES
+  )
+  list(APPEND properties C_VISIBILITY_PRESET CXX_VISIBILITY_PRESET CUDA_VISIBILITY_PRESET)
+  list(APPEND properties INTERPROCEDURAL_OPTIMIZATION)
+  set(variables CMAKE_CXX_FLAGS CMAKE_CUDA_FLAGS CMAKE_SHARED_LINKER_FLAGS)
+  foreach(config IN LISTS _configs)
+    string(TOUPPER ${config} config)
+    list(APPEND properties LINK_FLAGS_${config} INTERPROCEDURAL_OPTIMIZATION_${config})
+    list(APPEND variables CMAKE_CXX_FLAGS_${config} CMAKE_CUDA_FLAGS_${config})
+  endforeach()
+
+  set(text "${_inherits.${target}}")
+  foreach(property IN LISTS properties)
+    get_property(value TARGET ${target} PROPERTY ${property})
+    string(APPEND text " ${property}=${value}")
+  endforeach()
+  get_property(directory TARGET ${target} PROPERTY BINARY_DIR)
+  foreach(variable IN LISTS variables)
+    get_directory_property(value DIRECTORY "${directory}" DEFINITION ${variable})
+    string(APPEND text " ${value}")
+  endforeach()
+  set(${result} "${text}" PARENT_SCOPE)
 endfunction()

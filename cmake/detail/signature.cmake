@@ -1,88 +1,56 @@
 # A file's signature: those of its flags that all files in one LTO link must share, in one spelling
-# and one order, or "default" if it has none.
+# and one order, or "default" if it has none. nvcc_options.cmake says which flags those are.
 
-# The arguments that nvcc gets from a list of compile options in the configuration `config`. Sets
-# `unsure` if a notable one hangs on a condition that cannot be decided yet.
-function(_cuweld_nvcc_arguments result unsure options)
+# The options that nvcc gets from a list of compile options in the configuration `config`, each joined
+# to its value by an equals sign. One that hangs on a condition which cannot be decided begins with "?".
+function(_cuweld_nvcc_arguments result options)
   _cuweld_evaluate(options ${config})
   set(arguments "")
-  set(${unsure} FALSE PARENT_SCOPE)
   foreach(option IN LISTS options)
-    if(option MATCHES "[?]" AND option MATCHES "${_notable}" AND NOT option MATCHES "^[?]*-(D|f)")
-      set(${unsure} TRUE PARENT_SCOPE)
-    elseif(option MATCHES "^SHELL:(.*)")
+    set(mark "")
+    if(option MATCHES "^[?]|^SHELL:(.* )?[?]")
+      set(mark ?)
+    endif()
+    if(option MATCHES "^[?]*SHELL:(.*)")
       separate_arguments(option UNIX_COMMAND "${CMAKE_MATCH_1}")
     endif()
-    list(APPEND arguments ${option})
+    foreach(word IN LISTS option)
+      string(REGEX REPLACE "^[?]+([^?])" "\\1" word "${word}")
+      if(arguments MATCHES "(^|;)[?]?--?(${_options_valued})$")
+        string(APPEND arguments "=${mark}${word}")
+      elseif(word MATCHES "^[-@?]")
+        list(APPEND arguments "${mark}${word}")
+      endif()
+    endforeach()
   endforeach()
-
-  # One spelling: the long name, and its value after an equals sign.
-  set(arguments ";${arguments};")
-  set(
-    short
-    Xptxas
-    Xcompiler
-    Ofc
-    rdc
-    G
-  )
-  set(
-    long
-    ptxas-options
-    compiler-options
-    Ofast-compile
-    relocatable-device-code
-    device-debug
-  )
-  foreach(from to IN ZIP_LISTS short long)
-    string(REGEX REPLACE ";-${from}([;=])" ";--${to}\\1" arguments "${arguments}")
-  endforeach()
-  set(
-    valued
-    "fmad|ftz|prec-div|prec-sqrt|maxrregcount|[a-z]+-options|Ofast-compile|relocatable-device-code"
-  )
-  string(REGEX REPLACE ";--?(${valued})[;=]" ";--\\1=" arguments "${arguments}")
-  string(REPLACE ";-use_fast_math" ";--use_fast_math" arguments "${arguments}")
-  set(${result} ${arguments} PARENT_SCOPE)
+  set(${result} "${arguments}" PARENT_SCOPE)
 endfunction()
 
 # Sets `result` to the signature for a list of compile options, and `obstacle` to what rules out LTO
 # altogether, if anything does.
 function(_cuweld_signature result obstacle options)
-  _cuweld_nvcc_arguments(arguments unsure "${options}")
+  _cuweld_nvcc_arguments(arguments "${options}")
   set(why "")
-  if(unsure)
-    set(why "its flags hang on a generator expression that cuweld cannot evaluate")
-  endif()
   set(flags "")
   foreach(argument IN LISTS arguments)
-    if(argument STREQUAL "--device-debug")
-      set(why "it is compiled with -G")
-    elseif(
-      argument
-        MATCHES
-        "^(-dlto|--dlink-time-opt|-lto|--lto|-Xcicc.*|--relocatable-device-code=false)$|code=.*lto_"
-    )
+    _cuweld_judge_option(shared is_kept "${argument}")
+    if(argument MATCHES "[?]" AND (shared OR NOT is_kept))
+      set(why "its flags hang on a condition that cuweld cannot evaluate")
+    elseif(NOT is_kept)
       set(why "it is compiled with ${argument}")
-    elseif(argument MATCHES "^--(fmad|ftz|prec-div|prec-sqrt|maxrregcount|Ofast-compile)=")
-      # The last one counts.
-      list(FILTER flags EXCLUDE REGEX "^--${CMAKE_MATCH_1}=")
-      list(APPEND flags ${argument})
-    elseif(argument STREQUAL "--use_fast_math")
-      list(APPEND flags ${argument})
-    elseif(argument MATCHES "^--ptxas-options=(.*)")
-      string(REGEX REPLACE "[, ]+([^-])" "=\\1" passed "${CMAKE_MATCH_1}")
-      string(REGEX MATCHALL "[^, \"]+" passed "${passed}")
-      list(FILTER passed EXCLUDE REGEX "^(-v$|--verbose|--?warn|-Werror|-w$|--?suppress)")
-      list(TRANSFORM passed PREPEND --ptxas-options=)
-      list(APPEND flags ${passed})
     endif()
+    foreach(flag IN LISTS shared)
+      # The last one counts.
+      string(REGEX REPLACE "=[^=]*$" "" name "${flag}")
+      list(FILTER flags EXCLUDE REGEX "^${name}(=|$)")
+      list(APPEND flags "${flag}")
+    endforeach()
   endforeach()
 
+  list(REMOVE_ITEM flags --ptxas-options=-O=3)
   if(NOT "--use_fast_math" IN_LIST flags)
     list(REMOVE_ITEM flags --fmad=true --ftz=false --prec-div=true --prec-sqrt=true)
   endif()
-  list(REMOVE_DUPLICATES flags)
   list(SORT flags)
   list(JOIN flags " " signature)
   if(signature STREQUAL "")
@@ -90,4 +58,59 @@ function(_cuweld_signature result obstacle options)
   endif()
   set(${result} "${signature}" PARENT_SCOPE)
   set(${obstacle} "${why}" PARENT_SCOPE)
+endfunction()
+
+# Sets `verdict` to whether LTO keeps the effect of `argument`, and `result` to what it adds to a signature.
+function(_cuweld_judge_option result verdict argument)
+  set(shared "")
+  set(kept FALSE)
+  string(REGEX MATCH "^[?]?--?([^=]*)=?(.*)" unused "${argument}")
+  set(name "${CMAKE_MATCH_1}")
+  set(value "${CMAKE_MATCH_2}")
+  if(name MATCHES "^(${_options_kept})$")
+    set(kept TRUE)
+  elseif(name MATCHES "^(${_options_shared})$")
+    set(kept TRUE)
+    string(REGEX REPLACE "=$" "" shared "--${name}=${value}")
+  elseif(name MATCHES "^(Xptxas|ptxas-options)$")
+    _cuweld_judge_ptxas_options(shared kept "${value}")
+  elseif(name MATCHES "^(${_options_architecture})$")
+    # The target's list has these architectures too. LTO code of the project's own is its own affair.
+    if(NOT value MATCHES "lto_")
+      set(kept TRUE)
+    endif()
+  elseif(name MATCHES "^(rdc|relocatable-device-code)$")
+    string(COMPARE EQUAL "${value}" true kept)
+  elseif(name STREQUAL "Xcudafe")
+    string(REGEX REPLACE "${_cudafe_kept}" "" value "${value}")
+    if(NOT value MATCHES "-")
+      set(kept TRUE)
+    endif()
+  elseif(NOT name IN_LIST _CUWELD_OPTIONS AND NOT name MATCHES "^fdevice")
+    # A letter with its value attached, or a flag that nvcc hands on to the host compiler.
+    if(
+      argument
+        MATCHES
+        "^[?]?(-[DUILlWfgm]|-[Ot][0-9sgz]*$|-isystem|-p(edantic|ipe|thread)|--coverage)"
+    )
+      set(kept TRUE)
+    endif()
+  endif()
+  set(${result} "${shared}" PARENT_SCOPE)
+  set(${verdict} ${kept} PARENT_SCOPE)
+endfunction()
+
+function(_cuweld_judge_ptxas_options result verdict text)
+  string(REGEX REPLACE "[, ]+([^-, ])" "=\\1" text "${text}")
+  string(REGEX MATCHALL "[^, \"]+" options "${text}")
+  list(TRANSFORM options REPLACE "^-O([0-9])$" "-O=\\1")
+  foreach(long short IN ZIP_LISTS _ptxas_shared_long _ptxas_shared_short)
+    list(TRANSFORM options REPLACE "^--?(${long}|${short})=([a-z0-9]+)$" "shared:-${short}=\\2")
+  endforeach()
+  _cuweld_select_facts(shared "${options}" shared)
+  list(TRANSFORM shared PREPEND --ptxas-options=)
+  list(FILTER options EXCLUDE REGEX "^shared:|^[?]?--?(${_ptxas_kept})$")
+  string(COMPARE EQUAL "${options}" "" kept)
+  set(${result} "${shared}" PARENT_SCOPE)
+  set(${verdict} ${kept} PARENT_SCOPE)
 endfunction()

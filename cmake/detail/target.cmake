@@ -1,19 +1,44 @@
 # What a target gets at once: the defaults, and its options. The final pass does the rest.
 
+# Sets a property, and says so if the project had set it otherwise. An empty value unsets it.
+function(_cuweld_override target property value reason)
+  get_property(old TARGET ${target} PROPERTY ${property})
+  set_property(TARGET ${target} PROPERTY ${property} ${value})
+  if("${old}" STREQUAL "" OR old STREQUAL value OR (old AND value STREQUAL "ON"))
+    return()
+  elseif(NOT old AND value STREQUAL "OFF")
+    return()
+  elseif(value STREQUAL "")
+    set(value "not set")
+  endif()
+  message(STATUS "cuweld: ${property} of ${target} was ${old}, and is now ${value}: ${reason}")
+endfunction()
+
+# Sets a property unless the project has.
+function(_cuweld_default target property value)
+  get_property(chosen TARGET ${target} PROPERTY ${property} SET)
+  if(NOT chosen)
+    set_property(TARGET ${target} PROPERTY ${property} ${value})
+  endif()
+endfunction()
+
 function(_cuweld_set_library_defaults target)
-  set_property(TARGET ${target} PROPERTY POSITION_INDEPENDENT_CODE ON)
-  _cuweld_export_all(${target})
+  _cuweld_default(${target} POSITION_INDEPENDENT_CODE ON)
+  _cuweld_export_by_default(${target})
 endfunction()
 
 function(_cuweld_set_defaults target)
   _cuweld_schedule_finalize()
   if(CUWELD_CUDA_FOUND)
+    get_property(separable TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION)
+    get_property(resolve TARGET ${target} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS)
+    if(NOT "${separable}${resolve}" STREQUAL "")
+      _cuweld_take_over_device_link(${target})
+    endif()
     set_target_properties(
       ${target}
       PROPERTIES _CUWELD_DEVICE_LINK AUTO CUDA_SEPARABLE_COMPILATION ON
     )
-    # A project-wide CMAKE_CUDA_RESOLVE_DEVICE_SYMBOLS would device-link every library too early.
-    set_property(TARGET ${target} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS)
     target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${_CUWELD_INCLUDE_DIRS}>")
     get_property(architectures TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
     if(NOT "${architectures}" STREQUAL "${_cuweld_architectures}")
@@ -21,6 +46,14 @@ function(_cuweld_set_defaults target)
     endif()
   else()
     set_property(TARGET ${target} PROPERTY _CUWELD_DEVICE_LINK NO_CUDA)
+  endif()
+endfunction()
+
+# A project-wide CMAKE_CUDA_RESOLVE_DEVICE_SYMBOLS would device-link every library too early.
+function(_cuweld_take_over_device_link target)
+  _cuweld_override(${target} CUDA_RESOLVE_DEVICE_SYMBOLS "" "cuweld places the device links")
+  if(NOT DEFINED arg_DEVICE_LINK)
+    _cuweld_override(${target} CUDA_SEPARABLE_COMPILATION ON "only DEVICE_LINK OFF turns it off")
   endif()
 endfunction()
 

@@ -3,6 +3,7 @@
 #   _CUWELD_NVCC, _CUWELD_VERSION   its path, and its release as major.minor
 #   _CUWELD_ARCHITECTURES           what it can compile for, ascending, with the a and f variants
 #   _CUWELD_MAX_STANDARD            the newest C++ standard it knows
+#   _CUWELD_OPTIONS                 the names of its options, long and short, without dashes
 #   _CUWELD_INCLUDE_DIRS            the headers that it gives every CUDA file
 #   _CUWELD_LIBRARY_DIR             where the runtime libraries are
 #   _CUWELD_LIBRARY_FLAG            -L for that folder, if nvcc itself does not look there
@@ -48,7 +49,7 @@ endfunction()
 # Fills the cache as above, or sets `problem`.
 function(_cuweld_query_toolkit nvcc problem)
   file(TIMESTAMP "${nvcc}" installed UTC)
-  if(_CUWELD_TOOLKIT_KEY STREQUAL "${nvcc} ${installed}")
+  if(_CUWELD_TOOLKIT_KEY STREQUAL "${nvcc} ${installed}" AND DEFINED _CUWELD_OPTIONS)
     return()
   endif()
 
@@ -82,6 +83,8 @@ function(_cuweld_query_toolkit nvcc problem)
   list(SORT architectures COMPARE NATURAL)
   string(REGEX MATCH "--std {[^}]*c[+][+]([0-9]+)}" unused "${help}")
   set(standard ${CMAKE_MATCH_1})
+  string(REGEX MATCHALL "(\n--|[(]-)[A-Za-z0-9_-]+" options "${help}")
+  string(REGEX REPLACE "\n--|[(]-" "" options "${options}")
 
   # The variables come first in the plan, even if nvcc then misses a host compiler. Not so on Windows.
   execute_process(COMMAND "${nvcc}" --dryrun -c query.cu OUTPUT_VARIABLE plan ERROR_VARIABLE plan)
@@ -131,11 +134,16 @@ function(_cuweld_query_toolkit nvcc problem)
   set(_CUWELD_VERSION "${version}" CACHE INTERNAL "")
   set(_CUWELD_ARCHITECTURES "${architectures}" CACHE INTERNAL "")
   set(_CUWELD_MAX_STANDARD "${standard}" CACHE INTERNAL "")
+  set(_CUWELD_OPTIONS "${options}" CACHE INTERNAL "")
   set(_CUWELD_INCLUDE_DIRS "${includes}" CACHE INTERNAL "")
   set(_CUWELD_LIBRARY_DIR "${library_dir}" CACHE INTERNAL "")
   set(_CUWELD_LIBRARY_FLAG "${library_flag}" CACHE INTERNAL "")
   set(_CUWELD_TOOLKIT_KEY "${nvcc} ${installed}" CACHE INTERNAL "")
-  foreach(finding IN ITEMS HOST_FLAGS LTO NO_XNVVM GPUS)
+  foreach(
+    finding
+    IN
+    ITEMS HOST_FLAGS LTO LAUNCHED_LTO_FOR NO_XNVVM GPUS
+  )
     unset(_CUWELD_${finding} CACHE)
   endforeach()
 endfunction()

@@ -5,13 +5,18 @@
 #   source:<path>    a file that they compile
 #   options:<text>   compile options that may bear on LTO, with their semicolons as character 3
 
-# Flags worth a closer look. Most targets have none, and are spared it.
-macro(_cuweld_define_flag_patterns)
-  set(
-    _notable
-    "fmad|fast_math|ftz|prec-|maxrreg|ptxas|cicc|-Of|-G|device-debug|lto|rdc|relocatable|sm_[0-9]"
+# Sets `notable` to whether the flags in `variable` are worth a closer look. Most targets have only
+# definitions, include folders and warnings, and are spared it.
+macro(_cuweld_notice_flags variable)
+  string(
+    REGEX REPLACE
+      "[; ]-([DUIW][^; <>$]*|O[0-3]|g)|SHELL:|NOTFOUND|[$]<[$]<COMPILE_LANGUAGE:[A-Z,]+>:"
+    ""
+    notable
+    ";${${variable}}"
   )
-  string(ASCII 3 _semicolon)
+  string(REGEX MATCH "[^; >]" notable "${notable}")
+  string(LENGTH "${notable}" notable)
 endmacro()
 
 # Adds to `usage` what the targets in the list `edges` give to `target`.
@@ -30,7 +35,7 @@ macro(_cuweld_gather_usage edges)
 endmacro()
 
 macro(_cuweld_spread_usage)
-  _cuweld_define_flag_patterns()
+  string(ASCII 3 _semicolon)
   set(passing_on "")
   set(_any_usage "")
   foreach(target IN LISTS _order)
@@ -63,7 +68,8 @@ endmacro()
 function(_cuweld_own_usage result)
   string(REGEX MATCHALL "cxx_std_[12][0-9]" usage "${features}")
   string(REPLACE cxx_std_ std: usage "${usage}")
-  if(options MATCHES "${_notable}")
+  _cuweld_notice_flags(options)
+  if(notable)
     string(REPLACE ";" "${_semicolon}" options "${options}")
     list(APPEND usage "options:${options}")
   endif()

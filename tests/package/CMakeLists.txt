@@ -19,6 +19,15 @@ foreach(config IN ITEMS Release Debug)
 endforeach()
 
 add_script_test(bad_input)
+add_script_test(binding CASES TwoCopies Visibility)
+add_script_test(binding VARIANT gpu CASES TwoCopiesOnGpu LABELS gpu)
+add_script_test(
+  binding
+  VARIANT makefiles
+  CASES TwoCopies
+  LABELS slow
+  ENVIRONMENT TOOLKIT=13.0 CONFIG=Release "GENERATOR=Unix Makefiles"
+)
 add_script_test(enable)
 add_script_test(expressions)
 add_script_test(layouts)

@@ -1,7 +1,5 @@
 """A mistake stops the configure at the user's line, with its cause and a way on."""
 
-import re
-
 from projects import Sketch
 
 MISTAKES = {
@@ -67,16 +65,6 @@ class BadInput(Sketch):
             status=1,
         )
         self.assertIn("no GPU could run all the device code of app", output)
-
-    def test_architecture_that_only_a_flag_names(self):
-        output = self.configure("""
-            cuweld_add_library(lost STATIC a.cu DEVICE_OPTIONS -arch sm_80)
-            cuweld_add_library(listed STATIC a.cu DEVICE_OPTIONS -arch=sm_90)
-            cuweld_add_library(whole STATIC a.cu DEVICE_OPTIONS -arch=sm_86 DEVICE_LINK OFF)
-            cuweld_add_library(one_file STATIC b.cu)
-            cuweld_source_options(b.cu DEVICE_OPTIONS -gencode arch=compute_90a,code=sm_90a)""")
-        warned = re.findall(r"compiles \S*?([\w.]+) for the architecture (\w+)", output)
-        self.assertCountEqual(warned, [("lost", "80"), ("b.cu", "90a")])
 
     def test_library_that_two_device_links_would_take(self):
         output = self.configure(

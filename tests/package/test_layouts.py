@@ -57,7 +57,7 @@ class Layouts(Sketch):
             cuweld_add_library(second SHARED a.cu)
             target_link_libraries(second PRIVATE objects::first)"""
         )
-        self.assertIn("-Bsymbolic", self.link("libsecond.so"))
+        self.assertIn("bind.sh", " ".join(self.link("libsecond.so")))
 
     def test_programs_in_c_above_cuda_and_with_an_installed_package(self):
         main = {"main.c": "int launch(void);\nint main(void) { return launch(); }"}

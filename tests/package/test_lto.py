@@ -1,9 +1,10 @@
 """Which files take part in LTO, and that their instructions are those of one file."""
 
+import random
 import re
 
-from projects import Sketch
-from support import run, toolkit
+from projects import Project, Sketch, nvcc
+from support import run, toolkit, write_files
 
 LTO_CODE = "--generate-code=arch=compute_90,code=lto_90"
 
@@ -41,6 +42,77 @@ class Plans(Sketch):
             cuweld_source_options(c.cu DEVICE_OPTIONS $<$<CONFIG:Debug>:-G>
               HOST_OPTIONS -ffast-math)""")
         self.assertEqual(self.with_lto("e"), ["a", "b", "c"])
+
+    def lto_of_each(self, flags):
+        """Whether a library with each of the flags has LTO."""
+        self.configure(
+            "".join(
+                f"cuweld_add_library(l{i} STATIC a.cu DEVICE_OPTIONS {flag})\n"
+                for i, flag in enumerate(flags)
+            )
+        )
+        with_lto = " ".join(command[-1] for command in self.commands(LTO_CODE))
+        return {flag: f"/l{i}.dir/" in with_lto for i, flag in enumerate(flags)}
+
+    def test_a_flag_that_lto_might_drop_rules_it_out(self):
+        flags = [
+            *("--device-stack-protector=true", "-device-stack-protector true", "-Ofc=max"),
+            *("--sanitize memcheck", "-fdevice-sanitize=memcheck", "-jtd=0", "--entries=k"),
+            *("--extra-device-vectorization", "-Xcicc -O1", "-Xptxas=-v,--sanitize=memcheck"),
+            *("-Xcudafe=--unknown", "-optf flags.txt", "@flags.txt", "--not-yet-invented"),
+            *("$<TARGET_PROPERTY:FLAGS>", "$<$<BOOL:$<TARGET_PROPERTY:ON>>:-fmad=false>"),
+        ]
+        self.assertEqual(self.lto_of_each(flags), dict.fromkeys(flags, False))
+
+    def test_ordinary_flags_keep_it(self):
+        flags = [
+            *("-lineinfo", "--extended-lambda", "-std=c++17", "-Xcompiler -Ofast", "-O3 -g", "-t0"),
+            *("-Werror all-warnings", "-march=native -fopenmp -pthread", "-Xfatbin -compress-all"),
+            *("-Xcudafe --diag_suppress=177", "-Xptxas=-O3,-v", "-isystem /a", "-arch=sm_90"),
+            *("-DA=$<TARGET_PROPERTY:A>", "$<$<CXX_COMPILER_ID:GNU>:-Xcompiler=-Wall>"),
+        ]
+        self.assertEqual(self.lto_of_each(flags), dict.fromkeys(flags, True))
+
+    def test_order_and_spelling_do_not_change_a_signature(self):
+        spellings = [
+            ["--fmad=false", "-fmad false", "--fmad=true -fmad=false"],
+            ["-maxrregcount=40", "--maxrregcount 40"],
+            ["-Xptxas=-O1", "-Xptxas -O2,-v,--opt-level=1", "--ptxas-options=-O,1"],
+            ["-Xptxas -dlcm=cg", "-Xptxas=--def-load-cache=cg"],
+            ["", "-lineinfo", "-DA=-G", "-Xcompiler -G"],
+        ]
+        chance = random.Random(1)
+        lists = "cuweld_add_executable(e a.cu)\n"
+        for i in range(30):
+            flags = [chance.choice(row) for row in chance.sample(spellings, len(spellings))]
+            lists += f"cuweld_add_library(l{i} STATIC b.cu DEVICE_OPTIONS {' '.join(flags)})\n"
+            lists += f"target_link_libraries(e l{i})\n"
+        self.configure(lists)
+        self.assertEqual(len(self.commands(LTO_CODE, "b.cu")), 30)
+        late = [word for word in self.device_link("e") if word.startswith(("--max", "--ptxas"))]
+        self.assertEqual(
+            late, ["--maxrregcount=40", "--ptxas-options=-O=1", "--ptxas-options=-dlcm=cg"]
+        )
+
+    def test_flags_outside_the_targets_options(self):
+        flag = "--device-stack-protector=true"
+        program = "cuweld_add_executable(e a.cu)"
+        self.configure(f"set(more -DA {flag})\nadd_definitions(-DB ${{more}})\n{program}")
+        self.assertEqual(self.with_lto("e"), [])
+        self.configure(program, env={"NVCC_APPEND_FLAGS": flag})
+        self.assertEqual(self.with_lto("e"), [])
+        self.configure(f"add_definitions(-DA -Wall) # {flag}\n{program}")
+        self.assertEqual(self.with_lto("e"), ["a"])
+
+    def test_a_link_does_not_give_its_directorys_flags_to_a_library(self):
+        self.configure(
+            """add_subdirectory(library)
+            string(APPEND CMAKE_CUDA_FLAGS " -maxrregcount=24")
+            add_executable(e x.cpp)
+            target_link_libraries(e l)""",
+            files={"library/CMakeLists.txt": "cuweld_add_library(l STATIC ../a.cu)"},
+        )
+        self.assertNotIn("-dlto", self.device_link("e"))
 
     def test_flags_count_wherever_they_were_set(self):
         ways = [
@@ -165,6 +237,42 @@ class Instructions(Sketch):
         self.assertEqual(len({tuple(code) for code in whole.values()}), len(modes))
         for name in modes:
             self.assertEqual(self.instructions(f"{name}_two"), whole[name], name)
+
+
+class DroppedByLto(Sketch):
+    instructions = Instructions.instructions
+    flag = "--sanitize=memcheck"
+
+    def test_the_default_gives_the_instructions_of_separable_compilation(self):
+        self.configure(
+            f"""cuweld_add_executable(plain one.cu DEVICE_LINK SEPARABLE)
+            cuweld_add_executable(wanted one.cu DEVICE_LINK SEPARABLE DEVICE_OPTIONS {self.flag})
+            cuweld_add_executable(by_option one.cu DEVICE_OPTIONS {self.flag})
+            cuweld_add_executable(by_environment one.cu)
+            cuweld_add_executable(by_ptxas one.cu DEVICE_OPTIONS -Xptxas -dscm=wt)
+            add_subdirectory(below)""",
+            files={
+                "one.cu": ARITHMETIC + KERNEL,
+                "below/CMakeLists.txt": "include(flags.cmake)\ncuweld_add_executable(e ../one.cu)",
+                "below/flags.cmake": f"add_definitions({self.flag})",
+            },
+        )
+        self.project.build("--target", "plain", "wanted", "by_option", "by_ptxas", "e")
+        self.project.env["NVCC_APPEND_FLAGS"] = self.flag  # The configure has not seen it.
+        self.project.build("--target", "by_environment")
+        self.assertNotEqual(self.instructions("plain"), self.instructions("wanted"))
+        for name in ("by_option", "by_environment", "below/e"):
+            self.assertEqual(self.instructions(name), self.instructions("wanted"), name)
+        self.assertIn("-dlto", self.device_link("by_ptxas"))
+        self.assertIn("STG.E.STRONG.SYS", self.instructions("by_ptxas"))
+
+    def test_a_flag_that_a_wrapper_adds(self):
+        folder = self.project.source.parent
+        wrapper = f'#!/bin/sh\nexec "{nvcc(self.toolkit)}" {self.flag} "$@"\n'
+        (write_files(folder, {"bin/nvcc": wrapper}) / "bin/nvcc").chmod(0o755)
+        self.project = Project(self.project.source, folder / "wrapped", folder / "bin/nvcc")
+        self.assertIn("its nvcc adds -sanitize", self.configure("cuweld_add_executable(e a.cu)"))
+        self.assertNotIn("-dlto", self.device_link("e"))
 
 
 class InstructionsOfAnEarlyNvlink(Instructions):

@@ -41,6 +41,37 @@ class Options(Sketch):
             self.assertTrue(only.endswith(code), target)
         self.assertIn("raised is built for 100-real", output)
 
+    def test_a_link_has_the_architectures_that_only_flags_name(self):
+        output = self.configure("""
+            cuweld_add_executable(flag a.cu DEVICE_OPTIONS -arch sm_80)
+            cuweld_add_executable(listed a.cu DEVICE_OPTIONS -arch=sm_90)
+            cuweld_add_executable(off a.cu ARCHITECTURES off DEVICE_OPTIONS -arch=sm_86)
+            cuweld_add_executable(one_file b.cu)
+            cuweld_source_options(b.cu DEVICE_OPTIONS -gencode arch=compute_90a,code=sm_90a)""")
+        ordinary = "[compute_90,sm_90]"
+        expected = {
+            "flag": [ordinary, "[sm_80]"],
+            "listed": [ordinary],
+            "off": ["[sm_86]"],
+            "one_file": [ordinary, "[sm_90a]"],
+        }
+        for target, codes in expected.items():
+            self.assertEqual(architectures(self.device_link(target)), codes, target)
+        self.assertIn("the architectures of flag gain 80", output)
+
+    def test_a_plain_static_library_is_not_device_linked(self):
+        self.configure("""cuweld_add_library(gpu STATIC a.cu)
+            add_library(between STATIC x.cpp)
+            target_link_libraries(between gpu)""")
+        self.assertEqual(self.commands(" -dlink "), [])
+
+    def test_an_archive_rule_that_is_no_program_gets_no_launcher(self):
+        for ranlib, is_launched in {":": False, "ranlib": True}.items():
+            self.configure(f"""set(CUWELD_PROGRAM ${{CMAKE_COMMAND}})
+                set(CMAKE_RANLIB {ranlib})
+                cuweld_add_objects(objects a.cu)""")
+            self.assertEqual("launch" in self.device_link("objects"), is_launched, ranlib)
+
     def test_flags_reach_their_own_compiler(self):
         self.configure("""enable_language(C)
             cuweld_add_executable(e a.cu x.cpp z.c
@@ -157,7 +188,7 @@ class Options(Sketch):
             target_compile_options(outer PRIVATE -flto)
             target_link_libraries(outer PRIVATE inner)""")
         self.assertEqual(self.commands(" -dlink "), [self.device_link("outer")])
-        self.assertNotIn("-fvisibility=hidden", self.compile("outer", "x.cpp"))
+        self.assertIn("-fvisibility=hidden", self.compile("outer", "x.cpp"))
         host_lto = [word for word in self.compile("outer", "b.cu") if word.endswith("lto")]
         self.assertEqual(host_lto, ["-flto", "-fno-lto"])
 

@@ -1,0 +1,155 @@
+# Reads readelf's sections, relocations and symbols for the inputs of a link, and writes C that keeps
+# the link to its own device code. A comment names each archive that holds a bound symbol. bind.sh runs
+# it, with `own` naming the folder of the target's objects.
+#
+# The graph's nodes are global symbols, by name, and sections, as "<object> <index>". The search starts
+# from the kernels and device variables that a relocatable file registers, and follows references
+# backwards. What it reaches would act on another link's copy if the loader replaced it with that link's.
+
+function number(hex,    i, value) {
+  for (i = 1; i <= length(hex); i++) value = value * 16 + index("0123456789abcdef", substr(hex, i, 1)) - 1
+  return value
+}
+
+# Whatever reaches `from` reaches `to`.
+function add_edge(from, to) {
+  edge_to[++edges] = to
+  edge_next[edges] = first_edge[from]
+  first_edge[from] = edges
+}
+
+function reach(node) {
+  if (!(node in reached)) {
+    reached[node]
+    queue[++queued] = node
+  }
+}
+
+# A weak reference takes no member from an archive, and its section is left out of the output.
+function mention(name, visibility) {
+  printf "__asm__(\".weak %s; .%s %s; .pushsection .cuweld,\\\"e\\\"; .dc.a %s; .popsection\");\n",
+    name, visibility, name, name
+}
+
+function is_in_callback(i,    offset) {
+  if (!relocatable || relocated[i] != callback_section) return 0
+  offset = number(offset_of[i])
+  return offset >= callback_start && offset < callback_end
+}
+
+# A file that holds bound code is in both links, and each copy runs its initialisers. A variable that
+# they also destroy must then have two copies, or it would be destroyed twice.
+function note_destroyed_variables(    i, name, destroys) {
+  for (i = 1; i <= relocations; i++) {
+    if (relocated[i] in initialisers && node_of[referent[i]] ~ /D[12]Ev$/) {
+      if (node_of[referent[i]] !~ /^_ZNSt8ios_base4Init/) destroys = 1
+    }
+  }
+  if (!destroys && !has_array_destructor) return
+  for (i = 1; i <= relocations; i++) {
+    if (relocated[i] in initialisers && referent[i] in variables) add_edge("file " objects, node_of[referent[i]])
+  }
+}
+
+function finish_object(    i, section, node, home, seen) {
+  if (relocatable && callback_section) reach(objects " " callback_section)
+  for (i = 1; i <= relocations; i++) {
+    if (!(referent[i] in node_of)) continue
+    section = objects " " relocated[i]
+    node = node_of[referent[i]]
+    home = home_of[referent[i]]
+    if (is_in_callback(i)) {
+      # The rest of what it names is strings, and the runtime's functions.
+      if (flags[home] ~ /[WX]/) reach(node)
+    } else if (!((section, node) in seen)) {
+      seen[section, node]
+      add_edge(node, section)
+      # Each link has its own copy of a static variable, so all that uses one must stay together.
+      if (node ~ / / && flags[home] ~ /W/) add_edge(section, node)
+    }
+  }
+  note_destroyed_variables()
+  relocations = tables = tables_read = relocatable = callback_section = has_array_destructor = 0
+  split("", node_of)
+  split("", flags)
+  split("", initialisers)
+  split("", variables)
+  objects++
+}
+
+/^File: / { file = substr($0, 7); next }
+/^Section Headers:/ {
+  finish_object()
+  is_own = index(file, own) > 0
+  if (sub(/[.]a[([].*[])]$/, ".a", file)) archive_of["file " objects] = file
+  part = "sections"
+  next
+}
+/^Symbol table / { part = "symbols"; next }
+/^Relocation section / {
+  applies_to = table_target[++tables_read]
+  part = flags[applies_to] ~ /A/ && name_of[applies_to] != ".eh_frame" ? "relocations" : ""
+  next
+}
+
+# [index] name type address offset size entry-size [flags] link info alignment
+part == "sections" && sub(/^ *\[ */, "") && $1 ~ /^[1-9]/ {
+  name_of[$1 + 0] = $2
+  flags[$1 + 0] = NF == 11 ? $8 : ""
+  if ($3 ~ /^RELA?$/ && $6 !~ /^0+$/) table_target[++tables] = $(NF - 1) + 0
+  if (flags[$1 + 0] ~ /X/ && flags[$1 + 0] !~ /G/) add_edge(objects " " ($1 + 0), "file " objects)
+}
+
+# offset info type ..., where the upper half of info is the symbol's index
+part == "relocations" && $1 ~ /^[0-9a-f]+$/ {
+  relocated[++relocations] = applies_to
+  offset_of[relocations] = $1
+  referent[relocations] = "#" substr($2, 1, 8)
+}
+
+# index: value size type binding visibility [other] section name
+part == "symbols" && $1 ~ /^[1-9][0-9]*:$/ {
+  symbol = sprintf("#%08x", $1 + 0)
+  name = NF > 7 ? $NF : ""
+  home = home_of[symbol] = NF > 7 ? $(NF - 1) : $7
+  node_of[symbol] = $5 == "LOCAL" ? objects " " home : name
+  if ($5 == "LOCAL") {
+    if ($4 != "FUNC") next
+    if (name ~ /^_GLOBAL__sub_I_|__static_initialization_and_destruction|^__cxx_global_var_init/) initialisers[home]
+    if (name ~ /^__tcf_|^__cxx_global_array_dtor/) has_array_destructor = 1
+    if (name ~ /__nv_cudaEntityRegisterCallback[^.]*$/) {
+      callback_section = home + 0
+      callback_start = number($2)
+      callback_end = callback_start + ($3 ~ /^0x/ ? number(substr($3, 3)) : $3)
+    }
+    next
+  }
+  if (home == "UND") next
+
+  if (name ~ /^__(fatbinwrap|cudaRegisterLinkedBinary)_/) {
+    relocatable = 1
+    mention(name, "hidden")
+    next
+  }
+  if ($0 ~ / DEFAULT /) preemptible[name]
+  is_inline = flags[home] ~ /G/
+  # The target's own definitions have no second copy, unless they are inline, and stay replaceable.
+  if (is_own && !is_inline && name !~ /__device_stub_/) next
+  # Virtual tables and other constant tables count as code.
+  if ($4 == "FUNC" || name_of[home] ~ /^[.]data[.]rel[.]ro/) add_edge(objects " " home, name)
+  else if ($4 == "OBJECT" && !is_inline && flags[home] ~ /W/) variables[symbol]
+}
+
+END {
+  if (objects == 0) {
+    print "cuweld: readelf read no object of this link. Name one that can in CMAKE_READELF." | "cat >&2"
+    exit 1
+  }
+  finish_object()
+  for (i = 1; i <= queued; i++) {
+    node = queue[i]
+    if (node in preemptible) mention(node, "protected")
+    if (node in archive_of) print "//" archive_of[node]
+    for (edge = first_edge[node]; edge; edge = edge_next[edge]) reach(edge_to[edge])
+  }
+}

@@ -1,0 +1,150 @@
+"""Symbols bind as in a plain target, but for the device code that two links hold."""
+
+import os
+import re
+
+from projects import FIXTURES, NO_GPU, Sketch
+from support import require_gpu, run
+
+
+def exported(library):
+    """The visibility of each symbol that a library defines for others, by its name."""
+    listing = run("readelf", "--wide", "--demangle", "--dyn-syms", library).stdout
+    return {name: how for how, name in re.findall(r" (DEFAULT|PROTECTED) +\d+ (.*)", listing)}
+
+
+class TwoCopies(Sketch):
+    """The fixture's program checks the host's side anywhere, and the device's if there is a GPU."""
+
+    toolkit = os.environ.get(
+        "TOOLKIT", "12.6"
+    )  # CUDA 13 hides kernels and device variables itself.
+    generator = os.environ.get("GENERATOR", "Ninja")
+    folder_name = "two wörds"
+    head = preamble = ""
+    statuses = (0, NO_GPU)
+
+    def test_only_what_leads_to_device_code_is_bound(self):
+        project = self.project
+        project.source = FIXTURES / "two-copies"
+        project.config = os.environ.get("CONFIG", "Debug")
+        for linker in os.environ.get("LINKERS", "bfd gold lld").split():
+            with self.subTest(linker):
+                if run("c++", f"-fuse-ld={linker}", "-Wl,--version", status=None).returncode:
+                    self.skipTest(f"{linker} is not installed")
+                output = project.configure(f"-DLINKER={linker}", *self.arguments())
+                self.assertIn("engine keeps its own copy of the device code of state", output)
+                project.build()
+                result = run(*project.build_folder.rglob("program"), status=None)
+                self.assertIn(result.returncode, self.statuses, result.stdout)
+
+                symbols = exported(*project.build_folder.rglob("libengine.so"))
+                for name in ("set_scale(int)", "reset_scale()", "scaled(int)"):
+                    self.assertEqual(symbols[name], "PROTECTED", name)
+                for name in ("scale", "void multiply<int>(int*)", "vtable for Scaler"):
+                    self.assertNotEqual(symbols.get(name), "DEFAULT", name)
+                for name in ("registry()", "uploads", "engine_scaled(int)", "typeinfo for Scaler"):
+                    self.assertEqual(symbols[name], "DEFAULT", name)
+                self.assertNotRegex(" ".join(symbols), "__fatbinwrap|__cudaRegisterLinkedBinary")
+
+    def arguments(self):
+        return ["-DCMAKE_CUDA_ARCHITECTURES=90"]
+
+
+class TwoCopiesOnGpu(TwoCopies):
+    statuses = (0,)
+
+    @classmethod
+    def setUpClass(cls):
+        require_gpu()
+        Sketch.setUpClass.__func__(cls)
+        cls.project.env = {}
+
+    def arguments(self):
+        return []
+
+
+LAUNCH = "__global__ void k() {}\nint launch() { k<<<1, 1>>>(); return 0; }\n"
+
+
+class Visibility(Sketch):
+    def hidden(self, target):
+        words = self.compile(target, "a.cu") + self.compile(target, "x.cpp")
+        return [word.rpartition("-f")[2] for word in words if "-fvisibility" in word]
+
+    def test_the_projects_settings_stand(self):
+        presets = "CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET protected"
+        kinds = ("STATIC", "OBJECT", "SHARED", "MODULE")
+        self.configure(
+            f"""foreach(kind IN ITEMS {" ".join(kinds)})
+              foreach(way IN ITEMS plain before)
+                add_library(${{way}}${{kind}} ${{kind}} a.cu x.cpp)
+                set_target_properties(${{way}}${{kind}} PROPERTIES {presets}
+                  VISIBILITY_INLINES_HIDDEN ON)
+              endforeach()
+              cuweld_configure_target(before${{kind}})
+            endforeach()
+            set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+            set(CMAKE_CUDA_VISIBILITY_PRESET protected)
+            set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+            foreach(kind IN ITEMS {" ".join(kinds)})
+              cuweld_add_library(variable${{kind}} ${{kind}} a.cu x.cpp)
+            endforeach()"""
+        )
+        for kind in kinds:
+            self.assertIn("visibility=protected", self.hidden(f"plain{kind}"))
+            for way in ("before", "variable"):
+                self.assertEqual(self.hidden(way + kind), self.hidden(f"plain{kind}"), way + kind)
+
+    def test_a_change_to_what_the_project_set_is_reported(self):
+        output = self.configure("""set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+            set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+            set(CMAKE_CUDA_SEPARABLE_COMPILATION OFF)
+            cuweld_add_library(alone STATIC a.cu x.cpp DEVICE_LINK OFF)
+            cuweld_add_library(inner STATIC a.cu x.cpp)
+            cuweld_add_library(outer SHARED b.cu x.cpp EXPORT_SYMBOLS ALL)
+            target_link_libraries(outer PRIVATE inner)""")
+        self.assertIn("CXX_VISIBILITY_PRESET of outer was hidden, and is now default", output)
+        self.assertIn("POSITION_INDEPENDENT_CODE of inner was OFF, and is now ON", output)
+        self.assertIn("CUDA_SEPARABLE_COMPILATION of inner was OFF, and is now ON", output)
+        self.assertNotIn(" alone ", output)
+        self.assertNotIn("-fPIC", self.compile("alone", "x.cpp"))
+
+    def registrations(self, program):
+        listing = run("nm", self.project.build_folder / program).stdout
+        return re.findall(r" (\w) __cudaRegisterLinkedBinary\w+launch", listing)
+
+    def test_a_program_takes_a_copy_only_of_a_library_that_is_hidden_from_it(self):
+        self.configure(
+            """set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+            cuweld_add_library(inner STATIC launch.cu)
+            cuweld_add_library(outer SHARED outer.cpp)
+            target_link_libraries(outer PUBLIC inner)
+            foreach(name IN ITEMS launch forward)
+              add_executable(calls_${name} main.cpp)
+              target_compile_definitions(calls_${name} PRIVATE CALL=${name})
+              target_link_libraries(calls_${name} PRIVATE outer)
+            endforeach()""",
+            files={
+                "launch.cu": LAUNCH,
+                "outer.cpp": "int launch();\nint forward() { return launch(); }",
+                "main.cpp": "int CALL();\nint main() { return CALL(); }",
+            },
+        )
+        self.project.build()
+        self.assertEqual(self.registrations("calls_launch"), ["T"])
+        self.assertEqual(self.registrations("calls_forward"), [])
+        for name in ("launch", "forward"):
+            run(self.project.build_folder / f"calls_{name}")
+        symbols = exported(self.project.build_folder / "libouter.so")
+        self.assertNotRegex(" ".join(symbols), "launch|__cudaRegister")
+
+    def test_other_ways_into_two_links(self):
+        self.configure("""cuweld_add_library(same_file SHARED a.cu)
+            cuweld_add_executable(app a.cu)
+            cuweld_add_objects(linked b.cu)
+            add_library(takes_objects SHARED x.cpp)
+            target_link_libraries(takes_objects PRIVATE linked)
+            cuweld_add_library(alone SHARED c.cu)""")
+        for name, is_bound in {"same_file": True, "takes_objects": True, "alone": False}.items():
+            self.assertEqual("bind.sh" in " ".join(self.link(f"lib{name}.so")), is_bound, name)
