@@ -88,6 +88,9 @@ function(_cuweld_bind_library)
   )
   _cuweld_link_through_binder()
   _cuweld_show_references()
+  # The device runtime has variables and a fatbin too, and comes by -l, out of bind.sh's sight.
+  set(option "$<HOST_LINK:LINKER:--exclude-libs=libcudadevrt.a>")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS "${option}")
   # A program compiled without this would copy the variables and virtual tables that are now bound.
   target_compile_options(
     ${target}

@@ -3,8 +3,8 @@
 import os
 import re
 
-from projects import FIXTURES, NO_GPU, Sketch
-from support import require_gpu, run
+from projects import FIXTURES, NO_GPU, PACKAGE, Sketch
+from support import CUWELD, cuweld, require_gpu, run
 
 
 def exported(library):
@@ -45,7 +45,7 @@ class TwoCopies(Sketch):
                     self.assertNotEqual(symbols.get(name), "DEFAULT", name)
                 for name in ("registry()", "uploads", "engine_scaled(int)", "typeinfo for Scaler"):
                     self.assertEqual(symbols[name], "DEFAULT", name)
-                self.assertNotRegex(" ".join(symbols), "__fatbinwrap|__cudaRegisterLinkedBinary")
+                self.assertNotRegex(" ".join(symbols), "__fatbinwrap|__cudaRegister|cudartError")
 
     def arguments(self):
         return ["-DCMAKE_CUDA_ARCHITECTURES=90"]
@@ -138,6 +138,12 @@ class Visibility(Sketch):
             run(self.project.build_folder / f"calls_{name}")
         symbols = exported(self.project.build_folder / "libouter.so")
         self.assertNotRegex(" ".join(symbols), "launch|__cudaRegister")
+
+    def test_the_checker_finds_no_fault(self):
+        if not CUWELD.exists():
+            self.skipTest("the program is not built")
+        settings = (f"-Dcuweld_DIR={PACKAGE}", "-DLINKER=bfd", "-DCMAKE_CUDA_ARCHITECTURES=90")
+        cuweld("check", FIXTURES / "two-copies", "--", *settings, env=self.project.env)
 
     def test_other_ways_into_two_links(self):
         self.configure("""cuweld_add_library(same_file SHARED a.cu)
