@@ -9,6 +9,7 @@ add_component(
     interrupt-win32.cpp
     mapped_file-win32.cpp
     process-win32.cpp
+    sandbox-win32.cpp
     shared_library-win32.cpp
     spawn-win32.cpp
     terminal-win32.cpp
@@ -19,10 +20,14 @@ add_component(
     files-posix.cpp
     interrupt-posix.cpp
     jobserver-posix.cpp
+    landlock-posix.cpp
     local_socket-posix.cpp
     mapped_file-posix.cpp
+    overlay-posix.cpp
     process-posix.cpp
     process_group-posix.cpp
+    rewrite-posix.cpp
+    sandbox-posix.cpp
     session-posix.cpp
     shared_files-posix.cpp
     shared_library-posix.cpp
@@ -30,6 +35,7 @@ add_component(
     stamp-posix.cpp
     terminal-posix.cpp
     text-posix.cpp
+    write_monitor-posix.cpp
   LINKS Threads::Threads ${CMAKE_DL_LIBS}
 )
 target_include_directories(cuweld_os SYSTEM PRIVATE ${xxhash_INCLUDE_DIR})

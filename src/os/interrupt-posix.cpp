@@ -20,6 +20,9 @@
 #include <thread>
 #include <vector>
 
+#include "os/confine-posix.h"
+#include "os/spawn-posix.h"
+
 namespace cuweld::os {
 namespace {
 
@@ -55,6 +58,19 @@ void install_handlers() {
   }
 }
 
+void signal_descendants(int signal) {
+  for (pid_t pid : descendants()) kill(pid, signal);
+}
+
+bool any_child_left() {
+  pid_t reaped = 0;
+  while ((reaped = waitpid(-1, nullptr, WNOHANG)) > 0) {
+  }
+  return reaped == 0;
+}
+
+}  // namespace
+
 std::vector<pid_t> descendants() {
   std::multimap<pid_t, pid_t> children_of;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
@@ -74,19 +90,6 @@ std::vector<pid_t> descendants() {
   }
   return {tree.begin() + 1, tree.end()};
 }
-
-void signal_descendants(int signal) {
-  for (pid_t pid : descendants()) kill(pid, signal);
-}
-
-bool any_child_left() {
-  pid_t reaped = 0;
-  while ((reaped = waitpid(-1, nullptr, WNOHANG)) > 0) {
-  }
-  return reaped == 0;
-}
-
-}  // namespace
 
 InterruptShield::InterruptShield() {
   static std::once_flag installed;
@@ -111,7 +114,9 @@ void stop_descendants() {
 }
 
 void obey_interrupt() {
-  if (interrupted()) die_by(noted_signal);
+  if (!interrupted()) return;
+  remove_sandbox();
+  die_by(noted_signal);
 }
 
 }  // namespace cuweld::os

@@ -27,6 +27,9 @@ pid_t spawn(const Command& command, const Descriptor& out, const Descriptor& err
 // Starts a command that is to outlive this process: in a session of its own, with no other streams.
 void spawn_detached(const Command& command, const Descriptor& in, const Descriptor& out);
 
+// Our children, and theirs in turn.
+std::vector<pid_t> descendants();
+
 // The exit status that a shell would report for a result of waitpid().
 int status_of(int wait_status);
 

@@ -1,9 +1,10 @@
 add_component(
   SOURCES
-    containment.cpp
     findcuda.cpp
     generated.cpp
+    git_state.cpp
     mirror.cpp
+    named_paths.cpp
     origin.cpp
     project.cpp
     recording.cpp

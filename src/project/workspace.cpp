@@ -1,34 +1,24 @@
 #include "project/workspace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <ctime>
+#include <fstream>
 #include <thread>
 
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/text.h"
-#include "project/containment.h"
+#include "project/named_paths.h"
+#include "project/paths.h"
 #include "project/recording.h"
 
 namespace cuweld::project {
 namespace {
 
 namespace fs = std::filesystem;
-
-os::Command cmake(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "cmake");
-  // A project that stamps its build with the time must not differ from one run to the next.
-  static const std::string now =
-      os::environment("SOURCE_DATE_EPOCH").value_or(std::to_string(std::time(nullptr)));
-  return {.arguments = std::move(arguments),
-          .environment = {{"LANGUAGE", "en"},  // The rules read messages in English.
-                          {"NINJA_STATUS", "[%f/%t] "},
-                          {"GIT_OPTIONAL_LOCKS", "0"},
-                          {"SOURCE_DATE_EPOCH", now}}};
-}
 
 bool is_utf8(std::string_view text) {
   int owed = 0;
@@ -67,6 +57,39 @@ std::set<fs::path> contents_of(std::vector<fs::path> folders) {
   return contents;
 }
 
+bool can_link_to_real_files(const os::Sandbox& sandbox) {
+  return sandbox.confinement() == os::Confinement::overlay ||
+         sandbox.confinement() == os::Confinement::refusal;
+}
+
+void add_relative_path(const std::string& argument, Mirror& mirror) {
+  const fs::path value = argument.substr(argument.starts_with("-C") ? 2 : argument.find('=') + 1);
+  std::error_code missing;
+  if (value.is_relative() && fs::exists(value, missing))
+    mirror.add(resolved(value, fs::current_path()));
+}
+
+// The line of a failed step's output that shows the sandbox at fault.
+std::optional<std::string> sandbox_failure(const std::string& output, os::Confinement confinement,
+                                           const std::set<fs::path>& refused) {
+  std::vector<std::string> signs;
+  if (confinement != os::Confinement::none) {
+    signs = {"Read-only file system",
+             "Invalid cross-device link",          // A rename into an overlay.
+             "Value too large for defined",        // A write to another user's file in one.
+             "hardlink different from source",     // Git's, within one.
+             "Bad owner or permissions on /etc"};  // ssh's, in a user namespace.
+  }
+  for (const fs::path& path : refused) signs.push_back(path.string());
+  // CMake breaks the lines of its messages.
+  for (const std::string& line : os::split(os::replace_all(output, "\n  ", " "), "\n")) {
+    if (std::ranges::any_of(signs, [&](auto& sign) { return os::contains(line, sign); })) {
+      return fmt::format("{}", fmt::join(os::split(line, " "), " "));
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 fs::path project_folder(const fs::path& given) {
@@ -91,9 +114,89 @@ fs::path project_folder(const fs::path& given) {
 Workspace::Workspace(const fs::path& folder, std::vector<std::string> cmake_arguments)
     : original_(project_folder(folder)),
       cmake_arguments_(std::move(cmake_arguments)),
-      mirror_(original_, scratch_.path() / "source"),
+      sandbox_(original_),
+      mirror_(original_, sandbox_.folder() / "source",
+              can_link_to_real_files(sandbox_) ? Mirror::StandIn::link : Mirror::StandIn::nothing),
       source_(mirror_.copy()) {
-  contain_configure(mirror_);
+  if (sandbox_.confinement() == os::Confinement::none) {
+    fmt::print(stderr,
+               "cuweld: note: this system offers no sandbox. The project is copied, but what it "
+               "writes at an absolute path is really written\n");
+  }
+}
+
+// A path in the project leads to the copy. So does a new path, and a folder that may be written,
+// unless an overlay takes that.
+fs::path Workspace::path_in_copy(const fs::path& given) {
+  std::error_code failure;
+  const fs::path real = resolved(fs::weakly_canonical(given, failure), {});
+  if (failure || is_within(real, sandbox_.folder())) return given;
+  const bool exists = fs::exists(real, failure);
+  if (is_within(real, original_)) {
+    return !exists || mirror_.has_copied(real) ? mirror_.copy_of(real) : given;
+  }
+  // A text such as "/api/v1" is no path.
+  const bool is_path = real.has_relative_path() &&
+                       fs::exists(real.root_path() / *real.relative_path().begin(), failure);
+  const bool has_overlay = sandbox_.confinement() == os::Confinement::overlay;
+  if (!is_path || (exists && (has_overlay || !fs::is_directory(real, failure)))) return given;
+  if (!exists || is_small(real)) {
+    mirror_.add(real);
+  } else if (!can_link_to_real_files(sandbox_) || !mirror_.has_copied(real)) {
+    return given;
+  }
+  return mirror_.copy_of(real);
+}
+
+os::Command Workspace::cmake(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), "cmake");
+  // A project that stamps its build with the time must not differ from one run to the next.
+  static const std::string now =
+      os::environment("SOURCE_DATE_EPOCH").value_or(std::to_string(std::time(nullptr)));
+  os::Command command{.arguments = std::move(arguments),
+                      .environment = {{"LANGUAGE", "en"},  // The rules read messages in English.
+                                      {"NINJA_STATUS", "[%f/%t] "},
+                                      {"GIT_OPTIONAL_LOCKS", "0"},
+                                      {"SOURCE_DATE_EPOCH", now}}};
+  std::vector<const char*> moved = {"GIT_DIR", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"};
+  if (sandbox_.confinement() == os::Confinement::refusal) moved.push_back("HOME");
+  for (const char* variable : moved) {
+    const fs::path real = os::environment(variable).value_or("");
+    std::error_code missing;
+    const fs::path copy = mirror_.copy_of(fs::canonical(real, missing));
+    if (real.is_absolute() && !missing && fs::exists(copy, missing)) {
+      command.environment[variable] = copy.string();
+    }
+  }
+  return command;
+}
+
+bool Workspace::extend_copy(const os::Outcome& outcome, const std::set<fs::path>& named) {
+  const std::set<fs::path> refused = sandbox_.take_refused();
+  bool is_extended = false;
+  for (const fs::path& path : refused) is_extended |= mirror_.add_for_writing(path);
+  for (const fs::path& path : named) is_extended |= mirror_.add(path);
+  if (is_extended || outcome.succeeded()) return is_extended;
+
+  // With links, too: a path that goes on from one with ".." ends in the original.
+  for (const fs::path& path : paths_in_output(outcome.output, mirror_)) {
+    is_extended |= mirror_.add(path);
+  }
+  if (is_extended) return true;
+  if (const auto line = sandbox_failure(outcome.output, sandbox_.confinement(), refused)) {
+    throw os::Error(
+        fmt::format("the sandbox that protects your files stopped the project: {}",
+                    in_original(*line)),
+        "make that path relative to the project or its build folder; docs/sandbox.md says more");
+  }
+  if (!refused.empty()) {
+    fmt::print(stderr, "cuweld: note: a step failed after the sandbox refused a write to {}\n",
+               refused.begin()->string());
+  } else if (sandbox_.confinement() == os::Confinement::partial &&
+             os::contains(outcome.output, "Permission denied")) {
+    fmt::print(stderr, "cuweld: note: the sandbox may be why a permission was denied\n");
+  }
+  return false;
 }
 
 Run Workspace::run(bool with_build, const os::LineHandler& on_line) {
@@ -103,8 +206,27 @@ Run Workspace::run(bool with_build, const os::LineHandler& on_line) {
 }
 
 Run Workspace::configure(bool afresh, const os::LineHandler& on_line) {
+  while (true) {
+    Run run = configure_once(afresh, on_line);
+    std::set<fs::path> named;
+    if (!can_link_to_real_files(sandbox_)) {
+      std::ifstream lines(trace_file(build()));
+      named = paths_in_trace(Trace(lines, source_, build()), mirror_);
+    }
+    if (!extend_copy(run.configured, named)) return run;
+  }
+}
+
+Run Workspace::configure_once(bool afresh, const os::LineHandler& on_line) {
   if (afresh) forget_configure(build());
-  os::Command configure = cmake(cmake_arguments_);
+  os::Command configure = cmake({});
+  // Relative arguments start here, and so do the commands of execute_process().
+  configure.directory = mirror_.enter(fs::current_path());
+  for (const std::string& argument : cmake_arguments_) {
+    if (!can_link_to_real_files(sandbox_)) add_relative_path(argument, mirror_);
+    configure.arguments.push_back(
+        with_paths_replaced(argument, [&](const fs::path& path) { return path_in_copy(path); }));
+  }
   configure.arguments.insert(configure.arguments.end(),
                              {"-S", source_.string(), "-B", build().string()});
   // export(PACKAGE) would list the scratch folder in the user's home.
@@ -129,8 +251,26 @@ Run Workspace::configure(bool afresh, const os::LineHandler& on_line) {
 }
 
 os::Outcome Workspace::build_all(const Project& configured, const os::LineHandler& on_line) {
-  contain_build(mirror_, configured, build().parent_path());
+  // An output is given a place in the copy, where this process too may read and remove it.
+  for (const fs::path& output : outputs_of(configured)) {
+    const fs::path folder = fs::weakly_canonical(output.parent_path());
+    if (is_within(output, mirror_.root()) && !is_within(folder, sandbox_.folder())) {
+      mirror_.add_for_writing(folder / output.filename());
+    } else if (sandbox_.confinement() == os::Confinement::none &&
+               !is_within(folder, sandbox_.folder())) {
+      throw os::Error(fmt::format("the build writes {} into {}, outside the project",
+                                  output.filename().string(), folder.string()),
+                      "make that path relative to the project or its build folder");
+    }
+  }
+  os::Outcome outcome = build_once(on_line);
+  while (extend_copy(outcome)) outcome = build_once(on_line);
+  return outcome;
+}
+
+os::Outcome Workspace::build_once(const os::LineHandler& on_line) {
   os::Command command = cmake({"--build", build().string()});
+  command.directory = build();
   if (fs::exists(build() / "build.ninja")) {
     command.arguments.insert(command.arguments.end(), {"--", "-k", "0"});
   } else {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "os/files.h"
+#include "os/sandbox.h"
 #include "project/mirror.h"
 #include "project/project.h"
 
@@ -16,11 +17,10 @@ namespace cuweld::project {
 // Throws os::Error if there is no such project, or no CMake.
 std::filesystem::path project_folder(const std::filesystem::path& given);
 
-// A scratch copy of a project, to configure, build and edit. Many projects write into their own
-// tree as they build, so a scratch build folder alone would not keep the user's files safe.
+// A scratch copy of a project, to configure, build and edit, in a sandbox: see docs/sandbox.md. The
+// copy's path ends in the original's, so that a project which reaches for "../common" finds it.
 //
-// The copy's path ends in the original's, and links stand for the folders around it, so that a
-// project which reaches for "../common" still finds it. Those that it may write to are copied too.
+// From the first one on, this process can write real files only through os::outside_sandbox().
 class Workspace {
  public:
   // Throws os::Error if the folder has no CMakeLists.txt, or there is no CMake.
@@ -35,8 +35,8 @@ class Workspace {
   // warnings that they gave are repeated.
   Run run(bool with_build, const os::LineHandler& on_line = {});
 
-  // The two halves of run(). Unless `afresh`, the cache of the last configure is kept. A build
-  // throws os::Error, and makes nothing, if it has an output that cannot be kept in the copy.
+  // The two halves of run(). Unless `afresh`, the cache of the last configure is kept. Both
+  // throw os::Error for a failure that the sandbox caused.
   Run configure(bool afresh, const os::LineHandler& on_line = {});
   os::Outcome build_all(const Project& configured, const os::LineHandler& on_line = {});
 
@@ -51,9 +51,17 @@ class Workspace {
   std::string in_original(std::string text) const;
 
  private:
+  std::filesystem::path path_in_copy(const std::filesystem::path& given);
+  os::Command cmake(std::vector<std::string> arguments) const;
+  Run configure_once(bool afresh, const os::LineHandler& on_line);
+  os::Outcome build_once(const os::LineHandler& on_line);
+
+  // Copies what a step lacked or could not write. Returns whether to run it again.
+  bool extend_copy(const os::Outcome& outcome, const std::set<std::filesystem::path>& named = {});
+
   std::filesystem::path original_;
   std::vector<std::string> cmake_arguments_;
-  os::ScratchFolder scratch_;
+  os::Sandbox sandbox_;
   Mirror mirror_;
   std::filesystem::path source_;
   std::set<std::filesystem::path> made_by_configures_;

@@ -1,7 +1,12 @@
 #include "repair/change.h"
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <random>
 
 #include "os/error.h"
@@ -48,6 +53,72 @@ TEST(Write, OneEditedFileKeepsAllFromBeingWritten) {
   EXPECT_THROW(write({{"a", "old", "new"}, {"b", "old", "new"}}, folder.path()), os::Error);
   EXPECT_EQ(os::read_file(folder.path() / "a"), "old");
   EXPECT_EQ(os::read_file(folder.path() / "b"), "edited");
+}
+
+auto identity_of(const fs::path& file) {
+  struct stat status = {};
+  stat(file.c_str(), &status);
+  std::string note(16, ' ');
+  getxattr(file.c_str(), "user.note", note.data(), note.size());
+  return std::tuple(status.st_uid, status.st_gid, status.st_mode, status.st_nlink, note);
+}
+
+std::ptrdiff_t count_files(const fs::path& folder) {
+  return std::distance(fs::directory_iterator(folder), {});
+}
+
+TEST(Write, AFileKeepsItsOwnerModeAttributesAndLinks) {
+  for (const bool has_twin : {false, true}) {
+    for (const char* after : {"", "x", "a text that is longer"}) {
+      const os::ScratchFolder folder;
+      const fs::path file = folder.path() / "file";
+      os::write_file(file, "old");
+      fs::create_symlink("file", folder.path() / "link");
+      if (has_twin) fs::create_hard_link(file, folder.path() / "twin");
+      ASSERT_TRUE(geteuid() != 0 || chown(file.c_str(), 1234, 5678) == 0);
+      fs::permissions(file, fs::perms(02750));
+      setxattr(file.c_str(), "user.note", "mine", 4, 0);
+      const auto identity = identity_of(file);
+
+      write({{"link", "old", after}}, folder.path());
+
+      EXPECT_EQ(os::read_file(has_twin ? folder.path() / "twin" : file), after);
+      EXPECT_EQ(identity_of(file), identity);
+      EXPECT_TRUE(fs::is_symlink(folder.path() / "link"));
+      EXPECT_EQ(count_files(folder.path()), has_twin ? 3 : 2);
+    }
+  }
+}
+
+// A limit on the size of files stands in for the disk.
+TEST(Write, AFullDiskLeavesEveryFileAsItWas) {
+  for (const bool has_twin : {false, true}) {
+    const os::ScratchFolder folder;
+    os::write_file(folder.path() / "a", "old");
+    os::write_file(folder.path() / "b", "old");
+    if (has_twin) fs::create_hard_link(folder.path() / "b", folder.path() / "twin");
+    rlimit usual = {};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit tight = {100, usual.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+
+    setrlimit(RLIMIT_FSIZE, &tight);
+    const std::vector<Change> changes = {{"a", "old", "new"}, {"b", "old", std::string(999, 'x')}};
+    EXPECT_THROW(write(changes, folder.path()), os::Error);
+    setrlimit(RLIMIT_FSIZE, &usual);
+
+    EXPECT_EQ(os::read_file(folder.path() / "a"), "old");
+    EXPECT_EQ(os::read_file(folder.path() / "b"), "old");
+    EXPECT_EQ(count_files(folder.path()), has_twin ? 3 : 2);
+  }
+}
+
+TEST(Write, TwoNamesOfOneFileCannotGetDifferentTexts) {
+  const os::ScratchFolder folder;
+  os::write_file(folder.path() / "a", "old");
+  fs::create_hard_link(folder.path() / "a", folder.path() / "b");
+  EXPECT_THROW(write({{"a", "old", "one"}, {"b", "old", "two"}}, folder.path()), os::Error);
+  EXPECT_EQ(os::read_file(folder.path() / "a"), "old");
 }
 
 TEST(Draft, NoEditGetsThroughALinkToTheUsersFiles) {

@@ -113,16 +113,23 @@ class Fix(unittest.TestCase):
         self.assertEqual(self.lists.read_text(), lists)
 
     def test_a_file_edited_meanwhile_is_left_alone(self):
-        self.project("")
-        self.lists.write_text(BROKEN + f'file(APPEND "{self.lists}" "# saved\\n")\n')
-        result = cuweld("fix", self.folder, status=2)
-        self.assertIn("CMakeLists.txt changed while", result.stderr)
+        temporary = scratch(self)
+        wait = 'sh -c "cd $ENV{TMPDIR}; touch mark; until test -e saved; do sleep 0.05; done"'
+        self.project(BROKEN + f"execute_process(COMMAND {wait})\n")
+        command = ["env", f"TMPDIR={temporary}", CUWELD, "fix", self.folder]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as fix:
+            while not (marks := list(temporary.glob("*/tmp/mark"))) and fix.poll() is None:
+                time.sleep(0.05)
+            self.lists.write_text(self.lists.read_text() + "# saved\n")
+            marks[0].with_name("saved").touch()
+            self.assertIn("CMakeLists.txt changed while", fix.communicate()[1])
+        self.assertEqual(fix.returncode, 2)
         self.assertNotIn(GUARDED, self.lists.read_text())
         self.assertTrue(self.lists.read_text().endswith("# saved\n"))
 
     def test_an_interrupt_leaves_nothing_behind(self):
         temporary = scratch(self)
-        mark = scratch(self) / "mark"
+        mark = "$ENV{TMPDIR}/mark"
         # The second configure is the one that tries the edit.
         lists = f"""{BROKEN}if(EXISTS "{mark}")
               file(TOUCH "{mark}2")
@@ -133,7 +140,7 @@ class Fix(unittest.TestCase):
         with subprocess.Popen(
             ["env", f"TMPDIR={temporary}", CUWELD, "fix", self.folder], stderr=subprocess.DEVNULL
         ) as fix:
-            while not mark.with_name("mark2").exists() and fix.poll() is None:
+            while not list(temporary.glob("*/tmp/mark2")) and fix.poll() is None:
                 time.sleep(0.05)
             fix.send_signal(signal.SIGTERM)
         self.assertEqual(fix.returncode, -signal.SIGTERM)

@@ -1,0 +1,26 @@
+// What lies behind a Sandbox. An enter_ function returns false, having done nothing, if the kernel
+// does not offer its means. All paths are canonical.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <vector>
+
+namespace cuweld::os {
+
+// Moves this process, which must have one thread, to a mount namespace in which only `scratch` is
+// really written. Other folders are overlays, or else read-only. Those `needed` must be overlays.
+bool enter_overlays(const std::filesystem::path& scratch,
+                    const std::vector<std::filesystem::path>& needed);
+
+// Lets the calling thread change nothing but the `writable` folders and device files.
+bool enter_landlock(const std::vector<std::filesystem::path>& writable);
+
+// Tidies up as an exit would, for a program that is about to die by a signal.
+void remove_sandbox();
+
+inline bool is_at_or_below(const std::filesystem::path& path, const std::filesystem::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+}  // namespace cuweld::os

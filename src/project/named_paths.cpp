@@ -1,0 +1,121 @@
+#include "project/named_paths.h"
+
+#include <map>
+
+#include "os/text.h"
+#include "project/paths.h"
+
+namespace cuweld::project {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view path_ends = " \t\n\"'`<>:;,()";
+
+void add_if_in_mirror(std::set<fs::path>& paths, const fs::path& path, const Mirror& mirror) {
+  if (!is_within(path, mirror.root())) return;
+  paths.insert(resolved(path.lexically_relative(mirror.root()), path.root_path()));
+}
+
+// A path may hold spaces and the like, so the longest reading that exists is taken, or else the
+// shortest.
+void add_absolute_paths(std::set<fs::path>& paths, std::string_view text, const Mirror& mirror) {
+  constexpr int most_readings = 8;
+  const std::string root = mirror.root().string();
+  for (std::size_t at = 0; (at = text.find(root, at)) != std::string::npos; at += root.size()) {
+    const std::string_view rest = text.substr(at + root.size());
+    fs::path path;
+    for (std::size_t end = 0, count = 0; end < rest.size() && count < most_readings; ++count) {
+      end = std::min(rest.find_first_of(path_ends, end + 1), rest.size());
+      const fs::path reading = resolved(rest.substr(0, end), {});
+      std::error_code missing;
+      if (path.empty() || fs::exists(reading, missing)) path = reading;
+    }
+    if (path.is_absolute()) paths.insert(path);
+  }
+}
+
+}  // namespace
+
+std::set<fs::path> paths_in_trace(const Trace& trace, const Mirror& mirror) {
+  std::set<fs::path> paths;
+  for (const Call& call : trace.calls()) {
+    if (!is_within(call.script->path(), mirror.root()) || call.command == "message") continue;
+    for (const Word& word : call.words()) {
+      add_absolute_paths(paths, word.text, mirror);
+      add_if_in_mirror(paths, resolved(word.text, call.directory->source()), mirror);
+    }
+  }
+  // A pattern stands for its folder.
+  std::set<fs::path> folders;
+  for (const fs::path& path : paths) {
+    const std::size_t pattern = path.string().find_first_of("*?");
+    folders.insert(pattern == std::string::npos
+                       ? path
+                       : fs::path(path.string().substr(0, pattern)).parent_path());
+  }
+  return folders;
+}
+
+std::set<fs::path> paths_in_output(std::string_view output, const Mirror& mirror) {
+  std::set<fs::path> paths;
+  add_absolute_paths(paths, output, mirror);
+  if (mirror.stand_in() == Mirror::StandIn::link) return paths;
+
+  std::multimap<fs::path, fs::path> by_name;
+  for (const fs::path& path : mirror.not_copied()) by_name.emplace(path.filename(), path);
+  for (const std::string& word : os::split(output, path_ends)) {
+    if (word.starts_with('/')) continue;
+    const fs::path path = word;
+    for (auto name = path.begin(); name != path.end(); ++name) {
+      for (auto [match, end] = by_name.equal_range(*name); match != end; ++match) {
+        fs::path real = match->second;
+        for (auto rest = std::next(name); rest != path.end(); ++rest) real /= *rest;
+        std::error_code missing;
+        if (word.starts_with("../") || fs::is_regular_file(real, missing)) {
+          paths.insert(resolved(real, {}));
+        }
+      }
+    }
+  }
+  return paths;
+}
+
+std::vector<fs::path> outputs_of(const Project& project) {
+  std::vector<fs::path> outputs;
+  for (const Target* target : project.targets()) {
+    if (!target->imported && !target->artifact.empty()) outputs.push_back(target->artifact);
+  }
+  for (const Compile& compile : project.compiles()) outputs.push_back(compile.output);
+  for (const char* command : {"add_custom_command", "add_custom_target"}) {
+    for (const Call* call : project.trace().calls(command)) {
+      bool is_output = false;
+      for (const Word& word : call->words()) {
+        if (word.text == os::upper_case(word.text) && !os::contains(word.text, "/")) {
+          is_output = os::is_one_of(word.text, {"OUTPUT", "BYPRODUCTS"});
+        } else if (is_output && fs::path(word.text).is_absolute()) {
+          outputs.push_back(resolved(word.text, {}));
+        }
+      }
+    }
+  }
+  return outputs;
+}
+
+std::string with_paths_replaced(const std::string& argument,
+                                const std::function<fs::path(const fs::path&)>& replace) {
+  std::size_t begin = argument.starts_with('/') ? 0 : argument.find('=') + 1;
+  std::string result = argument.substr(0, begin);
+  while (true) {
+    const std::size_t end = argument.find(';', begin);
+    const std::string element = argument.substr(begin, end - begin);
+    std::string replaced = element.starts_with('/') ? replace(element).string() : element;
+    if (element.ends_with('/') && !replaced.ends_with('/')) replaced += '/';
+    result += replaced;
+    if (end == std::string::npos) return result;
+    result += ';';
+    begin = end + 1;
+  }
+}
+
+}  // namespace cuweld::project
