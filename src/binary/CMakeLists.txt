@@ -16,6 +16,7 @@ add_component(
     other_kinds.cpp
     pe.cpp
     ptx.cpp
+    ptx_definitions.cpp
     ptx_references.cpp
     reach.cpp
     reach_text.cpp

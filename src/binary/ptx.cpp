@@ -3,110 +3,15 @@
 #include "binary/ptx.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <unordered_map>
 
 #include "binary/bytes.h"
+#include "binary/ptx_tokens.h"
 #include "binary/symbols.h"
 
 namespace cuweld::binary {
 namespace {
-
-class Tokens {
- public:
-  explicit Tokens(std::string_view text) : text_(text) {
-    if (text_.starts_with("\xef\xbb\xbf")) position_ = 3;
-  }
-
-  std::size_t position() const { return position_; }
-  std::string_view since(std::size_t start) const { return text_.substr(start, position_ - start); }
-
-  // A directive, name, number, string or punctuation mark. Empty at the end.
-  std::string_view next() {
-    skip_blanks();
-    const std::size_t start = position_;
-    if (position_ == text_.size()) return {};
-    const char first = text_[position_++];
-    if (first == '"') {
-      skip_past("\"");
-    } else if (first == '.' || is_in_word(first)) {
-      // A dot starts the next directive, as in `.extern.func`, unless this is a number.
-      const bool is_number = first >= '0' && first <= '9';
-      while (position_ < text_.size() &&
-             (is_in_word(text_[position_]) || (is_number && text_[position_] == '.'))) {
-        ++position_;
-      }
-    }
-    return text_.substr(start, position_ - start);
-  }
-
-  std::string_view require_next() {
-    const std::string_view token = next();
-    if (token.empty()) throw Damaged("the PTX ends inside a declaration");
-    return token;
-  }
-
-  // Goes past the bracket that closes the one just read. This is where the time goes, so it looks
-  // at characters and makes no tokens.
-  void skip_group(char open, char close) {
-    for (std::size_t depth = 1; depth > 0;) {
-      position_ = skip_plain(position_);
-      if (position_ == text_.size()) throw Damaged("the PTX ends before a bracket is closed");
-      if (text_[position_] == '/' && skip_comment()) continue;
-      const char letter = text_[position_++];
-      if (letter == '"') skip_past("\"");
-      if (letter == open) ++depth;
-      if (letter == close) --depth;
-    }
-  }
-
- private:
-  std::size_t skip_plain(std::size_t at) const {
-    static constexpr auto is_notable = [] {
-      std::array<bool, 256> table{};
-      for (const unsigned char letter : std::string_view("/\"(){}")) table[letter] = true;
-      return table;
-    }();
-    while (at < text_.size() && !is_notable[static_cast<unsigned char>(text_[at])]) ++at;
-    return at;
-  }
-
-  static bool is_in_word(char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           (letter >= '0' && letter <= '9') || letter == '_' || letter == '$' || letter == '%';
-  }
-
-  void skip_past(std::string_view end) {
-    const std::size_t found = text_.find(end, position_);
-    position_ = found == std::string_view::npos ? text_.size() : found + end.size();
-  }
-
-  bool skip_comment() {
-    const std::string_view opening = text_.substr(position_, 2);
-    if (opening != "//" && opening != "/*") return false;
-    position_ += 2;
-    if (opening == "/*") {
-      skip_past("*/");
-    } else {
-      position_ = std::min(text_.find_first_of("\r\n", position_), text_.size());
-    }
-    return true;
-  }
-
-  void skip_blanks() {
-    while (position_ < text_.size()) {
-      if (static_cast<unsigned char>(text_[position_]) <= ' ') {
-        ++position_;
-      } else if (!skip_comment()) {
-        return;
-      }
-    }
-  }
-
-  std::string_view text_;
-  std::size_t position_ = 0;
-};
 
 std::uint64_t number_in(std::string_view text) {
   const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
@@ -127,7 +32,8 @@ std::uint64_t size_factor(std::string_view directive) {
 
 class Reader {
  public:
-  explicit Reader(std::string_view text) : tokens_(text) {
+  explicit Reader(std::string_view text, Literals literals = Literals::skip)
+      : tokens_(text), literals_(literals) {
     if (tokens_.next() != ".version") throw Damaged("the PTX does not start with .version");
     const auto parsed_version = arch::Version::parse(tokens_.next());
     const auto parsed_target =
@@ -203,12 +109,13 @@ class Reader {
   // .global [.attribute(.managed)] [.align N] [.vN] .type name[N]... [= value] {, name...} ;
   void read_variables(std::string_view linkage, SymbolKind kind) {
     std::uint64_t element_size = 1;
+    std::uint64_t alignment = 0;
     std::string_view token = tokens_.require_next();
     for (; token.starts_with('.') || token == "("; token = tokens_.require_next()) {
-      if (token == ".align") tokens_.require_next();
+      if (token == ".align") alignment = number_in(tokens_.require_next());
       element_size *= size_factor(token);
       if (token != "(") continue;
-      Tokens attributes = tokens_;
+      PtxTokens attributes = tokens_;
       if (attributes.next() == ".managed") kind = SymbolKind::managed;
       tokens_.skip_group('(', ')');
     }
@@ -225,32 +132,34 @@ class Reader {
       }
       const bool defined = linkage != ".extern";
       add(name, {.kind = kind, .binding = binding_of(linkage), .defined = defined, .size = size},
-          tokens_.since(value.value_or(tokens_.position())));
+          tokens_.since(value.value_or(tokens_.position())), alignment);
       if (token == ";") return;
       token = tokens_.require_next();
     }
   }
 
   // A definition replaces the declaration that came before it.
-  void add(std::string_view name, DeviceSymbol symbol, std::string_view body) {
-    if (name.empty() || name.starts_with('$')) return;
+  void add(std::string_view name, DeviceSymbol symbol, std::string_view body,
+           std::uint64_t alignment = 0) {
+    if (name.empty() || (name.starts_with('$') && literals_ == Literals::skip)) return;
     symbol.name = name;
     const auto [seen, fresh] = positions_.try_emplace(name, declarations_.size());
     if (fresh) {
-      declarations_.push_back({std::move(symbol), body});
+      declarations_.push_back({std::move(symbol), body, alignment});
     } else if (symbol.defined) {
-      declarations_[seen->second] = {std::move(symbol), body};
+      declarations_[seen->second] = {std::move(symbol), body, alignment};
     }
   }
 
-  Tokens tokens_;
+  PtxTokens tokens_;
+  Literals literals_;
   std::vector<PtxDeclaration> declarations_;
   std::unordered_map<std::string_view, std::size_t> positions_;
 };
 
 }  // namespace
 
-bool is_ptx(std::string_view text) { return Tokens(text).next() == ".version"; }
+bool is_ptx(std::string_view text) { return PtxTokens(text).next() == ".version"; }
 
 Module ptx_module(std::string_view text) {
   Reader reader(text);
@@ -265,11 +174,13 @@ Module ptx_module(std::string_view text) {
   return {.linkage = needs_link ? Linkage::relocatable : Linkage::whole_program, .images = {image}};
 }
 
-std::vector<PtxDeclaration> ptx_declarations(std::string_view text) { return Reader(text).read(); }
+std::vector<PtxDeclaration> ptx_declarations(std::string_view text, Literals literals) {
+  return Reader(text, literals).read();
+}
 
 Contents read_ptx(std::string_view text) {
   Contents contents;
-  for (auto& [symbol, body] : ptx_declarations(text)) {
+  for (auto& [symbol, body, alignment] : ptx_declarations(text)) {
     if (symbol.kind == SymbolKind::kernel && symbol.defined) {
       contents.kernels.push_back({symbol.name, symbol.size});
     }

@@ -17,10 +17,15 @@ Contents read_ptx(std::string_view text);
 
 struct PtxDeclaration {
   DeviceSymbol symbol;
-  std::string_view body;  // A function's instructions, or a variable's initial value.
+  std::string_view body;        // A function's instructions, or a variable's initial value.
+  std::uint64_t alignment = 0;  // Of a variable that states one.
 };
 
+// The compiler's own variables, such as `$str`.
+enum class Literals { skip, keep };
+
 // Each name once.
-std::vector<PtxDeclaration> ptx_declarations(std::string_view text);
+std::vector<PtxDeclaration> ptx_declarations(std::string_view text,
+                                             Literals literals = Literals::skip);
 
 }  // namespace cuweld::binary

@@ -65,9 +65,6 @@ IslandMap::IslandMap(const std::vector<std::string>& files)
   const bool is_all_known = table_.gap.empty() && inputs_.oddity.empty();
   islands_ = is_all_known ? find_islands(table_)
                           : std::vector<symbols::Island>{{every_index(inputs_.objects.size())}};
-  if (obstacle_.empty() && std::ranges::none_of(inputs_.objects, &symbols::Object::has_lto_code)) {
-    obstacle_ = "no object has LTO code";
-  }
   batches_ = obstacle_.empty() ? make_batches(inputs_, table_, islands_, {})
                                : std::vector<symbols::Batch>{{every_index(islands_.size())}};
 }
@@ -101,6 +98,9 @@ std::string IslandMap::describe(const symbols::Batch& batch) const {
   if (!batch.namesakes.empty()) {
     reason = "several of their files use a file-local " +
              quoted_name(table_.symbols[batch.namesakes[0]]);
+  } else if (!batch.constants.empty()) {
+    reason = "their __constant__ variables, such as " +
+             quoted_name(table_.symbols[batch.constants[0]]) + ", share one bank";
   }
   return fmt::format("Islands {} are linked together, as {}.", fmt::join(numbers, ", "), reason);
 }
@@ -143,10 +143,15 @@ std::string IslandMap::as_json() const {
                        {"ties", ties}});
   }
   Json links = Json::array();
+  const auto mangled = [&](const std::vector<Index>& variables) {
+    Json names = Json::array();
+    for (const Index variable : variables) names.push_back(table_.symbols[variable].name);
+    return names;
+  };
   for (const symbols::Batch& batch : batches_) {
-    Json namesakes = Json::array();
-    for (const Index variable : batch.namesakes) namesakes.push_back(table_.symbols[variable].name);
-    links.push_back({{"islands", batch.islands}, {"namesakes", namesakes}});
+    links.push_back({{"islands", batch.islands},
+                     {"namesakes", mangled(batch.namesakes)},
+                     {"constants", mangled(batch.constants)}});
   }
   const Json document = {{"islands", islands},
                          {"links", links},

@@ -38,16 +38,6 @@ std::string without_lines(std::string_view device_c) {
   return text;
 }
 
-// Mangled names hold its length too.
-std::string without_id(std::string code, const std::string& id) {
-  for (const std::string prefix : {"_INTERNAL", "_GLOBAL__N_"}) {
-    code = os::replace_all(std::move(code),
-                           fmt::format("{}{}{}", prefix.size() + id.size(), prefix, id), prefix);
-  }
-  return os::replace_all(std::move(code), fmt::format("__nv_static_{}_{}", id.size(), id),
-                         "__nv_static_");
-}
-
 std::string lines_with_attributes(std::string_view text) {
   std::string lines;
   for (const std::string_view mark : {"__attribute", "[[", "#pragma"}) {
@@ -62,11 +52,21 @@ std::string lines_with_attributes(std::string_view text) {
 
 }  // namespace
 
+// Mangled names hold its length too.
+std::string without_module_id(std::string code, std::string_view id) {
+  for (const std::string prefix : {"_INTERNAL", "_GLOBAL__N_"}) {
+    code = os::replace_all(std::move(code),
+                           fmt::format("{}{}{}", prefix.size() + id.size(), prefix, id), prefix);
+  }
+  return os::replace_all(std::move(code), fmt::format("__nv_static_{}_{}", id.size(), id),
+                         "__nv_static_");
+}
+
 cache::Key meaning_of(std::string_view preprocessed, std::string_view device_c,
                       std::string_view ptx, const std::string& module_id) {
   return cache::key_of(os::hash(lines_with_attributes(preprocessed)),
-                       os::hash(without_lines(without_id(std::string(device_c), module_id))),
-                       os::hash(without_id(std::string(ptx), module_id)));
+                       os::hash(without_lines(without_module_id(std::string(device_c), module_id))),
+                       os::hash(without_module_id(std::string(ptx), module_id)));
 }
 
 void note_meaning(Ledger& ledger, std::string_view object, const cache::Key& meaning) {

@@ -8,6 +8,7 @@
 // __inline_hint__. So the source's attributes and pragmas count too.
 //
 // The module id does not count. It differs between checkouts, and for many files with each compile.
+// A cached link is given its own objects' ids instead: see link/module_ids.h.
 #pragma once
 
 #include <string>
@@ -17,6 +18,9 @@
 #include "symbols/inputs.h"
 
 namespace cuweld::launcher {
+
+// Takes the id out of the names of file-local symbols.
+std::string without_module_id(std::string code, std::string_view id);
 
 // From what one run of cicc read, and what it wrote.
 cache::Key meaning_of(std::string_view preprocessed, std::string_view device_c,

@@ -7,6 +7,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "binary/symbols.h"
 #include "symbols/cost.h"
 #include "symbols/host_uses.h"
 #include "symbols/namesakes.h"
@@ -23,6 +24,13 @@ std::string source_named_in(std::string_view id) {
   std::size_t size = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), size);
   return std::string(id.substr(name, size + 1));
+}
+
+// The object whose batch supplies a kernel or a variable to the module.
+Index owner_of(const Symbol& symbol) {
+  const bool is_weak = symbol.binding == binary::Binding::weak;
+  if (is_weak && !symbol.users.empty()) return symbol.users[0];
+  return is_weak && !symbol.registrars.empty() ? symbol.registrars[0] : symbol.definers[0];
 }
 
 class Batcher {
@@ -44,43 +52,48 @@ class Batcher {
     for (Index island = 0; island < islands_.size(); ++island) {
       for (const Index member : islands_[island].members) island_of[member] = island;
     }
-    const auto home_of = [&](Index symbol) {
-      return island_of[table_.symbols[symbol].definers[0]];
-    };
+    const auto home_of = [&](Index symbol) { return island_of[owner_of(table_.symbols[symbol])]; };
     Sets sets(islands_.size());
-    std::vector<Index> causes;
-    for (const std::vector<Index>& variables : find_namesakes(table_, host_uses_)) {
+    const auto join_homes = [&](const std::vector<Index>& variables) {
       bool joins = false;
       for (const Index variable : variables)
         joins |= sets.join(home_of(variable), home_of(variables[0]));
-      if (joins) causes.push_back(variables[0]);
+      return joins;
+    };
+    std::vector<Index> namesakes;
+    for (const std::vector<Index>& variables : find_namesakes(table_, host_uses_)) {
+      if (join_homes(variables)) namesakes.push_back(variables[0]);
     }
-    std::vector<std::vector<Index>> causes_by_set(islands_.size());
-    for (const Index cause : causes) causes_by_set[sets.find(home_of(cause))].push_back(cause);
+    const std::vector<Index> constants = constants_in_use();
+    const bool has_joined_constants = join_homes(constants);
 
-    std::vector<Batch> batches;
+    std::vector<Batch> batches(islands_.size());
+    for (const Index cause : namesakes)
+      batches[sets.find(home_of(cause))].namesakes.push_back(cause);
+    if (has_joined_constants) batches[sets.find(home_of(constants[0]))].constants = constants;
     for (const std::vector<Index>& set : sets.list()) {
-      batches.push_back(batch_of(set, causes_by_set[set[0]]));
+      batches[set[0]].islands = set;
+      fill(batches[set[0]]);
     }
+    std::erase_if(batches, [](const Batch& batch) { return batch.islands.empty(); });
     return batches;
   }
 
-  Batch batch_of(std::vector<Index> islands, std::vector<Index> namesakes) const {
+  // Works out the members and what they keep from the islands.
+  void fill(Batch& batch) const {
     std::set<Index> members;
-    for (const Index island : islands) {
+    for (const Index island : batch.islands) {
       members.insert(islands_[island].members.begin(), islands_[island].members.end());
     }
     std::set<Index> kept;
     for (const Index member : members) {
       for (const Index index : table_.defined[member]) {
-        if (is_kept(index)) kept.insert(index);
+        if (is_kept(index) && members.contains(owner_of(table_.symbols[index]))) kept.insert(index);
       }
     }
-    std::ranges::sort(islands);
-    return {std::move(islands),
-            {members.begin(), members.end()},
-            {kept.begin(), kept.end()},
-            std::move(namesakes)};
+    std::ranges::sort(batch.islands);
+    batch.members.assign(members.begin(), members.end());
+    batch.kept.assign(kept.begin(), kept.end());
   }
 
   Load load_of(const Batch& batch) const {
@@ -105,6 +118,18 @@ class Batcher {
   }
 
  private:
+  std::vector<Index> constants_in_use() const {
+    std::vector<Index> constants;
+    for (Index index = 0; index < table_.symbols.size(); ++index) {
+      const Symbol& symbol = table_.symbols[index];
+      if (symbol.kind == binary::SymbolKind::constant && symbol.is_state() &&
+          !symbol.definers.empty() && (!symbol.users.empty() || is_kept(index))) {
+        constants.push_back(index);
+      }
+    }
+    return constants;
+  }
+
   bool is_kept(Index index) const {
     const Symbol& symbol = table_.symbols[index];
     if (host_uses_[index] || symbol.kind == binary::SymbolKind::managed) return true;
@@ -137,15 +162,15 @@ std::string mixed_options(const std::vector<Object>& objects) {
   return {};
 }
 
-// One link has one bank of constants for all, and nvcc's would fail where that is too small.
-bool may_overflow_constants(const Table& table) {
-  constexpr std::uint64_t bank = 64 << 10;
-  constexpr std::uint64_t widest_padding = 15;
-  std::uint64_t bytes = 0;
-  for (const Symbol& symbol : table.symbols) {
-    if (symbol.kind == binary::SymbolKind::constant) bytes += symbol.size + widest_padding;
-  }
-  return bytes > bank;
+// Where LTO does not see the whole program, nvcc makes relocatable code of all its kernels.
+std::string code_outside_lto(const std::vector<Object>& objects, const Table& table) {
+  if (std::ranges::none_of(objects, &Object::has_lto_code)) return "no object has LTO code";
+  const auto plain = std::ranges::find_if_not(objects, &Object::has_lto_code);
+  if (plain != objects.end()) return plain->name() + " has no LTO code";
+  const auto missing = std::ranges::find_if(table.symbols, &Symbol::is_missing);
+  if (missing == table.symbols.end()) return {};
+  return fmt::format("{} needs `{}`, which none of the objects defines",
+                     objects[missing->declarers[0]].name(), binary::demangle(missing->name));
 }
 
 }  // namespace
@@ -163,14 +188,14 @@ std::vector<Batch> make_batches(const Inputs& inputs, const Table& table,
 
   std::vector<Batch> batches;
   for (const std::vector<Index>& group : group_by_cost(loads, table)) {
-    std::vector<Index> together;
-    std::vector<Index> namesakes;
+    Batch& batch = batches.emplace_back();
     for (const Index index : group) {
-      std::ranges::copy(smallest[index].islands, std::back_inserter(together));
-      std::ranges::copy(smallest[index].namesakes, std::back_inserter(namesakes));
+      for (const auto list : {&Batch::islands, &Batch::namesakes, &Batch::constants}) {
+        std::ranges::copy(smallest[index].*list, std::back_inserter(batch.*list));
+      }
     }
-    batches.push_back(batcher.batch_of(std::move(together), std::move(namesakes)));
-    batches.back().cost = cost_of(group, loads, table);
+    batcher.fill(batch);
+    batch.cost = cost_of(group, loads, table);
   }
   return batches;
 }
@@ -178,8 +203,8 @@ std::vector<Batch> make_batches(const Inputs& inputs, const Table& table,
 std::string obstacle_to_splitting(const Inputs& inputs, const Table& table) {
   if (!inputs.oddity.empty()) return inputs.oddity;
   if (!table.gap.empty()) return table.gap;
-  if (may_overflow_constants(table)) return "the constants may not fit in one bank of 64 kB";
-  return mixed_options(inputs.objects);
+  const std::string outside = code_outside_lto(inputs.objects, table);
+  return outside.empty() ? mixed_options(inputs.objects) : outside;
 }
 
 }  // namespace cuweld::symbols

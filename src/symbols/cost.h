@@ -1,6 +1,6 @@
 // Which islands are cheaper to link together.
 //
-// Each link has a fixed cost, and compiles again the template kernels and borrowed functions that
+// Each link has a fixed cost, and compiles again the inline and borrowed functions that
 // other links have too. Islands that repeat much of each other's code form a pool, and the rest
 // form one more. A pool is halved, and halved again, for as long as that adds little work. The
 // halves are chosen by the bits of a hash of each island's name, so an edit or a new file regroups

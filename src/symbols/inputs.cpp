@@ -7,6 +7,7 @@
 
 #include "binary/archive.h"
 #include "binary/bytes.h"
+#include "binary/elf.h"
 #include "binary/embedded.h"
 #include "os/text.h"
 
@@ -19,6 +20,14 @@ void add_strings(std::string_view bytes, std::vector<std::string_view>& strings)
     if (!text.empty()) strings.push_back(text);
     bytes.remove_prefix(std::min(text.size() + 1, bytes.size()));
   }
+}
+
+// nvlink goes by the name too: it passes over any file that ends in .so.
+bool is_named_for_content(std::string_view path, std::string_view bytes) {
+  if (binary::is_archive(bytes)) return path.ends_with(".a");
+  if (!binary::Elf::matches(bytes) || binary::Elf::is_cubin(bytes)) return true;
+  if (binary::Elf(bytes).type() != binary::Elf::type_relocatable) return path.ends_with(".so");
+  return path.ends_with(".o") || path.ends_with(".obj");
 }
 
 }  // namespace
@@ -42,6 +51,9 @@ Inputs::Inputs(const std::vector<std::string>& files) {
   }
   const std::set<std::string_view> linked(linked_ids_.begin(), linked_ids_.end());
   std::set<std::string_view> ids;
+  for (const Object& object : runtime) {
+    if (linked.contains(object.id)) note_oddity(object, "has been device-linked already");
+  }
   for (const Object& object : objects) {
     if (linked.contains(object.id)) note_oddity(object, "has been device-linked already");
     if (!ids.insert(object.id).second) note_oddity(object, "has the module id of another object");
@@ -50,9 +62,14 @@ Inputs::Inputs(const std::vector<std::string>& files) {
 
 void Inputs::read_file(const std::string& path, std::string_view bytes) {
   if (binary::is_thin_archive(bytes)) throw binary::Unsupported("it is a thin archive");
+  if (!is_named_for_content(path, bytes)) {
+    note_oddity({.path = path, .file = bytes}, "has the suffix of another kind of file");
+  }
   if (!binary::is_archive(bytes)) return read_object({.path = path, .file = bytes}, objects);
   const bool is_runtime = std::filesystem::path(path).filename() == "libcudadevrt.a";
-  if (is_runtime && !runtime.empty()) return;
+  if (is_runtime && !runtime.empty()) {
+    return note_oddity({.path = path, .file = bytes}, "is a second device runtime");
+  }
   for (const binary::ArchiveMember& member : binary::archive_members(bytes)) {
     read_object({path, member.name, member.bytes}, is_runtime ? runtime : objects);
   }
@@ -61,7 +78,10 @@ void Inputs::read_file(const std::string& path, std::string_view bytes) {
 void Inputs::read_object(Object object, std::vector<Object>& list) {
   const std::unique_ptr<binary::HostFile> host = binary::read_elf_host(object.file);
   if (!host) return note_oddity(object, "is not an ELF object");
-  if (host->kind() != binary::Kind::object) return;
+  if (host->kind() != binary::Kind::object) {
+    if (!object.member.empty()) note_oddity(object, "is not an object");
+    return;
+  }
 
   bool lists_its_uses = false;
   std::vector<std::string_view> ids;

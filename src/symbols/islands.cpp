@@ -12,37 +12,6 @@ namespace {
 
 using binary::Binding;
 
-// A driver that compiles a borrower's PTX takes the lenders whole, variables and all.
-constexpr std::uint64_t most_lent_bytes = 4 << 20;
-
-// For each object, a symbol that keeps it from lending: a variable too large to copy, or one that
-// takes libcudadevrt. It may be in an object that this one needs.
-Table::Marks find_burdens(const Table& table) {
-  Table::Marks burdens(table.defined.size());
-  std::vector<Index> queue;
-  const auto burden = [&](const std::vector<Index>& objects, Index symbol) {
-    for (const Index object : objects) {
-      if (burdens[object]) continue;
-      burdens[object] = symbol;
-      queue.push_back(object);
-    }
-  };
-  for (Index index = 0; index < table.symbols.size(); ++index) {
-    const Symbol& symbol = table.symbols[index];
-    if (symbol.is_missing()) burden(symbol.declarers, index);
-    if (symbol.is_state() && symbol.size > most_lent_bytes) burden(symbol.definers, index);
-  }
-  while (!queue.empty()) {
-    const Index object = queue.back();
-    queue.pop_back();
-    for (const Index index : table.defined[object]) {
-      const Symbol& symbol = table.symbols[index];
-      if (symbol.definers[0] == object) burden(symbol.declarers, *burdens[object]);
-    }
-  }
-  return burdens;
-}
-
 // For each symbol that cannot be borrowed, what it reaches that stands in the way.
 Table::Marks find_anchors(const Table& table) {
   Table::Marks anchors(table.symbols.size());
@@ -51,14 +20,6 @@ Table::Marks find_anchors(const Table& table) {
     if (symbol.is_state() || symbol.is_kernel() || symbol.is_missing() || symbol.takes_addresses ||
         symbol.calls_indirectly) {
       anchors[index] = index;
-    }
-  }
-  table.spread(anchors);
-  const Table::Marks burdens = find_burdens(table);
-  for (Index index = 0; index < table.symbols.size(); ++index) {
-    const Symbol& symbol = table.symbols[index];
-    if (!anchors[index] && !symbol.declarers.empty() && !symbol.definers.empty()) {
-      anchors[index] = burdens[symbol.definers[0]];
     }
   }
   table.spread(anchors);
@@ -153,8 +114,7 @@ class Rule {
     });
   }
 
-  // libcudadevrt can be registered only once, and launches only the kernels of its own module. The
-  // host may set the attributes of any module's copy of a weak kernel, so there must be just one.
+  // libcudadevrt has state of its own, and may launch any kernel whose address is taken.
   void join_device_runtime() {
     Gathering gathering{*this, Clause::device_runtime};
     for_each_symbol([&](const Symbol& symbol, Index index) {
@@ -218,20 +178,6 @@ std::vector<Index> lenders_to(const std::vector<Index>& members, const Table& ta
     }
   }
   return {lenders.begin(), lenders.end()};
-}
-
-std::vector<Index> all_needed_by(const std::vector<Index>& members, const Table& table) {
-  std::vector<Index> queue = lenders_to(members, table);
-  std::set<Index> needed(queue.begin(), queue.end());
-  while (!queue.empty()) {
-    const Index object = queue.back();
-    queue.pop_back();
-    for (const Index index : table.declared[object]) {
-      const std::optional<Index> supplier = supplier_of(table.symbols[index], members);
-      if (supplier && needed.insert(*supplier).second) queue.push_back(*supplier);
-    }
-  }
-  return {needed.begin(), needed.end()};
 }
 
 }  // namespace cuweld::symbols

@@ -1,10 +1,10 @@
 // Which objects of a device link must be linked together. docs/islands.md says why the rule is
 // sound.
 //
-// Two device links make two modules on the GPU, each with its own copy of what it took in. That
-// cannot be told from one module unless a variable has two copies, a function has two addresses, or
-// a call crosses over. So objects that could bring that about are joined into an island. A function
-// that reaches none of those things may be copied freely, and an island borrows it.
+// Each part of a split link is compiled as a whole program, with its own copy of what it took in.
+// That cannot be told from one link unless a variable has two copies, a function has two addresses,
+// or a call crosses over. So objects that could bring that about are joined into an island. A
+// function that reaches none of those things may be copied freely, and an island borrows it.
 #pragma once
 
 #include <optional>
@@ -44,8 +44,5 @@ std::vector<Island> find_islands(const Table& table);
 
 // The other objects whose functions the members reach.
 std::vector<Index> lenders_to(const std::vector<Index>& members, const Table& table);
-
-// Those, and the objects that they need in turn even for code that the members never reach.
-std::vector<Index> all_needed_by(const std::vector<Index>& members, const Table& table);
 
 }  // namespace cuweld::symbols

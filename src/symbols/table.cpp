@@ -63,10 +63,6 @@ Reading read_symbols(const Object& object, binary::Unpacker& unpacker) try {
     if (symbol.defined && symbol.type == binary::Elf::Symbol::object) {
       reading.host_variables.insert(symbol.name);
     }
-    if (os::is_one_of(symbol.name, {"cuFuncGetModule", "cuKernelGetLibrary"})) {
-      reading.gap = fmt::format("{} calls {}, and may seek any kernel in that module",
-                                object.name(), symbol.name);
-    }
   }
   return reading;
 } catch (const std::runtime_error& cause) {

@@ -4,8 +4,10 @@
 #include <rapidcheck/gtest.h>
 
 #include "binary/bytes.h"
+#include "binary/ptx_definitions.h"
 #include "binary/symbols.h"
 #include "binary/writers.h"
+#include "os/text.h"
 
 namespace cuweld::binary {
 namespace {
@@ -91,6 +93,32 @@ TEST(Demangle, GivesNamesAsTheSourceHasThem) {
 TEST(Demangle, AVeryLongNameKeepsItsScopes) {
   const std::string name = "_ZN7cutlass6KernelI2000" + std::string(2000, 'x') + "EEvT_";
   EXPECT_THAT(demangle(name), testing::StartsWith("cutlass::Kernel<"));
+}
+
+// An inline function that reaches a literal through a recursive file-local one. `n` is in all the
+// names that the compiler makes up.
+os::Digest hash_of_inline(int n, int literal, int factor) {
+  const std::string text = R"(.version 8.0 .target sm_90
+    .global .b8 $strN[1] = {LITERAL};
+    .func helperN() { mov.u64 %rd1, $strN; call helperN; }
+    .weak .func f() { .loc 1 N 3
+      $L__BBN_1: mul.lo.s32 %r1, %r1, FACTOR; call helperN; bra $L__BBN_1; // callseq N
+    })";
+  const auto hashes = hash_ptx_definitions(
+      os::replace_all(os::replace_all(os::replace_all(text, "N", std::to_string(n)), "LITERAL",
+                                      std::to_string(literal)),
+                      "FACTOR", std::to_string(factor)));
+  EXPECT_EQ(hashes.size(), 1);
+  return hashes.at("f");
+}
+
+RC_GTEST_PROP(PtxDefinitions, HashAlikeOnlyIfTheyMeanTheSame, ()) {
+  const auto number = rc::gen::inRange(0, 3);
+  const std::array<int, 2> one = {*number, *number};
+  const std::array<int, 2> other = {*number, *number};
+  const bool is_alike =
+      hash_of_inline(*number, one[0], one[1]) == hash_of_inline(*number, other[0], other[1]);
+  RC_ASSERT(is_alike == (one == other));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 
-from support import CUWELD, cuweld, run, write_files
+from support import CUWELD, ROOT, cuweld, require_gpu, run, write_files
 from support.linking import Linking
 
 COMMON = "__device__ int scale(const int* __restrict__ x) { int y = *x; return 3 * y; }\n"
@@ -29,6 +29,8 @@ FILES = {
     "b.cu": USER.replace("NAME", "b"),
 }
 OBJECTS = ("common.o", "a.o", "b.o")
+MODULE_ID = r"_[0-9a-f]{8}_4_[ab]_cu"
+FIXTURES = ROOT / "tests/launcher/fixtures"
 
 
 class Links(Linking):
@@ -49,13 +51,15 @@ class Links(Linking):
         self.assertEqual(list(self.temporary.iterdir()), [])
         return self.statistics()["steps_run"].get("nvlink", 0) - before
 
-    def kernels(self, name):
-        (file,) = self.inspect(self.folder, "--kernels", name)["files"]
-        return sorted({(kernel["target"], kernel["name"]) for kernel in file["kernels"]})
+    def counts(self):
+        """How many links were made as one, and how many runs of nvlink were made or reused."""
+        statistics = self.statistics()
+        runs = sum(statistics[steps].get("nvlink", 0) for steps in ("steps_run", "steps_reused"))
+        return sum(statistics["linked_as_one"].values()), runs
 
-    def assert_as_nvcc(self, *arguments, modules, env=None):
-        """The same status, messages and kernels. Returns the messages."""
-        outcomes = []
+    def assert_as_nvcc(self, *arguments, parts, env=None):
+        """The same status, messages and kernels, in one module. Returns the messages."""
+        before, outcomes = self.counts(), []
         for launcher, name in (((CUWELD,), "ours.o"), ((), "theirs.o")):
             (self.folder / name).unlink(missing_ok=True)
             result = self.link(
@@ -68,10 +72,13 @@ class Links(Linking):
                 status=None,
                 env=env,
             )
-            kernels = (self.folder / name).exists() and self.kernels(name)
+            kernels = (self.folder / name).exists() and set(self.kernels(self.folder, name))
             outcomes.append((result.returncode, result.stdout, result.stderr, kernels))
         self.assertEqual(*outcomes)
-        self.assertEqual(result.returncode == 0 and self.modules(self.folder, "ours.o"), modules)
+        as_one, runs = (now - then for now, then in zip(self.counts(), before, strict=True))
+        self.assertEqual(result.returncode == 0 and (as_one or runs), parts, self.statistics())
+        if parts:
+            self.assertEqual(self.modules(self.folder, "ours.o"), 1)
         self.assertEqual(self.statistics()["passed_through"], {})
         return result.stderr
 
@@ -97,25 +104,23 @@ class Reuse(Links):
             {"unchanged": 2, "partly_reused": 1, "linked": 2, "failed": 0},
         )
 
-    def test_a_module_id_counts_only_in_names_that_the_host_seeks(self):
+    def test_a_new_module_id_is_no_edit(self):
         """A file with no external definition gets a new id from each compile."""
         text = (
             "namespace { __device__ int n; __noinline__ __device__ int next() { return ++n; } }\n"
         )
         text += "template <int> __global__ void count(int* p) { *p = next(); }\n"
-        text += "static int started = (count<1><<<1, 1>>>(0), VALUE);\n"
-        for value, relinks in (
-            ("1", 3),
-            ("2", 0),
-            ("cudaMemcpyToSymbol(n, 0, 1)", 1),
-            ("cudaMemcpyToSymbol(n, 0, 2)", 1),
-        ):
+        text += "static int started = (count<1><<<1, 1>>>(0), cudaMemcpyToSymbol(n, 0, VALUE));\n"
+        ids = []
+        for value in "12":
             self.edit("b.cu", text.replace("VALUE", value))
-            self.assertEqual(self.relink(), relinks, value)
+            ids += set(re.findall(r"__fatbinwrap(\w+)", (self.folder / "b.o").read_text("latin-1")))
+            relinks = [self.relink(env={"CUWELD_ISLANDS": islands}) for islands in (0, "all")]
+        # The id ends in a process id, and only one of the same length can take its place.
+        old, new = ids
+        self.assertEqual(relinks, [0, 0] if len(old) == len(new) else [1, 1])
+        self.assertNotIn(old, (self.folder / "link.o").read_text("latin-1"))
         self.relink(env={"CUWELD_VERIFY": 1})
-        for value, relinks in (("3", 1), ("4", 0)):
-            self.edit("b.cu", text.replace("VALUE", value))
-            self.assertEqual(self.relink(env={"CUWELD_ISLANDS": None}), relinks, value)
 
     def test_what_only_lto_code_shows_is_an_edit(self):
         self.relink()
@@ -129,16 +134,16 @@ class Reuse(Links):
 
     def test_a_kernel_that_another_file_starts_to_launch_is_kept(self):
         self.edit("b.cu", FILES["b.cu"] + "__global__ void spare() {}\n")
-        self.assert_as_nvcc(*OBJECTS, modules=3)
+        self.assert_as_nvcc(*OBJECTS, parts=3)
         self.edit(
             "a.cu", FILES["a.cu"] + "__global__ void spare();\nvoid f() { spare<<<1, 1>>>(); }\n"
         )
-        self.assert_as_nvcc(*OBJECTS, modules=3)
-        self.assertIn("spare()", str(self.kernels("ours.o")))
+        self.assert_as_nvcc(*OBJECTS, parts=3)
+        self.assertIn("spare()", str(self.kernels(self.folder, "ours.o")))
 
     def test_one_link_is_cached_too(self):
         self.assertEqual([self.relink(env={"CUWELD_ISLANDS": 0}) for _ in range(2)], [1, 0])
-        self.assert_as_nvcc(*OBJECTS, modules=1, env={"CUWELD_ISLANDS": 0})
+        self.assert_as_nvcc(*OBJECTS, parts=1, env={"CUWELD_ISLANDS": 0})
         unknown = (*OBJECTS, "-dlink", "-Xnvlink=--extra-warnings")
         self.assertEqual([self.relink(*unknown) for _ in range(2)], [1, 0])
         self.edit("b.cu", FILES["b.cu"], "-gencode=arch=compute_90,code=lto_90")
@@ -147,6 +152,12 @@ class Reuse(Links):
             "b.o has only lto_90", cuweld("inspect", "--islands", *OBJECTS, cwd=self.folder).stdout
         )
         self.assertEqual(len(self.statistics()["linked_as_one"]), 3)
+
+    def test_an_archive_behind_one_that_nvlink_skips(self):
+        write_files(self.folder, {"empty/libparts.a": "!<arch>\n"})
+        run("ar", "rcs", "libparts.a", "common.o", "b.o", cwd=self.folder)
+        arguments = ("a.o", "-Lempty/", "-L.", "-lparts")
+        self.assertIn("Skipping incompatible", self.assert_as_nvcc(*arguments, parts=3))
 
     def test_small_islands_are_linked_together(self):
         self.assertEqual(self.relink(env={"CUWELD_ISLANDS": None}), 1)
@@ -157,7 +168,10 @@ class Reuse(Links):
         for entry in (self.top / "cache").glob("v1/*/*"):
             entry.write_bytes(entry.read_bytes()[:-3])
         self.assertEqual(self.relink(), 3)
-        self.assertEqual(self.kernels("link.o"), [("sm_90", "a(int*)"), ("sm_90", "b(int*)")])
+        self.assertEqual(
+            sorted(self.kernels(self.folder, "link.o")),
+            [("sm_90", "a(int*)"), ("sm_90", "b(int*)")],
+        )
         self.assertEqual(len((self.folder / "link.o").read_bytes()), len(first))
 
 
@@ -171,44 +185,44 @@ class Forms(Links):
             ["--options-file", "a list.rsp"],
         ):
             with self.subTest(arguments):
-                self.assert_as_nvcc(*arguments, modules=3)
-        self.assert_as_nvcc("a.o", "-lparts", modules=3, env={"LIBRARY_PATH": self.folder})
+                self.assert_as_nvcc(*arguments, parts=3)
+        self.assert_as_nvcc("a.o", "-lparts", parts=3, env={"LIBRARY_PATH": self.folder})
 
     def test_programs_and_shared_libraries(self):
         self.relink(*OBJECTS, "-o", "program")
-        self.assertEqual(self.modules(self.folder, "program"), 3)
+        self.assertEqual(self.modules(self.folder, "program"), 1)
         run(self.folder / "program")
         verdict = cuweld("inspect", "--gpu", "sm_90", "program", cwd=self.folder).stdout
         self.assertIn("runs natively", verdict)
 
         self.relink("-rdc=true", "-Xcompiler=-fPIC", "-shared", *FILES, "-o", "libx.so")
-        self.assertEqual(self.modules(self.folder, "libx.so"), 3)
+        self.assertEqual(self.modules(self.folder, "libx.so"), 1)
 
     def test_another_device_link_passes_over_what_this_one_took(self):
         self.relink()
         self.link_options = ("-arch=sm_90",)
         self.link(self.folder, "link.o", *OBJECTS, "-o", "program", launcher=())
-        self.assert_as_nvcc("link.o", *OBJECTS, modules=1)
+        self.assert_as_nvcc("link.o", *OBJECTS, parts=1)
 
     def test_several_architectures(self):
         codes = [f"-gencode=arch=compute_{n},code=[lto_{n},sm_{n}]" for n in (80, 90)]
         self.compile(self.folder, FILES, *codes)
         self.link_options = ("-dlto", *(f"-gencode=arch=compute_{n},code=sm_{n}" for n in (80, 90)))
-        self.assert_as_nvcc(*OBJECTS, modules=3)
-        self.assertEqual(len(self.kernels("ours.o")), 4)
+        self.assert_as_nvcc(*OBJECTS, parts=6)
+        self.assertEqual(len(self.kernels(self.folder, "ours.o")), 4)
 
     def test_host_code_that_does_not_list_its_kernels_keeps_them_all(self):
         self.edit("common.cu", COMMON + "__global__ void spare() {}\n")
         write_files(self.folder, {"plain.cpp": "int plain;\n"})
         run("g++", "-c", "plain.cpp", cwd=self.folder)
         for extra in ("plain.o", "-Xnvlink=-ignore-host-info"):
-            self.assert_as_nvcc(*OBJECTS, extra, modules=3)
+            self.assert_as_nvcc(*OBJECTS, extra, parts=3)
             (file,) = self.inspect(self.folder, "--kernels", "ours.o")["files"]
             self.assertEqual([kernel["name"] for kernel in file["kernels"]].count("spare()"), 1)
 
     def test_an_object_without_lto_code(self):
         self.edit("b.cu", FILES["b.cu"], "-arch=sm_90")
-        self.assertIn("'b.o' not built for LTO", self.assert_as_nvcc(*OBJECTS, modules=3))
+        self.assertIn("'b.o' not built for LTO", self.assert_as_nvcc(*OBJECTS, parts=1))
 
     def test_objects_with_ptx_and_no_machine_code(self):
         """As CMake's INTERPROCEDURAL_OPTIMIZATION makes them."""
@@ -218,23 +232,24 @@ class Forms(Links):
             del self.env["CUWELD_VERIFY"]
             links = self.relink()
         self.assertEqual(links, 0)
-        self.assert_as_nvcc(*OBJECTS, modules=3)
+        self.assert_as_nvcc(*OBJECTS, parts=3)
 
     def test_what_the_symbols_cannot_show_is_linked_together(self):
         header = "static __device__ int counts[32] = {1, 2};\n"
         header += "inline __device__ int next() { return ++counts[0]; }\n"
         for name in ("a.cu", "b.cu"):
             self.edit(name, header + FILES[name].replace("+ 1;", "+ next();"))
-        self.assert_as_nvcc(*OBJECTS, modules=2)
-        self.edit(
-            "b.cu",
-            FILES["b.cu"] + 'extern "C" void cuFuncGetModule();\nvoid f() { cuFuncGetModule(); }',
-        )
-        self.assert_as_nvcc(*OBJECTS, modules=1)
+        self.assert_as_nvcc(*OBJECTS, parts=2)
+
+    def test_a_warning_is_nvccs_own(self):
+        body = "__device__ int depth(int* p) { return *p ? depth(p + *p) * depth(p + 1) : 1; }\n"
+        self.edit("b.cu", body + FILES["b.cu"].replace("+ 1;", "+ depth(p);"))
+        self.assertIn("Stack size", self.assert_as_nvcc(*OBJECTS, parts=1))
+        self.assert_as_nvcc(*OBJECTS, "-Xptxas=-v", "-Xnvlink=-w", parts=1)
 
     def test_a_call_that_the_driver_supplies(self):
         self.edit("b.cu", FILES["b.cu"].replace("*p = sum;", "cudaGraphSetConditional(*p, sum);"))
-        self.assert_as_nvcc(*OBJECTS, modules=3)
+        self.assert_as_nvcc(*OBJECTS, parts=1)
 
     def test_a_toolkit_whose_libnvvm_is_misplaced(self):
         toolkit = self.top / "toolkit"
@@ -262,6 +277,95 @@ class Forms(Links):
             self.assertEqual((self.relink(), self.relink(env={"CUWELD_ISLANDS": 0})), (3, 1))
 
 
+class Programs(Links):
+    def setUp(self):
+        Linking.setUp(self)
+
+    def build_fixture(self, name):
+        files = {path.name: path.read_text() for path in sorted((FIXTURES / name).iterdir())}
+        self.folder, objects = self.build(name, files)
+        return objects
+
+
+class OneModule(Programs):
+    def test_joined_kernels_keep_their_whole_program_code(self):
+        objects = self.build_fixture("kinds-of-kernel")
+        self.assert_as_nvcc(*objects, parts=4)
+        ours, theirs = (self.kernels(self.folder, name) for name in ("ours.o", "theirs.o"))
+        for kernel, needs in theirs.items():
+            with self.subTest(kernel):
+                self.assertEqual(ours[kernel]["stack"], needs["stack"])
+                # Addresses are in the instructions, and not in a bank of constants.
+                self.assertAlmostEqual(ours[kernel]["registers"], needs["registers"], delta=2)
+        links = self.inspect(self.folder, "--islands", *objects)["links"]
+        self.assertIn(["letters", "offset", "weights"], [sorted(k["constants"]) for k in links])
+
+    def test_files_that_define_one_name_differently_are_linked_as_one(self):
+        text = """\
+            __forceinline__ __device__ int forced(int x) { return x * 11; }
+            static __device__ int helper(int x) { return x + "12"[x & 1]; }
+            template <int> __device__ int outer(int x) { return helper(x) * 14; }
+            extern __shared__ __align__(16) int dynamic[];
+            __global__ void NAME(int* p) { *p = forced(*p) + outer<1>(*p) + dynamic[*p]; }
+            void NAME_launch() { NAME<<<1, 1>>>(0); }
+        """
+        files = {f"{name}.cu": text.replace("NAME", name) for name in "ab"}
+        self.folder, objects = self.build("odr", files)
+        self.assert_as_nvcc(*objects, parts=2)
+        changes = (("11", "21"), ('"12"', '"22"'), ("14", "24"), ("(16)", "(128)"))
+        for count, (old, new) in enumerate(changes, 1):
+            write_files(self.folder, {"b.cu": files["b.cu"].replace(old, new)})
+            self.compile(self.folder, ["b.cu"])
+            self.link(self.folder, *objects, "-dlink")
+            reason = "a function or a variable that files define differently"
+            self.assertEqual(self.statistics()["linked_as_one"], {reason: count}, new)
+
+    def test_a_cached_link_has_the_module_ids_of_its_own_objects(self):
+        text = "static __device__ int NAME_n;\n"
+        text += "static __global__ void NAME(int* p) { *p = ++NAME_n; }\n"
+        text += "void NAME_launch() { NAME<<<1, 1>>>(0); }\n"
+        files = {f"{name}.cu": text.replace("NAME", name) for name in "ab"}
+        for checkout, runs in (("first", [2, 1]), ("second", [0, 0])):
+            self.folder, objects = self.build(checkout, files, launcher=(CUWELD,))
+            own = self.module_ids(*objects)
+            self.assertEqual(len(own), 2)
+            for islands, expected in zip(("all", 0), runs, strict=True):
+                env = {"CUWELD_ISLANDS": islands}
+                self.assertEqual(self.relink(*objects, "-dlink", "-o", "l.o", env=env), expected)
+                self.assertEqual(self.module_ids("l.o"), own)
+                (file,) = self.inspect(self.folder, "--symbols", "l.o")["files"]
+                names = " ".join(symbol["symbol"] for symbol in file["symbols"]["defined"])
+                self.assertEqual(set(re.findall(MODULE_ID, names)), own)
+
+    def module_ids(self, *names):
+        text = "".join((self.folder / name).read_text("latin-1") for name in names)
+        return set(re.findall(MODULE_ID, text))
+
+
+class OnGpu(Programs):
+    def outputs(self, fixture):
+        """Of the launcher's link, having seen that nvcc's prints the same."""
+        require_gpu()
+        objects = self.build_fixture(fixture)
+        self.link(self.folder, *objects, "-o", "ours")
+        self.assertEqual(self.statistics()["linked_as_one"], {})
+        self.link(self.folder, *objects, "-o", "theirs", launcher=())
+        outputs = []
+        for jit in (None, 1):
+            env = {"CUDA_FORCE_PTX_JIT": jit, "CUDA_MODULE_LOADING": "LAZY"}
+            ours, theirs = (run(self.folder / name, env=env).stdout for name in ("ours", "theirs"))
+            self.assertEqual(ours, theirs)
+            outputs.append(ours)
+        return outputs
+
+    def test_a_kernel_that_waits_for_the_host_is_released(self):
+        self.assertEqual(self.outputs("waiting-kernel"), ["released\n"] * 2)
+
+    def test_joined_kernels_compute_and_need_the_same(self):
+        for output in self.outputs("kinds-of-kernel"):
+            self.assertEqual(set(re.findall(r"cuda\w+", output)), {"cudaSuccess"})
+
+
 class LongTemporaryPath(Links):
     """CUDA 12.0's nvlink fails at some lengths."""
 
@@ -270,16 +374,14 @@ class LongTemporaryPath(Links):
         for length in range(1, 100, 7):
             env = {"TMPDIR": self.top / ("x" * length), "CUWELD_CACHE_DIR": self.top / str(length)}
             env["TMPDIR"].mkdir()
-            self.link(self.folder, *arguments, env=env)
-            self.assertEqual(self.modules(self.folder, "link.o"), 3)
             plain = self.link(self.folder, *arguments, env=env, status=None, launcher=())
-            whole = self.link(self.folder, *arguments, env=env | {"CUWELD_ISLANDS": 0}, status=None)
-            self.assertIn(whole.returncode, (0, plain.returncode))
+            ours = self.link(self.folder, *arguments, env=env, status=None)
+            self.assertIn(ours.returncode, (0, plain.returncode))
 
 
 class Faults(Links):
     def assert_fails_once(self, pattern, *arguments):
-        messages = self.assert_as_nvcc(*arguments, modules=False)
+        messages = self.assert_as_nvcc(*arguments, parts=False)
         self.assertEqual(len(re.findall(pattern, messages)), 1, messages)
 
     def test_undefined_and_duplicate_symbols(self):
@@ -304,7 +406,7 @@ class Faults(Links):
 
     def test_an_object_for_another_architecture(self):
         self.edit("b.cu", FILES["b.cu"], "-gencode=arch=compute_80,code=sm_80")
-        self.assertIn("not found in 'b.o'", self.assert_as_nvcc(*OBJECTS, modules=1))
+        self.assertIn("not found in 'b.o'", self.assert_as_nvcc(*OBJECTS, parts=1))
 
     def test_missing_and_damaged_files_are_nvccs_to_report(self):
         write_files(self.folder, {"cut.o": (self.folder / "b.o").read_bytes()[:2000]})

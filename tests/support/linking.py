@@ -21,7 +21,9 @@ def side_by_side(work, items):
 
 class Linking(unittest.TestCase):
     def setUp(self):
-        self.nvcc = toolkit(os.environ.get("TOOLKIT", "13.0")) / "bin/nvcc"
+        release = os.environ.get("TOOLKIT", "13.0")
+        self.nvcc = toolkit(release) / "bin/nvcc"
+        self.can_split = release != "12.0"
         self.top = scratch(self)
         self.temporary = self.top / "tmp"
         self.temporary.mkdir()
@@ -67,8 +69,19 @@ class Linking(unittest.TestCase):
         (file,) = self.inspect(folder, "--images", name)["files"]
         return len({image["module"] for image in file["images"] if image["linkage"] == "linked"})
 
-    def statistics(self):
-        return json.loads(cuweld("cache", "stats", "--format=json", env=self.env).stdout)
+    def kernels(self, folder, name):
+        """Each kernel's resources, by its target and its name."""
+        (file,) = self.inspect(folder, "--images", "--kernels", name)["files"]
+        linked = {image["module"] for image in file["images"] if image["linkage"] == "linked"}
+        return {
+            (kernel["target"], kernel["name"]): kernel["resources"]
+            for kernel in file["kernels"]
+            if kernel["module"] in linked
+        }
+
+    def statistics(self, env=None):
+        printed = cuweld("cache", "stats", "--format=json", env=self.env | (env or {})).stdout
+        return json.loads(printed)
 
 
 def partition(islands):

@@ -30,14 +30,23 @@ class Comparing(Linking):
         super().setUp()
 
     def link_both(self, folder, objects):
-        """Returns the islands, having seen that the program holds a link for each."""
+        """Returns the islands and whether the link was split, as it must be where it can."""
         found = self.inspect(folder, "--islands", *objects)
-        self.link(folder, *objects, "-o", "ours", env={"CUWELD_VERIFY": 1})
+        env = {"CUWELD_VERIFY": 1, "CUWELD_CACHE_DIR": folder / "cache"}
+        self.link(folder, *objects, "-o", "ours", env=env)
+        self.assertEqual(self.modules(folder, "ours"), 1)
+        reasons = self.statistics(env)["linked_as_one"]
+        if not self.can_split or found["obstacle"]:
+            self.assertTrue(reasons)
+        elif len(found["islands"]) == 1 or any(
+            link["namesakes"] or link["constants"] for link in found["links"]
+        ):
+            self.assertLessEqual(set(reasons), {"one island, or islands that are cheaper together"})
+        else:
+            self.assertEqual(reasons, {}, folder.name)
         if has_gpu():
             self.link(folder, *objects, "-o", "theirs", launcher=())
-        if not any(link["namesakes"] for link in found["links"]):
-            self.assertEqual(self.modules(folder, "ours"), len(found["islands"]), folder.name)
-        return found["islands"]
+        return found["islands"], not reasons
 
     def outputs(self, folder, env=None):
         results = [run(folder / name, env=env, status=None) for name in ("ours", "theirs")]
@@ -65,7 +74,7 @@ class Workloads(Comparing):
     def try_workload(self, name):
         files = {path.name: path.read_text() for path in sorted((WORKLOADS / name).iterdir())}
         folder, objects = self.build(name, files, *self.codes, f"-I{WORKLOADS}")
-        islands = self.link_both(folder, objects)
+        islands, _ = self.link_both(folder, objects)
         return islands, *(has_gpu() and self.outputs(folder, env) for env in (None, JIT))
 
 
@@ -79,15 +88,15 @@ class Generated(Comparing):
                 for ours, theirs in outputs:
                     self.assertEqual(ours, theirs)
                     self.assertIsNotNone(theirs)
-        split = sum(modules > 1 for _, _, modules, _ in results)
+        split = sum(is_split for _, _, is_split, _ in results)
         borrowing = sum(any(each["borrows"] for each in islands) for _, islands, _, _ in results)
         print(f"Of {len(seeds)} programs {split} were split, and {borrowing} borrow.")
-        self.assertGreaterEqual(split, len(seeds) / 2)
+        self.assertGreaterEqual(split, len(seeds) / 2 * self.can_split)
         self.assertGreaterEqual(borrowing, len(seeds) / 4)
 
     def try_program(self, seed):
         program = Program(seed)
         folder, objects = self.build(str(seed), program.files)
-        islands = self.link_both(folder, objects)
+        islands, is_split = self.link_both(folder, objects)
         outputs = [self.outputs(folder, env) for env in (None, JIT) if has_gpu()]
-        return program, islands, self.modules(folder, "ours"), outputs
+        return program, islands, is_split, outputs

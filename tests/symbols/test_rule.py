@@ -52,14 +52,6 @@ TIED = {
         ["__device__ int twice(int x) { return ((int (*)())(long)x)(); }", CALLER],
         "reference",
     ),
-    "function beside a large variable": (
-        [TWICE + "__device__ char large[5 << 20];", CALLER],
-        "reference",
-    ),
-    "function beside a child launch": (
-        [TWICE + CHILD + kernel("a", "child<1><<<1, 1>>>(p);"), CALLER],
-        "reference",
-    ),
     "two definitions": ([TWICE, TWICE], "duplicate"),
     "weak variable": (
         [WEAK + kernel("a", "++total<1>;"), WEAK + kernel("b", "++total<1>;")],
@@ -117,6 +109,10 @@ __device__ int twice(int x) {
 # The sources, which are an island each, and those from which the last borrows.
 APART = {
     "function beside state": ([TWICE + "__device__ int n;" + kernel("a", "++n;"), CALLER], ["0.o"]),
+    "function beside a large variable": (
+        [TWICE + "__device__ char large[5 << 20];", CALLER],
+        ["0.o"],
+    ),
     "function with literals": ([LITERALS, CALLER], ["0.o"]),
     "chain of functions": (
         [

@@ -3,11 +3,14 @@ target_sources(
   PRIVATE
     batch_link.cpp
     crew.cpp
+    join.cpp
+    libraries.cpp
     link.cpp
     material.cpp
+    module_ids.cpp
+    odr_check.cpp
     one_link.cpp
     plan.cpp
-    registration.cpp
     split.cpp
     verify.cpp
 )

@@ -1,15 +1,16 @@
-// The link of one batch of islands, for every architecture.
+// The LTO of one batch of islands, for one architecture.
 //
-// nvlink gets the objects under names made from their keys, and a list of what to keep, which
-// overrides what their host code says. So the result depends on their device code alone. The host
-// seeks only kept symbols by name, so a result serves objects whose other file-local names differ.
+// nvlink gets bare fatbins under names made from their keys, and a list of what to keep, so the
+// result depends on their device code alone. It takes their LTO code for the whole program, and
+// drops what a lender has beyond the borrowed functions.
 //
-// Given bare fatbins, nvlink takes their LTO code for the whole program, and drops what a lender
-// has beyond the borrowed functions before it seeks any definition. That is wrong where code
-// without LTO or libcudadevrt takes part. There it gets whole objects, with all that their dead
-// code needs.
+// ptxas runs in its extensible whole-program mode. That optimises each kernel together with all
+// that it calls, as in one link, and yet leaves a cubin that nvlink can join to others. `nvlink -r`
+// would leave calls by the ABI, which take up to twice the registers.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,46 +22,44 @@ namespace cuweld::launcher {
 
 struct BatchResult {
   Report report;
-  std::string fatbin;
-  bool has_runtime = false;  // It took in libcudadevrt.
+  std::string cubin;
+  std::vector<std::string> ids;  // Of the objects that it was made from.
 
-  static auto fields(auto& self) { return std::tie(self.report, self.fatbin, self.has_runtime); }
+  static auto fields(auto& self) { return std::tie(self.report, self.cubin, self.ids); }
 };
 
+// Throws Unsplit as soon as it knows that nvlink fails or has anything to say.
 class BatchLink {
  public:
-  // Looks in the cache. `fatbinary` is the identity of that tool.
-  BatchLink(const symbols::Batch& batch, const symbols::Table& table, const Material& material,
-            Crew& crew, const cache::Key& fatbinary);
+  // Looks in the cache.
+  BatchLink(const symbols::Batch& batch, const nvcc::NvlinkCommand& command,
+            const symbols::Table& table, const Material& material, Crew& crew);
 
   bool is_done() const { return result_.has_value(); }
+  bool is_reused() const { return is_reused_; }
+  std::uint64_t cost() const { return batch_.cost; }
   const BatchResult& result() const { return result_.value(); }
 
-  // A file that must be in the scratch folder.
+  // The files that must be in the scratch folder for run().
   struct Input {
     std::string name;
     std::string_view bytes;
-    const symbols::Object* object;
   };
   std::vector<Input> inputs() const;
 
-  // The tasks, which return whether they succeeded. The first kind may run at once.
-  bool link(std::size_t architecture, const Crew::Wanted& is_wanted);
-  bool pack();
+  void run(const Crew::Wanted& is_wanted);
 
  private:
-  Crew::Words fatbinary_command(const std::string& stem) const;
-
+  const symbols::Batch& batch_;
+  const nvcc::NvlinkCommand& command_;
   const Material& material_;
   Crew& crew_;
-  std::string title_;
   std::vector<symbols::Index> objects_;
-  bool is_pure_;  // All of it is LTO code, so bare fatbins will do.
+  std::vector<std::string> ids_;
   std::string kept_;
   cache::Key key_;
-  std::string stem_;  // Of its files. Two batches may have one key.
-  std::vector<Report> reports_;
   std::optional<BatchResult> result_;
+  bool is_reused_ = false;
 };
 
 }  // namespace cuweld::launcher

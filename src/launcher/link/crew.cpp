@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 constexpr const char* libnvvm = "lib64/libnvvm.so";
 
 // Raise it when a change would make an entry that is already stored mean something else.
-constexpr int link_key_version = 1;
+constexpr int link_key_version = 2;
 
 std::string find_nvvm_folder(const nvcc::NvlinkCommand& link, const fs::path& toolkit,
                              const fs::path& scratch) {
@@ -76,6 +76,13 @@ cache::Key Crew::identity_of_tool(const std::string& name) const {
   return *identity;
 }
 
+Crew::Words Crew::lto_command(Words options, const fs::path& runtime_archive) const {
+  options.insert(options.begin(), plan_.links[0].words[0]);
+  options.insert(options.end(), {"-nvvmpath=" + nvvm_folder_,
+                                 "-L" + runtime_archive.parent_path().native(), "-lcudadevrt"});
+  return options;
+}
+
 os::Command Crew::command_of(Words words) const {
   words[0] = find_tool(words[0]);
   os::Command command{.arguments = std::move(words), .environment = plan_.environment};
@@ -105,7 +112,7 @@ std::optional<Report> Crew::run_nvlink(const std::string& detail, Words words, c
                                        const Wanted& is_wanted) {
   plan::Errand errand{command_of(std::move(words)), toolkit_, {fs::path(nvvm_folder_) / libnvvm}};
   errand.command.directory = group_.folder();
-  errand.command.environment["TMPDIR"] = ".";  // With a long one, CUDA 12.0 has an internal error.
+  errand.command.environment["TMPDIR"] = ".";
   errand.toolkit_files.push_back(archive);
   for (const std::string& name : inputs) errand.inputs.push_back(temporary(name));
   for (const std::string& name : outputs) errand.outputs.push_back(temporary(name));

@@ -44,6 +44,9 @@ class Crew {
   const cache::Key& linker() const { return linker_; }
   cache::Key identity_of_tool(const std::string& name) const;
 
+  // The start of a command for LTO. That is fatal without libcudadevrt, even if no code needs it.
+  Words lto_command(Words options, const std::filesystem::path& runtime_archive) const;
+
   // In the working directory. Empty if it was no longer wanted.
   std::optional<Report> run(const std::string& stage, const std::string& detail, Words words,
                             const Wanted& is_wanted = {});

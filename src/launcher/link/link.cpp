@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cstdio>
-#include <span>
 
 #include "launcher/link/one_link.h"
 #include "launcher/link/split.h"
@@ -16,9 +15,7 @@
 namespace cuweld::launcher {
 namespace {
 
-using Steps = std::span<const LinkPlan::Words>;
-
-void run_as_written(Steps steps, Crew& crew, Report& report) {
+void run_as_written(const std::vector<LinkPlan::Words>& steps, Crew& crew, Report& report) {
   for (const LinkPlan::Words& words : steps) {
     if (report.status != 0) return;
     report.add(crew.run(std::filesystem::path(words[0]).filename(), "", words).value());
@@ -28,7 +25,7 @@ void run_as_written(Steps steps, Crew& crew, Report& report) {
 Report verification_failure(const std::string& difference) {
   return {.status = 2,
           .err = fmt::format(
-              "cuweld: error: nvcc's one link has {}, and the islands do not\n"
+              "cuweld: error: the islands and nvcc's one link differ in {}\n"
               "  help: this is a fault in cuweld; CUWELD_ISLANDS=0 builds without them\n",
               difference)};
 }
@@ -40,29 +37,32 @@ bool has_line_information(const symbols::Object& object) {
   });
 }
 
-// Returns the steps that are left.
-Steps link_device_code(Crew& crew, const LinkSettings& settings, Report& report) {
+LinkOutput link_by_islands_or_as_one(const Material& material, Crew& crew,
+                                     const LinkSettings& settings) try {
+  LinkOutput output = link_by_islands(material, crew, settings.splitting);
+  if (!settings.verifies) return output;
+  const auto difference = difference_between(link_as_one(material, crew), output, material.inputs);
+  return difference ? LinkOutput{verification_failure(*difference)} : output;
+} catch (const Unsplit& reason) {
+  crew.ledger().count(counter::unsplit + std::string(reason.what()));
+  return link_as_one(material, crew);
+}
+
+void link_device_code(Crew& crew, const LinkSettings& settings, Report& report) {
   const LinkPlan& plan = crew.plan();
-  const Material material(plan.links[0].files, crew.ledger());
+  const Material material(crew);
   if (material.inputs.objects.empty() && material.inputs.oddity.empty() && plan.before.empty()) {
     throw nvcc::Unsure("a link with no relocatable device code");
   }
   if (std::ranges::any_of(material.inputs.objects, has_line_information)) crew.keep_nvlink_here();
-  Steps rest = plan.after;
-  try {
-    const Split split = link_by_islands(material, crew, settings.splitting);
-    const auto difference =
-        settings.verifies ? difference_from_one_link(split.object, material, crew) : std::nullopt;
-    if (report.add(difference ? verification_failure(*difference) : split.report)) {
-      write_temporary(nvcc::value_in(plan.after[1], "-o"), split.object);
-    }
-    rest = rest.subspan(2);
-  } catch (const Unsplit& reason) {
-    crew.ledger().count(counter::unsplit + std::string(reason.what()));
-    report.add(link_as_one(material, crew));
-  }
+  const LinkOutput output = link_by_islands_or_as_one(material, crew, settings);
   if (!material.is_unchanged()) throw nvcc::Unsure("an object that changed during its link");
-  return rest;
+  if (!report.add(output.report)) return;
+  for (std::size_t index = 0; index < plan.links.size(); ++index) {
+    write_temporary(plan.links[index].output, output.cubins[index]);
+  }
+  const std::string& registrations = plan.links[0].registrations;
+  if (!registrations.empty()) write_temporary(registrations, output.registrations);
 }
 
 const char* outcome_of(const Report& report, const Crew& crew) {
@@ -83,7 +83,8 @@ int link(const std::vector<std::string>& command, Ledger& ledger, const LinkSett
 
   Report report{.err = plan.messages};
   run_as_written(plan.before, crew, report);
-  if (report.status == 0) run_as_written(link_device_code(crew, settings, report), crew, report);
+  if (report.status == 0) link_device_code(crew, settings, report);
+  run_as_written(plan.after, crew, report);
   if (os::interrupted()) throw os::Interrupted();
   if (report.status != 0 && plan.has_threads) throw nvcc::Unsure("an error under --threads");
   // nvcc, whose temporary files have shorter paths, may not meet it.

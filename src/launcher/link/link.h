@@ -2,7 +2,7 @@
 //
 // nvcc is asked for its plan, and each step of it runs as written, but for the device link. That is
 // split into batches of islands (split.h) where it is safe and pays, and else is one link
-// (one_link.h). Either way its results are cached.
+// (one_link.h). Either way its results are cached, and it yields one cubin for each architecture.
 #pragma once
 
 #include <string>

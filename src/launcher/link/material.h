@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "launcher/ledger.h"
+#include "launcher/link/crew.h"
+#include "launcher/link/libraries.h"
 #include "os/stamp.h"
 #include "symbols/inputs.h"
 
@@ -12,18 +13,23 @@ namespace cuweld::launcher {
 
 // The files of a link, with their keys.
 class Material {
-  std::vector<std::string> files_;
-  std::vector<std::optional<os::Stamp>> stamps_;  // Taken before the files are read.
-
  public:
-  Material(const std::vector<std::string>& files, const Ledger& ledger);
+  explicit Material(Crew& crew);
 
   // A result may be cached only if this still holds at the end.
   bool is_unchanged() const;
 
-  // All that nvlink reads of the files, but their names.
+  // All that nvlink reads of the files, but their names and module ids.
   cache::Key key() const;
 
+  std::vector<std::string> module_ids() const;
+  std::filesystem::path runtime_archive() const {
+    return std::filesystem::absolute(inputs.runtime.at(0).path);
+  }
+
+  std::vector<Libraries> libraries;  // For each architecture. Only their warnings differ.
+  std::vector<std::string> files;
+  std::vector<std::optional<os::Stamp>> stamps;  // Taken before the files are read.
   symbols::Inputs inputs;
   std::vector<cache::Key> object_keys;  // Of the device code alone.
   cache::Key runtime_key;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "launcher/link/module_ids.h"
 #include "launcher/scratch.h"
 #include "os/shared_files.h"
 #include "os/text.h"
@@ -14,24 +15,39 @@ struct Linked {
   Report report;
   std::string image;
   std::string registrations;
-  cache::Key names;  // Of the files, which the report may quote.
+  std::vector<std::string> ids;
+  cache::Key names;  // Of the files and the modules, which the report may quote.
 
   static auto fields(auto& self) {
-    return std::tie(self.report, self.image, self.registrations, self.names);
+    return std::tie(self.report, self.image, self.registrations, self.ids, self.names);
   }
 };
+
+std::optional<Linked> find_linked(const cache::Key& key, const cache::Key& names,
+                                  const std::vector<std::string>& ids, const Ledger& ledger) {
+  std::optional<Linked> fitted;
+  ledger.find_first<Linked>({key}, [&](const Linked& found) {
+    const bool is_silent = found.report.out.empty() && found.report.err.empty();
+    if (found.names != names && !is_silent) return false;
+    auto image = with_module_ids(found.image, found.ids, ids);
+    auto registrations = with_module_ids(found.registrations, found.ids, ids);
+    if (image && registrations)
+      fitted = {found.report, std::move(*image), std::move(*registrations)};
+    return fitted.has_value();
+  });
+  return fitted;
+}
 
 // Each link writes to files of its own, and they are put in place only if all succeed.
 std::optional<Linked> link_architecture(std::size_t index, const Material& material, Crew& crew,
                                         const Crew::Wanted& is_wanted) {
   const nvcc::NvlinkCommand& link = crew.plan().links[index];
-  const cache::Key key = cache::key_of("link", crew.linker(), link.options,
-                                       link.registrations.empty(), material.key());
-  const cache::Key names = cache::key_of(link.files, link.skips_a_library);
-  std::optional<Linked> linked = crew.ledger().find_first<Linked>({key}, [&](const Linked& found) {
-    const bool is_silent = found.report.out.empty() && found.report.err.empty();
-    return found.names == names || (is_silent && !link.skips_a_library);
-  });
+  const cache::Key key =
+      cache::key_of("link", crew.linker(), link.options, link.registrations.empty(), material.key(),
+                    material.libraries[index].warnings);
+  const std::vector<std::string> ids = material.module_ids();
+  const cache::Key names = cache::key_of(material.files, ids);
+  std::optional<Linked> linked = find_linked(key, names, ids, crew.ledger());
   if (linked) {
     crew.ledger().note_reuse("nvlink");
     return linked;
@@ -49,14 +65,14 @@ std::optional<Linked> link_architecture(std::size_t index, const Material& mater
   const std::optional<Report> report = crew.run("nvlink", link.architecture, words, is_wanted);
   if (!report) return std::nullopt;
   if (report->status != 0) return Linked{*report};
-  linked = {*report, read_temporary(image), os::try_read(registrations).value_or(""), names};
+  linked = {*report, read_temporary(image), os::try_read(registrations).value_or(""), ids, names};
   crew.ledger().keep(key, *linked);
   return linked;
 }
 
 }  // namespace
 
-Report link_as_one(const Material& material, Crew& crew) {
+LinkOutput link_as_one(const Material& material, Crew& crew) {
   const std::vector<nvcc::NvlinkCommand>& links = crew.plan().links;
   std::vector<Linked> results(links.size());
   std::vector<std::atomic<bool>> has_failed(links.size());
@@ -75,17 +91,13 @@ Report link_as_one(const Material& material, Crew& crew) {
   }
   graph.run(*crew.ledger().executor().slots());
 
-  Report report;
-  for (const Linked& linked : results) {
-    if (!report.add(linked.report)) return report;
+  // nvlink leaves the registrations that the first architecture wrote.
+  LinkOutput output{.registrations = results[0].registrations};
+  for (Linked& linked : results) {
+    output.report.add(linked.report);
+    output.cubins.push_back(std::move(linked.image));
   }
-  for (std::size_t index = 0; index < links.size(); ++index) {
-    write_temporary(links[index].output, results[index].image);
-  }
-  // nvlink leaves the file that the first architecture wrote.
-  if (!links[0].registrations.empty())
-    write_temporary(links[0].registrations, results[0].registrations);
-  return report;
+  return output;
 }
 
 }  // namespace cuweld::launcher

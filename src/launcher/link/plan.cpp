@@ -49,17 +49,11 @@ LinkPlan::LinkPlan(const Words& command, const os::ProcessGroup& group) {
     throw nvcc::Unsure("a compile and a link in one");
 }
 
-bool LinkPlan::makes_known_object() const {
-  if (after.size() < 2 || !runs(after[0], "fatbinary")) return false;
-  const Words& stub = after[1];
-  const auto version = arch::Version::parse(macro_in(stub, "__CUDACC_VER_MAJOR__") + '.' +
-                                            macro_in(stub, "__CUDACC_VER_MINOR__"));
-  const auto is_image = [](const std::string& word) { return word.starts_with("--image"); };
-  return version && version->major >= 12 && nvcc::find_release(*version) != nullptr &&
-         std::ranges::any_of(stub, [](auto& word) { return word.ends_with("/link.stub"); }) &&
-         macro_in(stub, "__NV_EXTRA_INITIALIZATION").empty() &&
-         macro_in(stub, "__NV_EXTRA_FINALIZATION").empty() &&
-         std::ranges::count_if(after[0], is_image) == std::ssize(links);
+std::optional<arch::Version> LinkPlan::release() const {
+  if (after.size() < 2) return std::nullopt;
+  const auto version = arch::Version::parse(macro_in(after[1], "__CUDACC_VER_MAJOR__") + '.' +
+                                            macro_in(after[1], "__CUDACC_VER_MINOR__"));
+  return version && nvcc::find_release(*version) != nullptr ? version : std::nullopt;
 }
 
 }  // namespace cuweld::launcher

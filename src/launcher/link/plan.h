@@ -2,9 +2,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "arch/version.h"
 #include "nvcc/nvlink_command.h"
 #include "os/process_group.h"
 
@@ -26,9 +28,8 @@ struct LinkPlan {
   std::vector<nvcc::NvlinkCommand> links;  // They differ only in architecture and output.
   std::vector<Words> after;
 
-  // Whether `after` begins with fatbinary and the compile of link.stub, of a known release of the
-  // toolkit. Those two make the device link's object.
-  bool makes_known_object() const;
+  // The toolkit's release, if it is a known one. Only the compile of link.stub tells.
+  std::optional<arch::Version> release() const;
 };
 
 }  // namespace cuweld::launcher

@@ -1,17 +1,16 @@
 #include "launcher/link/verify.h"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <set>
 
-#include "binary/contents.h"
-#include "launcher/link/one_link.h"
+#include "binary/cubin.h"
+#include "os/text.h"
 #include "symbols/host_uses.h"
 
 namespace cuweld::launcher {
 namespace {
 
-std::set<std::string> hosts_symbols(const binary::Binary& binary, const symbols::Inputs& inputs) {
+std::set<std::string> hosts_symbols(std::string_view cubin, const symbols::Inputs& inputs) {
   const auto is_used = [&](const std::string& name) {
     return std::ranges::any_of(inputs.objects, [&](const symbols::Object& object) {
       return std::ranges::any_of(object.host_variables, [&](std::string_view pattern) {
@@ -20,14 +19,10 @@ std::set<std::string> hosts_symbols(const binary::Binary& binary, const symbols:
     });
   };
   std::set<std::string> names;
-  for (const binary::Module& module : binary.modules()) {
-    for (const binary::Image& image : module.images) {
-      for (const binary::DeviceSymbol& symbol : read_contents(binary, image).symbols) {
-        if (symbol.kind == binary::SymbolKind::kernel ||
-            (symbol.is_variable() && is_used(symbol.name))) {
-          names.insert(fmt::format("{} for sm_{}", symbol.name, image.architecture.number));
-        }
-      }
+  for (const binary::DeviceSymbol& symbol : binary::read_cubin(cubin).symbols) {
+    if (symbol.kind == binary::SymbolKind::kernel ||
+        (symbol.is_variable() && is_used(symbol.name))) {
+      names.insert(symbol.name);
     }
   }
   return names;
@@ -35,12 +30,17 @@ std::set<std::string> hosts_symbols(const binary::Binary& binary, const symbols:
 
 }  // namespace
 
-std::optional<std::string> difference_from_one_link(std::string_view object,
-                                                    const Material& material, Crew& crew) {
-  if (link_as_one(material, crew).status != 0) return "an error";
-  const std::set<std::string> ours = hosts_symbols({object, "islands.o"}, material.inputs);
-  for (const nvcc::NvlinkCommand& link : crew.plan().links) {
-    for (const std::string& name : hosts_symbols(binary::Binary(link.output), material.inputs)) {
+std::optional<std::string> difference_between(const LinkOutput& one_link, const LinkOutput& islands,
+                                              const symbols::Inputs& inputs) {
+  if (one_link.report.status != 0) return "an error";
+  if (one_link.report.err != islands.report.err) return "their messages";
+  if (!std::ranges::is_permutation(os::split(one_link.registrations, "\n"),
+                                   os::split(islands.registrations, "\n"))) {
+    return "the objects that they register";
+  }
+  for (std::size_t index = 0; index < islands.cubins.size(); ++index) {
+    const std::set<std::string> ours = hosts_symbols(islands.cubins[index], inputs);
+    for (const std::string& name : hosts_symbols(one_link.cubins[index], inputs)) {
       if (!ours.contains(name)) return name;
     }
   }

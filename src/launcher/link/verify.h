@@ -2,16 +2,14 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "launcher/link/crew.h"
-#include "launcher/link/material.h"
+#include "launcher/link/one_link.h"
 
 namespace cuweld::launcher {
 
-// Makes the one link too. Returns what it has that an object linked by islands lacks: a failure, or
-// for some architecture a kernel, or a variable that host code uses.
-std::optional<std::string> difference_from_one_link(std::string_view object,
-                                                    const Material& material, Crew& crew);
+// The first that is found of: a failure, the messages, the objects to register, and for some
+// architecture a kernel or a variable of the host's that the islands lack.
+std::optional<std::string> difference_between(const LinkOutput& one_link, const LinkOutput& islands,
+                                              const symbols::Inputs& inputs);
 
 }  // namespace cuweld::launcher

@@ -1,0 +1,80 @@
+#include "launcher/link/join.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "binary/cubin.h"
+#include "launcher/link/unsplit.h"
+#include "launcher/scratch.h"
+#include "os/text.h"
+
+namespace cuweld::launcher {
+namespace {
+
+using binary::Elf;
+
+constexpr int type_extensible_whole_program = 0xff00;
+
+bool has_module_constants(std::string_view cubin) {
+  return std::ranges::any_of(Elf(cubin).sections(), [](const Elf::Section& section) {
+    return section.name.starts_with(".nv.constant") && section.info == 0;
+  });
+}
+
+// ptxas has put the offsets of constants into the code, with no relocations. nvlink does not mind
+// moving them all the same, and it merges the constants of two copies of a weak kernel. So this
+// lists what the join must not change, by name.
+using Layout = std::multiset<std::pair<std::string_view, std::uint64_t>>;
+
+void add_layout(const Elf& cubin, Layout& layout) {
+  for (const Elf::Section& section : cubin.sections()) {
+    if (os::starts_with_one_of(section.name, {".text.", ".nv.constant"})) {
+      layout.emplace(section.name, section.size);
+    }
+  }
+  for (const Elf::Symbol& symbol : cubin.symbols(Elf::Section::symbols)) {
+    const std::optional<binary::DeviceSymbol> found = binary::device_symbol_of(symbol);
+    if (!found || !found->defined || found->kind == binary::SymbolKind::shared) continue;
+    if (found->kind == binary::SymbolKind::constant) {
+      layout.emplace(symbol.name, symbol.value);
+    } else if (found->binding != binary::Binding::local) {
+      layout.emplace(symbol.name, symbol.size);
+    }
+  }
+}
+
+}  // namespace
+
+std::string join_parts(std::vector<std::string_view> parts, std::size_t link, Crew& crew) {
+  const nvcc::NvlinkCommand& command = crew.plan().links[link];
+  const auto with_constants = std::ranges::find_if(parts, has_module_constants);
+  if (with_constants != parts.end()) std::iter_swap(parts.begin(), with_constants);
+
+  const std::string output = crew.temporary(fmt::format("joined-{}.cubin", link));
+  Crew::Words words = {command.words[0], "-o", output};
+  std::ranges::copy(command.target_options, std::back_inserter(words));
+  if (command.hides_stack_warnings()) words.emplace_back("--suppress-stack-size-warning");
+  Layout expected;
+  for (const std::string_view part : parts) {
+    const Elf elf(part);
+    if (elf.type() != type_extensible_whole_program)
+      throw Unsplit("an island that is not all LTO code");
+    add_layout(elf, expected);
+    words.push_back(crew.temporary(fmt::format("part-{}-{}.cubin", link, words.size())));
+    write_temporary(words.back(), part);
+  }
+  const Report report = crew.run("join", command.architecture, words).value();
+  if (report.status != 0 || !report.err.empty())
+    throw Unsplit("a message about joining the islands");
+
+  std::string joined = read_temporary(output);
+  Layout layout;
+  add_layout(Elf(joined), layout);
+  if (layout != expected)
+    throw Unsplit("islands that share a kernel, a variable or a bank of constants");
+  return joined;
+}
+
+}  // namespace cuweld::launcher

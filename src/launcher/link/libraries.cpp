@@ -1,0 +1,64 @@
+#include "launcher/link/libraries.h"
+
+#include <fmt/core.h>
+
+#include "nvcc/unsure.h"
+#include "os/environment.h"
+#include "os/stamp.h"
+#include "os/text.h"
+
+namespace cuweld::launcher {
+namespace {
+
+// nvlink searches before it opens its inputs, so with a missing one it does nothing else.
+std::string warnings_of_search(const nvcc::NvlinkCommand& link, Crew& crew) {
+  Crew::Words words = {link.words[0], crew.temporary("absent.o"), "-o", crew.temporary("absent")};
+  std::ranges::copy(link.target_options, std::back_inserter(words));
+  for (const std::string& folder : link.library_folders) words.push_back("-L=" + folder);
+  for (const std::string& name : link.libraries) words.push_back("-l=" + name);
+  const std::string said = crew.run("library search", link.architecture, words).value().err;
+  const std::size_t end = said.find("absent.o");
+  if (end == std::string::npos) throw nvcc::Unsure("a library that nvlink cannot read");
+  return said.substr(0, said.rfind('\n', end) + 1);
+}
+
+// In the order of the search. A shared library in any of the folders hides the archives in all.
+std::vector<std::string> archives_named(const std::string& name,
+                                        const std::vector<std::string>& folders) {
+  std::vector<std::string> archives;
+  for (const std::string& folder : folders) {
+    const std::string stem =
+        fmt::format("{}/lib{}", folder.substr(0, folder.find_last_not_of('/') + 1), name);
+    if (os::stamp_of(stem + ".so")) return {};
+    if (os::stamp_of(stem + ".a")) archives.push_back(stem + ".a");
+  }
+  return archives;
+}
+
+}  // namespace
+
+Libraries find_libraries(const nvcc::NvlinkCommand& link, Crew& crew) {
+  std::vector<std::string> folders = link.library_folders;
+  const auto variable = crew.plan().environment.find("LIBRARY_PATH");
+  const std::string path = variable != crew.plan().environment.end()
+                               ? variable->second
+                               : os::environment("LIBRARY_PATH").value_or("");
+  std::ranges::move(os::split(path, ":"), std::back_inserter(folders));
+
+  Libraries found{.warnings = warnings_of_search(link, crew)};
+  std::string_view warnings = found.warnings;
+  for (const std::string& name : link.libraries) {
+    for (const std::string& archive : archives_named(name, folders)) {
+      std::string_view rest = warnings;
+      if (!os::contains(os::take_line(rest), fmt::format("Skipping incompatible '{}'", archive))) {
+        found.archives.push_back(archive);
+        break;
+      }
+      warnings = rest;
+    }
+  }
+  if (!warnings.empty()) throw nvcc::Unsure("a search for libraries that is not understood");
+  return found;
+}
+
+}  // namespace cuweld::launcher

@@ -1,0 +1,17 @@
+// Files that define one inline function or template differently.
+//
+// C++ forbids that, but it compiles, and one link gives every caller the first file's definition.
+// An island sees only its own. Such a function is mostly inlined and gone from an object's machine
+// code and PTX, so nvlink is asked for the PTX of each object's LTO code with nothing optimised.
+// That is quick, and its hashes are cached.
+#pragma once
+
+#include "launcher/link/crew.h"
+#include "launcher/link/material.h"
+
+namespace cuweld::launcher {
+
+// Throws Unsplit unless all definitions of each name are seen to be the same.
+void require_one_definition_rule(const Material& material, Crew& crew);
+
+}  // namespace cuweld::launcher
