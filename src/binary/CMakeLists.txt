@@ -12,6 +12,7 @@ add_component(
     elf_host.cpp
     embedded.cpp
     fatbin.cpp
+    line_table.cpp
     module.cpp
     other_kinds.cpp
     pe.cpp

@@ -97,14 +97,6 @@ class RelocationReader {
       throw Unsupported("it has no call graph");
     positions_[index] = referrers_.size();
     referrers_.push_back({std::move(*found)});
-    const std::string_view home = symbol.section != nullptr ? symbol.section->name : "";
-    if (home == ".nv.global.init" || home.starts_with(".nv.constant")) {
-      const auto value =
-          slice(elf_.contents(*symbol.section), symbol.value, symbol.size, "a value");
-      if (value.find_first_not_of('\0') != std::string_view::npos) {
-        referrers_.back().initial_value = os::hash(value);
-      }
-    }
   }
 
   Referrer* referrer_of(std::uint32_t symbol) {

@@ -95,12 +95,7 @@ std::vector<Referrer> ptx_references(std::string_view text) {
   std::vector<PtxDeclaration> declarations = ptx_declarations(text);
   std::vector<Referrer> referrers;
   referrers.reserve(declarations.size());
-  for (auto& [symbol, body, alignment] : declarations) {
-    referrers.push_back({std::move(symbol)});
-    if (referrers.back().symbol.is_variable() && !body.empty()) {
-      referrers.back().initial_value = os::hash(body);
-    }
-  }
+  for (PtxDeclaration& each : declarations) referrers.push_back({std::move(each.symbol)});
   BodyReader reader(referrers);
   for (std::size_t index = 0; index < referrers.size(); ++index) {
     reader.read(declarations[index].body, referrers[index]);

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "binary/contents.h"
-#include "os/hash.h"
 
 namespace cuweld::binary {
 
@@ -16,7 +15,6 @@ struct Referrer {
   std::vector<std::uint32_t> uses;
   std::vector<std::uint32_t> addresses;  // Of those, the functions that it does not just call.
   bool calls_indirectly = false;
-  std::optional<os::Digest> initial_value;  // Of a variable that does not start as zeroes.
 };
 
 // An index may be listed more than once.

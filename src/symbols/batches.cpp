@@ -61,7 +61,7 @@ class Batcher {
       return joins;
     };
     std::vector<Index> namesakes;
-    for (const std::vector<Index>& variables : find_namesakes(table_, host_uses_)) {
+    for (const std::vector<Index>& variables : find_namesakes(table_)) {
       if (join_homes(variables)) namesakes.push_back(variables[0]);
     }
     const std::vector<Index> constants = constants_in_use();

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "os/hash.h"
 #include "symbols/sets.h"
 
 namespace cuweld::symbols {

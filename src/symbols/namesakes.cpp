@@ -1,6 +1,5 @@
 #include "symbols/namesakes.h"
 
-#include <algorithm>
 #include <map>
 
 #include "binary/symbols.h"
@@ -19,8 +18,7 @@ std::string name_in_source(const Symbol& symbol) {
 
 }  // namespace
 
-std::vector<std::vector<Index>> find_namesakes(const Table& table,
-                                               const std::vector<bool>& host_uses) {
+std::vector<std::vector<Index>> find_namesakes(const Table& table) {
   std::map<std::string, std::vector<Index>> by_name;
   for (Index index = 0; index < table.symbols.size(); ++index) {
     const Symbol& symbol = table.symbols[index];
@@ -30,13 +28,7 @@ std::vector<std::vector<Index>> find_namesakes(const Table& table,
   }
   std::vector<std::vector<Index>> sets;
   for (auto& [name, set] : by_name) {
-    const Symbol& first = table.symbols[set[0]];
-    const auto is_like_first = [&](Index index) {
-      const Symbol& symbol = table.symbols[index];
-      return !host_uses[index] && symbol.kind == binary::SymbolKind::constant &&
-             symbol.initial_value == first.initial_value;
-    };
-    if (set.size() > 1 && !std::ranges::all_of(set, is_like_first)) sets.push_back(std::move(set));
+    if (set.size() > 1) sets.push_back(std::move(set));
   }
   return sets;
 }

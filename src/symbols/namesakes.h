@@ -12,9 +12,7 @@
 
 namespace cuweld::symbols {
 
-// Sets of file-local variables that share a name, each in another object. Left out are those that
-// could not be told apart: __constant__ ones of equal value that the host does not touch.
-std::vector<std::vector<Index>> find_namesakes(const Table& table,
-                                               const std::vector<bool>& host_uses);
+// Sets of file-local variables that share a name, each in another object.
+std::vector<std::vector<Index>> find_namesakes(const Table& table);
 
 }  // namespace cuweld::symbols

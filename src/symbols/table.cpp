@@ -131,7 +131,6 @@ class TableWriter {
       if (add_once(symbol.declarers, object)) table_.declared[object].push_back(index);
       return index;
     }
-    if (symbol.definers.empty()) symbol.initial_value = referrer.initial_value;
     if (symbol.binding != Binding::global) symbol.binding = given.binding;
     symbol.kind = given.kind;
     if (add_once(symbol.definers, object)) table_.defined[object].push_back(index);

@@ -29,7 +29,6 @@ struct Symbol {
   bool calls_indirectly = false;
 
   std::uint64_t size = 0;  // A variable's bytes. For code, those of its PTX, or an estimate.
-  std::optional<os::Digest> initial_value;
 
   bool is_kernel() const { return kind == binary::SymbolKind::kernel; }
   bool is_code() const { return is_kernel() || kind == binary::SymbolKind::function; }

@@ -5,6 +5,7 @@
 #include "binary/bytes.h"
 #include "binary/contents.h"
 #include "binary/fuzz.h"
+#include "binary/line_table.h"
 #include "binary/writers.h"
 
 namespace cuweld::binary {
@@ -147,6 +148,22 @@ RC_GTEST_PROP(AnyContainer, IsReadOrRefusedWhateverChanges, ()) {
   } catch (const os::Error& error) {
     RC_ASSERT(std::string(error.what()).find("input") != std::string::npos);
   }
+}
+
+RC_GTEST_PROP(LineTable, ListsEachUnitsFilesOrRefusesACutOne, ()) {
+  using namespace std::string_literals;
+  const auto name = *rc::gen::resize(
+      9, rc::gen::nonEmpty(rc::gen::container<std::string>(rc::gen::inRange('a', 'z'))));
+  // The version, the fields before the opcodes, two opcodes, one folder and two files.
+  const std::string header =
+      "\2\0"s + std::string(8, '\1') + "\3\0\1/src\0\0"s + name + "\0\1\x85\x7f\5b.h\0\0\0\0\0"s;
+  const auto unit = [](const std::string& bytes) {
+    return static_cast<char>(bytes.size()) + "\0\0\0"s + bytes;
+  };
+  const std::vector<std::string> twice = {"/src/" + name, "b.h", "/src/" + name, "b.h"};
+  RC_ASSERT(files_in_line_table(unit(header + "code") + unit(header)) == twice);
+  const std::size_t kept = *rc::gen::inRange<std::size_t>(0, header.size());
+  RC_ASSERT_THROWS_AS(files_in_line_table(unit(header.substr(0, kept))), Damaged);
 }
 
 }  // namespace

@@ -159,6 +159,16 @@ class Reuse(Links):
         arguments = ("a.o", "-Lempty/", "-L.", "-lparts")
         self.assertIn("Skipping incompatible", self.assert_as_nvcc(*arguments, parts=3))
 
+    def test_line_information_records_the_time_of_each_source(self):
+        self.compile(self.folder, FILES, *self.codes, "-lineinfo")
+
+        def relinks():
+            return [self.relink(env={"CUWELD_ISLANDS": islands}) for islands in ("all", 0)]
+
+        self.assertEqual([relinks(), relinks()], [[3, 1], [0, 0]])
+        os.utime(self.folder / "b.cu", (1, 1))
+        self.assertEqual(relinks(), [1, 1])
+
     def test_small_islands_are_linked_together(self):
         self.assertEqual(self.relink(env={"CUWELD_ISLANDS": None}), 1)
 

@@ -68,6 +68,7 @@ BatchLink::BatchLink(const symbols::Batch& batch, const nvcc::NvlinkCommand& com
   key_ = cache::key_of("batch", crew.linker(), command.options_for_part(), material.runtime_key,
                        kept_without_ids(batch, table, material.inputs), object_keys);
   crew.ledger().find_first<BatchResult>({key_}, [&](const BatchResult& found) {
+    if (found.sources != key_of_sources(found.cubin)) return false;
     std::optional<std::string> cubin = with_module_ids(found.cubin, found.ids, ids_);
     if (cubin) result_ = {found.report, std::move(*cubin), ids_};
     return is_done();
@@ -105,6 +106,7 @@ void BatchLink::run(const Crew::Wanted& is_wanted) {
   if (!report) return;
   if (report->status != 0) throw Unsplit("an island that failed");
   result_ = {*report, read_temporary(crew_.temporary(output)), ids_};
+  result_->sources = key_of_sources(result_->cubin);
   crew_.ledger().keep(key_, *result_);
   require_silence(*report);
 }

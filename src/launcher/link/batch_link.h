@@ -24,8 +24,11 @@ struct BatchResult {
   Report report;
   std::string cubin;
   std::vector<std::string> ids;  // Of the objects that it was made from.
+  cache::Key sources;
 
-  static auto fields(auto& self) { return std::tie(self.report, self.cubin, self.ids); }
+  static auto fields(auto& self) {
+    return std::tie(self.report, self.cubin, self.ids, self.sources);
+  }
 };
 
 // Throws Unsplit as soon as it knows that nvlink fails or has anything to say.

@@ -1,5 +1,7 @@
 #include "launcher/link/material.h"
 
+#include "binary/elf.h"
+#include "binary/line_table.h"
 #include "launcher/lto_meaning.h"
 #include "nvcc/unsure.h"
 #include "os/text.h"
@@ -62,6 +64,18 @@ std::vector<std::string> Material::module_ids() const {
   std::vector<std::string> ids;
   for (const symbols::Object& object : inputs.objects) ids.emplace_back(object.id);
   return ids;
+}
+
+cache::Key key_of_sources(std::string_view cubin) {
+  const binary::Elf elf(cubin);
+  const binary::Elf::Section* const lines = elf.find(".debug_line");
+  if (lines == nullptr) return {};
+  std::string parts;
+  for (const std::string& source : binary::files_in_line_table(elf.contents(*lines))) {
+    const os::Stamp stamp = os::stamp_of(source).value_or(os::Stamp());
+    parts += cache::encode(stamp.written, stamp.size);
+  }
+  return os::hash(parts);
 }
 
 }  // namespace cuweld::launcher

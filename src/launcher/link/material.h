@@ -35,4 +35,8 @@ class Material {
   cache::Key runtime_key;
 };
 
+// LTO of code with line information records the time and size of each source. This stands for those
+// that the sources named in a cubin have now, so a cached cubin is good only while it is unchanged.
+cache::Key key_of_sources(std::string_view cubin);
+
 }  // namespace cuweld::launcher

@@ -16,10 +16,12 @@ struct Linked {
   std::string image;
   std::string registrations;
   std::vector<std::string> ids;
-  cache::Key names;  // Of the files and the modules, which the report may quote.
+  cache::Key names;    // Of the files and the modules, which the report may quote.
+  cache::Key sources;  // Of a link with LTO.
 
   static auto fields(auto& self) {
-    return std::tie(self.report, self.image, self.registrations, self.ids, self.names);
+    return std::tie(self.report, self.image, self.registrations, self.ids, self.names,
+                    self.sources);
   }
 };
 
@@ -29,6 +31,7 @@ std::optional<Linked> find_linked(const cache::Key& key, const cache::Key& names
   ledger.find_first<Linked>({key}, [&](const Linked& found) {
     const bool is_silent = found.report.out.empty() && found.report.err.empty();
     if (found.names != names && !is_silent) return false;
+    if (found.sources != cache::Key() && found.sources != key_of_sources(found.image)) return false;
     auto image = with_module_ids(found.image, found.ids, ids);
     auto registrations = with_module_ids(found.registrations, found.ids, ids);
     if (image && registrations)
@@ -66,6 +69,7 @@ std::optional<Linked> link_architecture(std::size_t index, const Material& mater
   if (!report) return std::nullopt;
   if (report->status != 0) return Linked{*report};
   linked = {*report, read_temporary(image), os::try_read(registrations).value_or(""), ids, names};
+  if (link.has_lto()) linked->sources = key_of_sources(linked->image);
   crew.ledger().keep(key, *linked);
   return linked;
 }
