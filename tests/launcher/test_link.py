@@ -160,7 +160,8 @@ class Reuse(Links):
         self.assertIn("Skipping incompatible", self.assert_as_nvcc(*arguments, parts=3))
 
     def test_line_information_records_the_time_of_each_source(self):
-        self.compile(self.folder, FILES, *self.codes, "-lineinfo")
+        # nvlink finds no source whose path has an accent.
+        self.folder, _ = self.build("plain", FILES, *self.codes, "-lineinfo")
 
         def relinks():
             return [self.relink(env={"CUWELD_ISLANDS": islands}) for islands in ("all", 0)]
@@ -252,10 +253,9 @@ class Forms(Links):
         self.assert_as_nvcc(*OBJECTS, parts=2)
 
     def test_a_warning_is_nvccs_own(self):
-        body = "__device__ int depth(int* p) { return *p ? depth(p + *p) * depth(p + 1) : 1; }\n"
-        self.edit("b.cu", body + FILES["b.cu"].replace("+ 1;", "+ depth(p);"))
-        self.assertIn("Stack size", self.assert_as_nvcc(*OBJECTS, parts=1))
-        self.assert_as_nvcc(*OBJECTS, "-Xptxas=-v", "-Xnvlink=-w", parts=1)
+        self.edit("b.cu", FILES["b.cu"].replace("*p = sum;", "*p = sum * 0.3;"))
+        messages = self.assert_as_nvcc(*OBJECTS, "-Xptxas=-warn-double-usage", parts=1)
+        self.assertIn("double precision", messages)
 
     def test_a_call_that_the_driver_supplies(self):
         self.edit("b.cu", FILES["b.cu"].replace("*p = sum;", "cudaGraphSetConditional(*p, sum);"))
