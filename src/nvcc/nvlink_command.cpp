@@ -153,9 +153,6 @@ std::vector<std::string> NvlinkCommand::options_for_part() const {
 
 bool NvlinkCommand::has_lto() const { return has_any_of(options, {"dlto", "link-time-opt"}); }
 bool NvlinkCommand::ignores_host_uses() const { return has_any_of(options, {"ignore-host-info"}); }
-bool NvlinkCommand::hides_stack_warnings() const {
-  return has_any_of(options, {"suppress-stack-size-warning"});
-}
 bool NvlinkCommand::refuses_warnings() const { return has_any_of(options, {"warning-as-error"}); }
 
 }  // namespace cuweld::nvcc

@@ -34,7 +34,6 @@ struct NvlinkCommand {
 
   bool has_lto() const;
   bool ignores_host_uses() const;
-  bool hides_stack_warnings() const;
   bool refuses_warnings() const;
 
  private:

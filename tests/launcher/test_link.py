@@ -257,6 +257,11 @@ class Forms(Links):
         messages = self.assert_as_nvcc(*OBJECTS, "-Xptxas=-warn-double-usage", parts=1)
         self.assertIn("double precision", messages)
 
+    def test_recursion_is_linked_as_one_even_with_no_warnings(self):
+        body = "__device__ int ways(int x) { return x < 2 ? 1 : ways(x - 1) * ways(x - 2) + x; }\n"
+        self.edit("b.cu", body + FILES["b.cu"].replace("*p = sum;", "*p = ways(sum);"))
+        self.assert_as_nvcc(*OBJECTS, "-Xptxas=-w", "-Xnvlink=-w", parts=1)
+
     def test_a_call_that_the_driver_supplies(self):
         self.edit("b.cu", FILES["b.cu"].replace("*p = sum;", "cudaGraphSetConditional(*p, sum);"))
         self.assert_as_nvcc(*OBJECTS, parts=1)

@@ -55,7 +55,6 @@ std::string join_parts(std::vector<std::string_view> parts, std::size_t link, Cr
   const std::string output = crew.temporary(fmt::format("joined-{}.cubin", link));
   Crew::Words words = {command.words[0], "-o", output};
   std::ranges::copy(command.target_options, std::back_inserter(words));
-  if (command.hides_stack_warnings()) words.emplace_back("--suppress-stack-size-warning");
   Layout expected;
   for (const std::string_view part : parts) {
     const Elf elf(part);
@@ -74,6 +73,10 @@ std::string join_parts(std::vector<std::string_view> parts, std::size_t link, Cr
   add_layout(Elf(joined), layout);
   if (layout != expected)
     throw Unsplit("islands that share a kernel, a variable or a bank of constants");
+  // With recursion or alloca, one link still records the kernel's own frame for the driver.
+  for (const binary::Kernel& kernel : binary::read_cubin(joined).kernels) {
+    if (!kernel.resources->stack) throw Unsplit("a kernel whose stack size is unknown");
+  }
   return joined;
 }
 
