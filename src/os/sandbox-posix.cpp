@@ -74,7 +74,8 @@ std::vector<fs::path> temporary_folders() { return existing({"/tmp", "/var/tmp",
 
 // Tools find these by a variable, or write to new places in them all the time.
 std::vector<fs::path> cache_folders() {
-  std::vector<fs::path> folders = {home_folder() / ".cache", home_folder() / ".ccache"};
+  std::vector<fs::path> folders = {home_folder() / ".cache", home_folder() / ".ccache",
+                                   home_folder() / ".nv"};
   for (const char* variable : {"XDG_CACHE_HOME", "XDG_RUNTIME_DIR", "CCACHE_DIR", "SCCACHE_DIR",
                                "CUWELD_CACHE_DIR", "CPM_SOURCE_CACHE"}) {
     const fs::path& folder = folders.emplace_back(environment(variable).value_or(""));

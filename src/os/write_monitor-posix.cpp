@@ -172,6 +172,7 @@ fs::path spelt_path(const Notification& note, const Operand& operand) {
   const int from = operand.descriptor == absent
                        ? AT_FDCWD
                        : static_cast<int>(note.call.arguments[operand.descriptor]);
+  if (text.empty() && from == AT_FDCWD) return {};  // CUDA's driver counts on ENOENT for "".
   std::error_code gone;
   const fs::path base =
       fs::read_symlink(process + (from == AT_FDCWD ? "cwd" : fmt::format("fd/{}", from)), gone);
@@ -199,9 +200,9 @@ std::optional<fs::path> changed_file(const Notification& note, const Operand& op
                  operand.effect)) {
     return std::nullopt;
   }
-  const fs::path file = follows && fs::exists(status)
-                            ? fs::canonical(spelt, missing)
-                            : fs::canonical(spelt.parent_path(), missing) / spelt.filename();
+  fs::path file = follows && fs::exists(status)
+                      ? fs::canonical(spelt, missing)
+                      : fs::canonical(spelt.parent_path(), missing) / spelt.filename();
   if (missing || file.string().starts_with("/proc/")) return std::nullopt;
   return file;
 }

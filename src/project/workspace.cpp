@@ -65,8 +65,9 @@ bool can_link_to_real_files(const os::Sandbox& sandbox) {
 void add_relative_path(const std::string& argument, Mirror& mirror) {
   const fs::path value = argument.substr(argument.starts_with("-C") ? 2 : argument.find('=') + 1);
   std::error_code missing;
-  if (value.is_relative() && fs::exists(value, missing))
+  if (value.is_relative() && fs::exists(value, missing)) {
     mirror.add(resolved(value, fs::current_path()));
+  }
 }
 
 // The line of a failed step's output that shows the sandbox at fault.

@@ -179,6 +179,13 @@ class OnEveryKernel:
             "-Csettings/first.cmake",
         )
 
+    def test_the_variables_of_a_git_hook_lead_to_the_copy(self):
+        self.write(HEAD + shell("touch new; git add new; git tag mine"))
+        self.commit(self.around)
+        git = self.around / ".git"
+        self.env |= {"GIT_DIR": git, "GIT_INDEX_FILE": git / "index", "GIT_WORK_TREE": self.around}
+        self.untouched_by("check")
+
     def test_the_copy_does_not_join_the_package_registry(self):
         self.write(HEAD + "cmake_policy(SET CMP0090 OLD)\nexport(PACKAGE demo)\n")
         self.untouched_by("check")
@@ -217,6 +224,12 @@ class WithLinks(OnEveryKernel):
             self.addCleanup(Path(name).unlink, missing_ok=True)
         script = "mkdir -p ~/.new/a ~/.cache/b; echo >>~/.tool/old; grep precious ~/.tool/old"
         self.write(HEAD + shell(f"{script}; touch {' '.join(names)}"))
+        self.untouched_by("check")
+
+    def test_a_call_that_must_fail_gives_its_own_error(self):
+        """CUDA's driver does not start if unlink("") gives any other."""
+        missing = "unlink '' 2>&1 | grep 'No such'; unlink none 2>&1 | grep 'No such'"
+        self.write(HEAD + shell(f"{missing}; mkdir /usr 2>&1 | grep exists", self.home))
         self.untouched_by("check")
 
     def test_a_socket_still_answers(self):
