@@ -77,6 +77,7 @@ add_component(
     context.cpp
     diagnose.cpp
     diagnosis.cpp
+    drop_architectures.cpp
     entities.cpp
     explain.cpp
     failures.cpp
@@ -99,6 +100,7 @@ add_component(
     unlinked.cpp
     unresolved.cpp
     unsupported.cpp
+    versions.cpp
     ${rules}
   LINKS cuweld_binary cuweld_nvcc cuweld_project cuweld_report
 )

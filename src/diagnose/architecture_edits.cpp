@@ -57,12 +57,6 @@ std::vector<Item> items_of(const project::Mention& mention) {
   return items;
 }
 
-std::string spelt_like(std::string_view model, Architecture architecture) {
-  std::string text = architecture.text();
-  if (os::contains(model, ".")) text.insert(std::to_string(architecture.major()).size(), ".");
-  return text;
-}
-
 Edits substitute_item(const project::Mention& mention, const Item& item,
                       const Substitute& substitute) {
   const listfile::File& file = mention.file();
@@ -85,6 +79,12 @@ Edits substitute_item(const project::Mention& mention, const Item& item,
 }
 
 }  // namespace
+
+std::string spelt_like(std::string_view model, Architecture architecture) {
+  std::string text = architecture.text();
+  if (os::contains(model, ".")) text.insert(std::to_string(architecture.major()).size(), ".");
+  return text;
+}
 
 Edits substitute_architectures(const project::Mention& mention, const Substitute& substitute) {
   Edits edits;

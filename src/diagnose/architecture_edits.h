@@ -12,6 +12,9 @@ namespace cuweld::diagnose {
 // What becomes of an architecture: itself, another, or nothing.
 using Substitute = std::function<std::optional<arch::Architecture>(arch::Architecture)>;
 
+// "86", or "8.6" if the model has a dot.
+std::string spelt_like(std::string_view model, arch::Architecture architecture);
+
 // Applies a substitution to all that a mention's argument names.
 Edits substitute_architectures(const project::Mention& mention, const Substitute& substitute);
 

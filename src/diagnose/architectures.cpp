@@ -113,6 +113,25 @@ bool is_cmakes_default(const project::Project& project, const project::Value& va
          entry->second.value == value.text;
 }
 
+Edits copy_architectures(const project::Target& library, const project::Target& target) {
+  const project::Call* last = nullptr;
+  for (const project::Target* each : {&library, &target}) {
+    const project::Value* list = each->property(architectures_property);
+    for (const project::Call* call : {each->created_by, list ? list->set_by : nullptr}) {
+      if (call && (!last || call->index > last->index)) last = call;
+    }
+  }
+  // Out of a function, or of a subdirectory, that may serve other targets too.
+  while (last->caller &&
+         (last->caller->definition || !last->directory->contains(target.directory()))) {
+    last = last->caller;
+  }
+  return after(last, fmt::format("get_target_property(library_architectures {1} {0})\n"
+                                 "set_property(TARGET {2} PROPERTY {0} ${{library_architectures}})",
+                                 architectures_property, listfile::literal(library.name),
+                                 listfile::literal(target.name)));
+}
+
 bool runs_on(const std::vector<nvcc::Output>& outputs, arch::Architecture gpu) {
   return std::ranges::any_of(outputs, [&](const nvcc::Output& output) {
     return output.kind == nvcc::Output::Kind::sass ? arch::sass_runs_on(output.architecture, gpu)

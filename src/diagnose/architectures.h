@@ -7,6 +7,7 @@
 
 #include "arch/architecture.h"
 #include "diagnose/context.h"
+#include "diagnose/mend.h"
 #include "nvcc/arguments.h"
 #include "nvcc/toolkit.h"
 
@@ -38,6 +39,9 @@ std::vector<project::Trail> architecture_trails(const project::Project& project,
 
 // Whether a value of CMAKE_CUDA_ARCHITECTURES is what CMake chose for want of any.
 bool is_cmakes_default(const project::Project& project, const project::Value& value);
+
+// Gives a target the architectures of a library, whatever they come to in another configuration.
+Edits copy_architectures(const project::Target& library, const project::Target& target);
 
 bool runs_on(const std::vector<nvcc::Output>& outputs, arch::Architecture gpu);
 

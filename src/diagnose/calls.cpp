@@ -120,6 +120,39 @@ const Call* found_before(const project::Project& project, std::string_view packa
   return nullptr;
 }
 
+bool enables_cuda(const Call& call) {
+  if (!os::is_one_of(call.command, {"project", "enable_language"})) return false;
+  const std::vector<project::Word> words = call.words();
+  const std::ptrdiff_t names = call.command == "project" && !words.empty() ? 1 : 0;
+  return std::any_of(words.begin() + names, words.end(),
+                     [](const project::Word& word) { return word.text == "CUDA"; });
+}
+
+bool requires_toolkit(const Call& call) {
+  return enables_cuda(call) ||
+         (call.command == "find_package" && os::has(call.arguments, "REQUIRED") &&
+          os::is_one_of(call.arguments[0], {"CUDA", "CUDAToolkit"}));
+}
+
+const listfile::File* listfile_at(const project::Project& project,
+                                  const std::filesystem::path& path) {
+  for (const auto& [name, script] : project.trace().scripts()) {
+    if (script.own() && script.path() == path) return &script.syntax();
+  }
+  return nullptr;
+}
+
+std::string unused_name(const project::Project& project, const std::string& wanted) {
+  std::string name = wanted;
+  const auto has_it = [&](const auto& entry) {
+    return entry.second.own() && project::find_token(entry.second.syntax().text(), name);
+  };
+  for (int number = 2; std::ranges::any_of(project.trace().scripts(), has_it); ++number) {
+    name = fmt::format("{}_{}", wanted, number);
+  }
+  return name;
+}
+
 bool is_cuda_optional(const project::Project& project) {
   if (project.enabled_by(project.trace().directories().front(), "CUDA")) return false;
   return std::ranges::any_of(project.trace().scripts(), [](const auto& entry) {

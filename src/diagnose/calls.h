@@ -41,6 +41,19 @@ bool is_read(const project::Project& project, std::string_view variable, bool ow
 const project::Call* found_before(const project::Project& project, std::string_view package,
                                   const project::Call& call);
 
+// Whether a call is a project() or enable_language() that names CUDA.
+bool enables_cuda(const project::Call& call);
+
+// Whether a call fails on a machine that has no toolkit.
+bool requires_toolkit(const project::Call& call);
+
+// One of the project's own CMake files that the configure read, or null.
+const listfile::File* listfile_at(const project::Project& project,
+                                  const std::filesystem::path& path);
+
+// A name for a new variable: `wanted`, with a number if the project's files have that already.
+std::string unused_name(const project::Project& project, const std::string& wanted);
+
 // Whether the project has an enable_language(CUDA) in a branch that was not taken.
 bool is_cuda_optional(const project::Project& project);
 

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "arch/compatibility.h"
-#include "diagnose/architecture_edits.h"
 #include "diagnose/architectures.h"
+#include "diagnose/drop_architectures.h"
 #include "diagnose/failures.h"
 #include "nvcc/releases.h"
 #include "os/text.h"
@@ -90,22 +90,11 @@ class Judge {
                  const std::vector<project::Trail>& trails) const {
     const bool others_remain = rejected.size() < demand.architectures.size();
     const Architecture replacement = nearest(demand, rejected.back());
-    const Substitute substitute = [&](Architecture each) -> std::optional<Architecture> {
-      if (!rejects(each)) return each;
-      return !others_remain && each == rejected.back() ? std::optional(replacement) : std::nullopt;
-    };
-    std::vector<Edits> parts;
-    std::set<const listfile::Argument*> edited;
-    for (const project::Trail& trail : trails) {
-      const project::Mention& written = trail.front();
-      if (!edited.insert(written.argument).second) continue;
-      parts.push_back(written.literal ? substitute_architectures(written, substitute)
-                                      : select_architecture(written, replacement));
-    }
     const std::string summary =
         others_remain
             ? fmt::format("drop the architectures that CUDA {} lacks", toolkit_.version.text())
-            : fmt::format("build for {} instead", replacement.real_name());
+            : fmt::format("build for {} instead with CUDA {}", replacement.real_name(),
+                          toolkit_.version.text());
     diagnosis.help = summary;
     const nvcc::Release* release = age_ == Age::too_old ? nvcc::last_release_for(rejected.back())
                                                         : nvcc::first_release_for(rejected.back());
@@ -114,7 +103,9 @@ class Judge {
           fmt::format("; {} itself needs CUDA {} or {}", rejected.back().real_name(),
                       release->version.text(), age_ == Age::too_old ? "older" : "newer");
     }
-    offer(diagnosis, summary, parts);
+    offer(diagnosis, summary,
+          drop_architectures(
+              project_, {age_, toolkit_.version, rejected, trails, others_remain, replacement}));
   }
 
   const project::Project& project_;

@@ -1,5 +1,7 @@
 #include "listfile/condition.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -83,6 +85,12 @@ class ExpressionParser {
   std::size_t at_ = 0;
 };
 
+Expression::Kind kind_of(std::string_view test) {
+  const File file({}, fmt::format("if({})", test));
+  return file.commands().empty() ? Expression::Kind::test
+                                 : parse_expression(file.commands().front().arguments).kind;
+}
+
 }  // namespace
 
 std::vector<Condition> conditions_of(const File& file, const Command& command) {
@@ -112,6 +120,35 @@ std::vector<const Command*> exits_before(const File& file, const Command& comman
 
 Expression parse_expression(std::span<const Argument> arguments) {
   return ExpressionParser(arguments).chain(0);
+}
+
+std::string negation_of(std::string_view test) {
+  const Expression::Kind kind = kind_of(test);
+  if (kind == Expression::Kind::negation && test.starts_with("NOT ")) {
+    return std::string(test.substr(4));
+  }
+  return kind == Expression::Kind::test ? fmt::format("NOT {}", test)
+                                        : fmt::format("NOT ({})", test);
+}
+
+std::string conjunction_of(const std::vector<std::string>& tests) {
+  std::vector<std::string> operands;
+  for (const std::string& test : tests) {
+    const bool is_loose = tests.size() > 1 && kind_of(test) == Expression::Kind::disjunction;
+    operands.push_back(is_loose ? fmt::format("({})", test) : test);
+  }
+  return fmt::format("{}", fmt::join(operands, " AND "));
+}
+
+std::string test_of(const File& file, const Command& command) {
+  std::string test;
+  bool needs_space = false;
+  for (const Argument& argument : command.arguments) {
+    if (needs_space && argument.kind != TokenKind::close) test += ' ';
+    test += file.text(argument.span);
+    needs_space = argument.kind != TokenKind::open;
+  }
+  return test;
 }
 
 std::vector<std::string> references_in(std::string_view text) {

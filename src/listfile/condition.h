@@ -39,6 +39,13 @@ struct Expression {
 // Takes any arguments. As in CMake, AND and OR have one precedence and bind from the left.
 Expression parse_expression(std::span<const Argument> arguments);
 
+// These write the arguments of an if(), with no more parentheses than it needs.
+std::string negation_of(std::string_view test);
+std::string conjunction_of(const std::vector<std::string>& tests);
+
+// The arguments of an if() or elseif() as they are written, on one line.
+std::string test_of(const File& file, const Command& command);
+
 // The names that a text expands as ${NAME}, where they are spelt out.
 std::vector<std::string> references_in(std::string_view text);
 

@@ -1,6 +1,6 @@
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
-add_component(SOURCES change.cpp configurations.cpp draft.cpp evidence.cpp options.cpp patch.cpp repair.cpp statements.cpp LINKS cuweld_diagnose)
+add_component(SOURCES change.cpp comparison.cpp conditional_edits.cpp configurations.cpp placement.cpp summary.cpp draft.cpp evidence.cpp options.cpp patch.cpp repair.cpp statements.cpp LINKS cuweld_diagnose)
 # A member of dtl that is never used is ill-formed, which Clang notices from release 19.
 set(lenient -fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20)
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)

@@ -25,7 +25,10 @@ std::optional<Texts> Draft::edited(Texts texts, const std::vector<listfile::Edit
   return texts;
 }
 
-void Draft::show(const Texts& texts) const {
+void Draft::show(const Texts& texts) {
+  for (const auto& [file, text] : texts) {
+    if (!originals_.contains(file)) originals_[file] = os::read_file(copy_ / file);
+  }
   for (const auto& [file, original] : originals_) {
     const auto edited = texts.find(file);
     const std::string& text = edited == texts.end() ? original : edited->second;

@@ -24,7 +24,7 @@ class Draft {
   std::optional<Texts> edited(Texts texts, const std::vector<listfile::Edit>& edits);
 
   // Puts a version on the disk. Files that stay the same keep their times.
-  void show(const Texts& texts) const;
+  void show(const Texts& texts);
 
   // How a version differs from the original.
   std::vector<Change> changes(const Texts& texts) const;

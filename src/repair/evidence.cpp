@@ -7,7 +7,8 @@ namespace cuweld::repair {
 Evidence evidence_of(const project::Project& project) {
   Evidence evidence{.configured = project.configured(), .built = project.built()};
   const auto note = [&](const project::Step& step) {
-    evidence.steps[step.output] = {step.arguments, step.made};
+    evidence.steps[step.output.lexically_proximate(project.run().build)] = {step.arguments,
+                                                                            step.made};
   };
   std::ranges::for_each(project.compiles(), note);
   for (const project::Target* target : project.targets()) {
@@ -31,6 +32,15 @@ bool breaks(const Evidence& before, const Evidence& after) {
 
 bool cures(const Evidence& before, const Evidence& after) {
   return !std::ranges::includes(after.errors, before.errors);
+}
+
+std::set<std::filesystem::path> newly_made(const Evidence& before, const Evidence& after) {
+  std::set<std::filesystem::path> outputs;
+  for (const auto& [output, step] : after.steps) {
+    const auto earlier = before.steps.find(output);
+    if (step.made && earlier != before.steps.end() && !earlier->second.made) outputs.insert(output);
+  }
+  return outputs;
 }
 
 bool proves(const Evidence& before, const Evidence& after) {

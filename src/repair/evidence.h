@@ -19,7 +19,7 @@ struct Evidence {
 
   bool configured = false;
   bool built = false;
-  std::map<std::filesystem::path, Step> steps;  // By their outputs.
+  std::map<std::filesystem::path, Step> steps;  // By their outputs, from the build folder.
   std::multiset<std::string> errors;            // Without lines, which edits move.
 };
 
@@ -30,6 +30,9 @@ bool breaks(const Evidence& before, const Evidence& after);
 
 // Whether one of the errors is gone.
 bool cures(const Evidence& before, const Evidence& after);
+
+// The outputs that are made, and were not before.
+std::set<std::filesystem::path> newly_made(const Evidence& before, const Evidence& after);
 
 // Whether edits are proved: they break nothing, and the project now builds. While another fault
 // keeps it from that, it is enough that the configure, or a step that they mended or changed,

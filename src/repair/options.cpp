@@ -38,11 +38,54 @@ void merge(Settings& settings, const std::optional<Settings>& more) {
   if (more) settings.insert(more->begin(), more->end());
 }
 
-Expression test_of(const listfile::Condition& condition) {
+Expression expression_of(const listfile::Condition& condition) {
   return listfile::parse_expression(condition.test->arguments);
 }
 
 }  // namespace
+
+Options::Options(const project::Project& project, const Statements& statements)
+    : project_(project), statements_(statements) {
+  for (const Statement& statement : statements.all()) {
+    note_search(statement);
+    note_names(statement);
+  }
+}
+
+// Notes how to make a search fail, if the project can do without its result.
+void Options::note_search(const Statement& statement) {
+  const std::string& command = statement.command->name;
+  const std::string name(statement.argument(0));
+  if (statement.words.contains("REQUIRED") || os::contains(name, "$")) return;
+  if (command == "check_language") {
+    const std::string compiler = "CMAKE_" + name + "_COMPILER";
+    hiding_[os::upper_case(compiler)] = {{compiler, "NOTFOUND"}};
+  } else if (command == "find_package") {
+    hiding_[os::upper_case(name) + "_FOUND"] = {{"CMAKE_DISABLE_FIND_PACKAGE_" + name, "ON"}};
+  } else if (os::is_one_of(command, {"find_program", "find_library", "find_path"})) {
+    hiding_[os::upper_case(name)] = {{name, "OFF"}};
+  }
+}
+
+void Options::note_names(const Statement& statement) {
+  const std::string& command = statement.command->name;
+  if (command == "cmake_parse_arguments") {
+    const std::size_t prefix = statement.argument(0) == "PARSE_ARGV" ? 2 : 0;
+    parsed_prefixes_.push_back(std::string(statement.argument(prefix)) + "_");
+  }
+  if (os::contains(command, "definitions") ||
+      os::is_one_of(command, {"if", "elseif", "else", "endif", "message"})) {
+    return;
+  }
+  // A default under if(NOT DEFINED ...) gives way to a -D.
+  const listfile::Command* block =
+      command == "set" ? statement.file->opener_of(*statement.command) : nullptr;
+  if (block && block->find("DEFINED") && block->find(statement.argument(0))) return;
+  given_values_.insert(statement.assigns.begin(), statement.assigns.end());
+  for (const listfile::Argument& argument : statement.command->arguments) {
+    given_values_.insert(argument.text);
+  }
+}
 
 Settings Options::reaching(const Statement& statement) {
   // The empty entry also ends a recursion.
@@ -54,7 +97,7 @@ Settings Options::reaching(const Statement& statement) {
   }
   Settings settings = nearest_caller.value_or(Settings{});
   for (const auto& condition : listfile::conditions_of(*statement.file, *statement.command)) {
-    merge(settings, deciding(test_of(condition), condition.holds));
+    merge(settings, deciding(expression_of(condition), condition.holds));
   }
   for (const auto* exit : listfile::exits_before(*statement.file, *statement.command)) {
     merge(settings, avoiding(statements_.of(*exit)));
@@ -67,7 +110,7 @@ std::optional<Settings> Options::avoiding(const Statement& statement) {
   const auto conditions = listfile::conditions_of(*statement.file, *statement.command);
   // The innermost test first, since the outer ones may be needed for what follows.
   for (auto condition = conditions.rbegin(); !best && condition != conditions.rend(); ++condition) {
-    best = deciding(test_of(*condition), !condition->holds);
+    best = deciding(expression_of(*condition), !condition->holds);
   }
   return best;
 }
@@ -111,7 +154,9 @@ std::optional<Settings> Options::deciding_test(std::span<const listfile::Argumen
 
 std::optional<Settings> Options::deciding_truth(const std::string& variable, bool holds) {
   if (variable.empty()) return std::nullopt;
-  if (std::optional<Settings> hidden = hiding(variable)) return holds ? Settings{} : hidden;
+  if (const auto hidden = hiding_.find(os::upper_case(variable)); hidden != hiding_.end()) {
+    return holds ? Settings{} : hidden->second;
+  }
   if (!is_boolean(variable)) return deciding_derived(variable, holds);
   Settings settings{{variable, holds ? "ON" : "OFF"}};
   const Statement* declared = declaration(variable);
@@ -120,7 +165,7 @@ std::optional<Settings> Options::deciding_truth(const std::string& variable, boo
     const listfile::File needs({}, "if((" + tests + "))");
     // An option that depends on itself must not recurse.
     if (!needs.commands().empty() && derived_.try_emplace({variable, holds}).second) {
-      derived_[{variable, holds}] = deciding(test_of({needs.commands().data()}), true);
+      derived_[{variable, holds}] = deciding(expression_of({needs.commands().data()}), true);
     }
     merge(settings, derived_[{variable, holds}]);
   }
@@ -169,22 +214,6 @@ std::optional<Settings> Options::deciding_value(const std::string& variable,
   return Settings{{variable, variable == "CMAKE_BUILD_TYPE" ? "None" : "OFF"}};
 }
 
-// For the result of a find_package() or check_language() that the project can do without.
-std::optional<Settings> Options::hiding(const std::string& variable) const {
-  for (const Statement& each : statements_.all()) {
-    const std::string name(each.argument(0));
-    if (each.command->name == "check_language" && variable == "CMAKE_" + name + "_COMPILER") {
-      return Settings{{variable, "NOTFOUND"}};
-    }
-    if (each.command->name == "find_package" && !each.words.contains("REQUIRED") &&
-        os::upper_case(variable).starts_with(os::upper_case(name) + "_") &&
-        variable.ends_with("_FOUND")) {
-      return Settings{{"CMAKE_DISABLE_FIND_PACKAGE_" + name, "ON"}};
-    }
-  }
-  return std::nullopt;
-}
-
 void Options::keep_smaller(std::optional<Settings>& best, std::optional<Settings> other) const {
   if (other && (!best || news_in(*other).size() < news_in(*best).size())) best = std::move(other);
 }
@@ -213,21 +242,9 @@ bool Options::is_settable(const std::string& variable) const {
       variable.ends_with("_FOUND") || os::contains(variable, "_VERSION")) {
     return false;
   }
-  const auto is_default = [&](const Statement& setter) {
-    const auto conditions = listfile::conditions_of(*setter.file, *setter.command);
-    return !conditions.empty() && conditions.back().test->find("DEFINED") &&
-           conditions.back().test->find(variable);
-  };
-  return std::ranges::none_of(statements_.all(), [&](const Statement& each) {
-    const std::string& command = each.command->name;
-    if (command == "cmake_parse_arguments") {
-      return variable.starts_with(
-          std::string(each.argument(each.argument(0) == "PARSE_ARGV" ? 2 : 0)) + "_");
-    }
-    if (each.assigns.contains(variable)) return !is_default(each);
-    return each.command->find(variable) && !os::contains(command, "definitions") &&
-           !os::is_one_of(command, {"if", "elseif", "else", "endif", "message"});
-  });
+  return !given_values_.contains(variable) &&
+         std::ranges::none_of(parsed_prefixes_,
+                              [&](auto& each) { return variable.starts_with(each); });
 }
 
 bool Options::is_boolean(const std::string& variable) const {
@@ -237,7 +254,8 @@ bool Options::is_boolean(const std::string& variable) const {
     return true;
   }
   const std::string value = current(variable);
-  return value.empty() ? !declared : is_boolean_constant(value);
+  return value.empty() ? !declared && !project_.cache().contains(variable)
+                       : is_boolean_constant(value);
 }
 
 std::string Options::current(const std::string& variable) const {

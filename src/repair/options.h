@@ -19,8 +19,7 @@ using Settings = std::map<std::string, std::string>;
 
 class Options {
  public:
-  Options(const project::Project& project, const Statements& statements)
-      : project_(project), statements_(statements) {}
+  Options(const project::Project& project, const Statements& statements);
 
   // What makes a statement run.
   Settings reaching(const Statement& statement);
@@ -35,13 +34,15 @@ class Options {
   Settings news_in(Settings settings) const;
 
  private:
+  void note_search(const Statement& statement);
+  void note_names(const Statement& statement);
+
   std::optional<Settings> deciding_test(std::span<const listfile::Argument> test, bool holds);
   std::optional<Settings> deciding_truth(const std::string& variable, bool holds);
   std::optional<Settings> deciding_value(const std::string& variable, const std::string& value,
                                          bool holds);
   std::optional<Settings> deciding_derived(const std::string& variable, bool holds);
   std::optional<Settings> avoiding(const Statement& statement);
-  std::optional<Settings> hiding(const std::string& variable) const;
   void keep_smaller(std::optional<Settings>& best, std::optional<Settings> other) const;
 
   const Statement* declaration(const std::string& variable) const;
@@ -51,6 +52,9 @@ class Options {
 
   const project::Project& project_;
   const Statements& statements_;
+  std::map<std::string, Settings> hiding_;    // By the results of optional searches, in capitals.
+  std::set<std::string> given_values_;        // The names that some command may give a value.
+  std::vector<std::string> parsed_prefixes_;  // Those of cmake_parse_arguments().
   std::map<const Statement*, Settings> reaching_;
   std::map<std::pair<std::string, bool>, std::optional<Settings>> derived_;
 };

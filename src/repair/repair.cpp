@@ -1,12 +1,15 @@
 // A search through versions of the project. Each round takes the first finding that has a fix,
 // makes the edit in the copy and builds. One fault may hide another, so a version that silences its
 // finding is followed even while it fails to build; but only the last version that a build proved
-// is ever handed back.
+// is ever handed back. An edit that would change another configuration is first put under a
+// condition, and dropped if that does not help.
 #include "repair/repair.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -16,6 +19,7 @@
 #include "diagnose/diagnose.h"
 #include "repair/draft.h"
 #include "repair/evidence.h"
+#include "repair/placement.h"
 
 namespace cuweld::repair {
 namespace {
@@ -30,6 +34,8 @@ struct Version {
   std::vector<Finding> mended;
   Evidence evidence;
   std::vector<Finding> findings;
+  std::shared_ptr<const project::Project> project;
+  std::vector<Effect> configurations;
 };
 
 // What tells a finding from others in every version, although edits move its line.
@@ -57,6 +63,18 @@ Finding with_fix(Finding finding, std::size_t choice) {
   return finding;
 }
 
+// A configuration is as well proved as it is for the worst of the edits.
+void add_effect(std::vector<Effect>& effects, Effect effect) {
+  const auto known = std::ranges::find_if(effects, [&](const Effect& each) {
+    return each.configuration.label == effect.configuration.label;
+  });
+  if (known == effects.end()) {
+    effects.push_back(std::move(effect));
+  } else if (effect.kind > known->kind) {
+    *known = std::move(effect);
+  }
+}
+
 class Search {
  public:
   Search(project::Workspace& workspace, const diagnose::Options& options,
@@ -65,7 +83,8 @@ class Search {
         options_(options),
         on_trial_(on_trial),
         selection_(selection),
-        draft_(workspace.source()) {}
+        draft_(workspace.source()),
+        comparison_(workspace, options, on_trial) {}
 
   Repair run() && {
     current_ = proved_ = examine({});
@@ -78,18 +97,24 @@ class Search {
     }
     draft_.show(proved_.texts);
     std::erase_if(hidden_, [&](const Finding& each) { return count_like(each, proved_.findings); });
+    for (Finding& finding : proved_.findings) explain_refusal(finding);
     return {std::move(proved_.mended), std::move(proved_.findings), draft_.changes(proved_.texts),
-            std::move(hidden_)};
+            std::move(hidden_), std::move(proved_.configurations)};
   }
 
  private:
   Version examine(Texts texts) {
     draft_.show(texts);
     tried_.insert(texts);
-    const project::Project project(workspace_.run(/*with_build=*/true));
+    auto project = std::make_shared<const project::Project>(workspace_.run(/*with_build=*/true));
+    // A script is read on first use, and by then the disk may hold another version.
+    for (const auto& [name, script] : project->trace().scripts()) {
+      if (script.own()) script.syntax();
+    }
     return {.texts = std::move(texts),
-            .evidence = evidence_of(project),
-            .findings = diagnose::diagnose(project, options_)};
+            .evidence = evidence_of(*project),
+            .findings = diagnose::diagnose(*project, options_),
+            .project = project};
   }
 
   bool is_to_be_mended(const Finding& finding) const {
@@ -142,10 +167,54 @@ class Search {
 
   // The version with each finding's one fix made, if it is worth following.
   std::optional<Version> attempt(std::span<const Finding> batch) {
-    std::vector<listfile::Edit> edits;
+    diagnose::Edits edits;
     for (const Finding& finding : batch) {
       edits.insert(edits.end(), finding.fixes[0].edits.begin(), finding.fixes[0].edits.end());
     }
+    for (const diagnose::Edits& way : under_toolkit_condition(*current_.project, edits)) {
+      std::optional<Version> next = build_with(batch, way);
+      if (next && compare(batch, *next).empty()) return next;
+    }
+    std::optional<Version> next = build_with(batch, edits);
+    const std::vector<Effect> regressions = next ? compare(batch, *next) : std::vector<Effect>{};
+    if (regressions.empty()) return next;
+    if (batch.size() > 1) return std::nullopt;
+
+    for (const diagnose::Edits& way : away_from(*current_.project, edits, regressions)) {
+      next = build_with(batch, way);
+      if (next && compare(batch, *next).empty()) return next;
+    }
+    refusals_.try_emplace(
+        identity(batch[0]),
+        fmt::format("to {} would harm the configuration {}: {}", batch[0].fixes[0].summary,
+                    regressions[0].configuration.label, regressions[0].reason));
+    return std::nullopt;
+  }
+
+  // Notes in a version what its edits do to the other configurations, and returns the regressions.
+  std::vector<Effect> compare(std::span<const Finding> batch, Version& next) {
+    std::vector<Effect> regressions;
+    next.configurations = current_.configurations;
+    for (Effect& effect : comparison_.effects_of(
+             {*current_.project, current_.texts, next.texts, batch,
+              newly_made(current_.evidence, next.evidence), next.evidence.configured})) {
+      add_effect(effect.kind == Effect::Kind::regression ? regressions : next.configurations,
+                 std::move(effect));
+    }
+    return regressions;
+  }
+
+  void explain_refusal(Finding& finding) const {
+    if (!is_to_be_mended(finding)) return;
+    const auto refusal = refusals_.find(identity(finding));
+    finding.help +=
+        "\nleft alone: " + (refusal == refusals_.end()
+                                ? "no build proved it right to " + finding.fixes[0].summary
+                                : refusal->second);
+  }
+
+  // The version that edits make, if its build shows them to mend the findings.
+  std::optional<Version> build_with(std::span<const Finding> batch, const diagnose::Edits& edits) {
     std::optional<Texts> texts = draft_.edited(current_.texts, edits);
     if (!texts || tried_.contains(*texts)) return std::nullopt;
     const std::string& summary = batch.front().fixes[0].summary;
@@ -192,12 +261,14 @@ class Search {
   const std::function<void(std::string_view)>& on_trial_;
   const Selection& selection_;
   Draft draft_;
+  Comparison comparison_;
   Version current_;
   Version proved_;
   std::vector<Finding> hidden_;
   std::set<Texts> tried_;
   std::set<std::string> batched_;  // Rules whose fixes have failed together.
   std::set<decltype(identity(Finding{}))> hopeless_;
+  std::map<decltype(identity(Finding{})), std::string> refusals_;
 };
 
 }  // namespace

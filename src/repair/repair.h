@@ -7,6 +7,7 @@
 #include "diagnose/context.h"
 #include "project/workspace.h"
 #include "repair/change.h"
+#include "repair/comparison.h"
 #include "report/finding.h"
 
 namespace cuweld::repair {
@@ -14,10 +15,12 @@ namespace cuweld::repair {
 // Places lie in the workspace's copy.
 struct Repair {
   std::vector<report::Finding> mended;  // In order, each with the one fix that was proved.
-  std::vector<report::Finding> left;    // The findings of the mended project.
+  std::vector<report::Finding>
+      left;  // Of the mended project. The help says why a fix was not kept.
   std::vector<Change> changes;
   // The errors with no fix that came to light behind edits which were taken back.
   std::vector<report::Finding> hidden;
+  std::vector<Effect> configurations;  // The others that the edits bear on. None is a regression.
 };
 
 // Picks the errors and warnings to mend. An empty one picks all.

@@ -13,8 +13,14 @@ nvcc knows only the GPUs that were out when it was released. For any other it st
 
 ## Cure
 
-Install a newer toolkit, or drop the architecture from the list. PTX for the newest architecture
-that the toolkit knows also runs on later GPUs, after the driver has compiled it.
+Install a newer toolkit, or name the architecture only for the toolkits that have it. PTX for the
+newest architecture that a toolkit knows also runs on later GPUs, after the driver has compiled it.
+
+```cmake
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+  list(APPEND CMAKE_CUDA_ARCHITECTURES 120)
+endif()
+```
 )";
 
 std::vector<Diagnosis> check(const Context& context) {

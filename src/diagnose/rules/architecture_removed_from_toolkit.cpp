@@ -14,10 +14,15 @@ does not know.
 
 ## Cure
 
-Remove the old architectures wherever they are named, and leave the list to one variable:
+Name the old architectures only for the toolkits that have them. The version is known once CUDA is
+enabled:
 
 ```cmake
 set(CMAKE_CUDA_ARCHITECTURES 75 90)
+project(tiles LANGUAGES CXX CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13.0)
+  set(CMAKE_CUDA_ARCHITECTURES 61 75 90)
+endif()
 ```
 
 If your GPU is one of them, keep it and use an older toolkit. `cuweld fix` never removes the

@@ -9,6 +9,8 @@
 #include "diagnose/linking.h"
 #include "diagnose/rule.h"
 #include "diagnose/trial.h"
+#include "diagnose/versions.h"
+#include "nvcc/releases.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::architecture_too_old_for_source {
@@ -79,9 +81,15 @@ std::optional<Architecture> needed_by(const Compile& compile, const buildlog::Me
   return found == candidates.end() ? std::nullopt : std::optional(*found);
 }
 
-Edits set_architecture(const project::Target& target, Architecture needed) {
-  return target.by_findcuda() ? add_cuda_flag(target, "-arch=" + needed.real_name())
-                              : set_property(target, architectures_property, needed.text());
+// A toolkit that has removed the architecture has a newer one for its default.
+Edits set_architecture(const project::Project& project, const project::Target& target,
+                       Architecture needed) {
+  Edits edits = target.by_findcuda() ? add_cuda_flag(target, "-arch=" + needed.real_name())
+                                     : set_property(target, architectures_property, needed.text());
+  const nvcc::Release* last = nvcc::last_release_for(needed);
+  if (!last || last == &nvcc::releases().back()) return edits;
+  return below_toolkit(project, target.declaration(), release_after(last->version),
+                       std::move(edits));
 }
 
 Diagnosis diagnose_compile(const Context& context, const Compile& compile, Architecture needed) {
@@ -111,7 +119,7 @@ Diagnosis diagnose_compile(const Context& context, const Compile& compile, Archi
   if (compile.target) {
     if (parts.empty()) {
       diagnosis.place = place_of(*compile.target);
-      parts = {set_architecture(*compile.target, needed)};
+      parts = {set_architecture(project, *compile.target, needed)};
     }
     diagnosis.relate(*compile.target);
   }

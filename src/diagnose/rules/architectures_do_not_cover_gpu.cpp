@@ -8,8 +8,12 @@
 #include "diagnose/failures.h"
 #include "diagnose/flags.h"
 #include "diagnose/linkage.h"
+#include "diagnose/linking.h"
 #include "diagnose/mend.h"
 #include "diagnose/rule.h"
+#include "diagnose/versions.h"
+#include "listfile/condition.h"
+#include "nvcc/releases.h"
 
 namespace cuweld::diagnose::rules::architectures_do_not_cover_gpu {
 namespace {
@@ -71,17 +75,49 @@ bool may_be_passed_over(const Context& context, const Compile& compile, arch::Ar
   });
 }
 
-void prescribe(Diagnosis& diagnosis, const Compile& compile, const project::Trail& trail,
-               arch::Architecture gpu) {
-  diagnosis.help = fmt::format("add {} to the architectures", gpu.text());
-  const std::string summary = fmt::format("also build for {}", gpu.real_name());
-  if (!trail.empty()) offer(diagnosis, summary, {add_architecture(trail.front(), gpu)});
-  const project::Value* list = compile.target->property(architectures_property);
-  if (!trail.empty() && !compile.custom && list && list->is_true()) {
-    offer(diagnosis, summary,
-          {set_property(*compile.target, architectures_property,
-                        listfile::literal(list->text + ";" + gpu.text()))});
+// A toolkit that lacks the architecture must not be asked for it.
+Edits for_toolkits_with(const project::Project& project, const project::Call* user,
+                        arch::Architecture gpu, Edits edits) {
+  if (!user) return {};
+  const VersionTest version(project, *user);
+  const nvcc::Release* first = nvcc::first_release_for(gpu);
+  const nvcc::Release* last = nvcc::last_release_for(gpu);
+  std::vector<std::string> tests;
+  if (first != &nvcc::releases().front()) {
+    tests.push_back(
+        version.from(first ? first->version : release_after(nvcc::releases().back().version)));
   }
+  if (last && last != &nvcc::releases().back())
+    tests.push_back(version.below(release_after(last->version)));
+  if (tests.empty()) return edits;
+  return version.is_known ? only_if(project, listfile::conjunction_of(tests), std::move(edits))
+                          : Edits{};
+}
+
+void prescribe(const project::Project& project, Diagnosis& diagnosis, const Compile& compile,
+               const project::Trail& trail, arch::Architecture gpu) {
+  diagnosis.help = fmt::format("add {} to the architectures", gpu.text());
+  if (trail.empty()) return;
+  const std::string summary = fmt::format("also build for {}", gpu.real_name());
+  offer(
+      diagnosis, summary,
+      {for_toolkits_with(project, trail.front().call, gpu, add_architecture(trail.front(), gpu))});
+  const project::Value* list = compile.target->property(architectures_property);
+  if (compile.custom || !list || !list->is_true()) {
+    const std::string flag = fmt::format("-gencode=arch=compute_{0},code=sm_{0}", gpu.text());
+    offer(diagnosis, summary,
+          {for_toolkits_with(project, compile.target->declaration(), gpu,
+                             add_cuda_flag(*compile.target, flag))});
+    return;
+  }
+  const project::Call* setter = list->set_by ? list->set_by->own_call() : nullptr;
+  const bool is_later = setter && setter->index > compile.target->created_by->index;
+  const project::Call* last = is_later ? setter : compile.target->declaration();
+  const std::string code = fmt::format(
+      "set_property(TARGET {} APPEND PROPERTY {} {})",
+      is_later ? listfile::literal(compile.target->name) : written_name(*compile.target),
+      architectures_property, gpu.text());
+  offer(diagnosis, summary, {for_toolkits_with(project, last, gpu, after(last, code))});
 }
 
 Diagnosis diagnose_compile(const Context& context, const Compile& compile,
@@ -107,7 +143,7 @@ Diagnosis diagnose_compile(const Context& context, const Compile& compile,
     diagnosis.severity = report::Severity::note;
     diagnosis.help = "no harm is done if the program launches these kernels on other GPUs only";
   } else if (toolkit.supports(gpu)) {
-    prescribe(diagnosis, compile, trails.empty() ? project::Trail{} : trails.back(), gpu);
+    prescribe(project, diagnosis, compile, trails.empty() ? project::Trail{} : trails.back(), gpu);
   } else {
     diagnosis.help = advise_toolkit(toolkit, gpu);
   }

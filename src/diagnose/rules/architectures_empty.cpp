@@ -4,6 +4,8 @@
 #include "diagnose/calls.h"
 #include "diagnose/linking.h"
 #include "diagnose/rule.h"
+#include "diagnose/versions.h"
+#include "listfile/condition.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::architectures_empty {
@@ -41,6 +43,19 @@ const Call* emptier(const project::Project& project, const Target& target) {
   return call && call->own() ? call : nullptr;
 }
 
+// The variable whose value the list was meant to have.
+std::string missing_variable(const project::Project& project, const Target& target) {
+  const Call* call = emptier(project, target);
+  if (call && call->written()) {
+    for (std::string& name :
+         listfile::references_in(call->script->syntax().text(call->written()->span))) {
+      if (project.variables().before(*call, name).value_or(project::Value{}).text.empty())
+        return name;
+    }
+  }
+  return std::string(architectures_variable);
+}
+
 Diagnosis diagnose_target(const Context& context, const Target& target) {
   const project::Project& project = context.project;
   const Call* enabling = project.enabled_by(target.directory(), "CUDA");
@@ -56,14 +71,21 @@ Diagnosis diagnose_target(const Context& context, const Target& target) {
     diagnosis.message += ", because it is made before CUDA is enabled";
     diagnosis.help = "enable CUDA before the first target";
     diagnosis.relate(place_of(*enabling), "CUDA is enabled here");
-    offer(diagnosis, "enable CUDA from the start", {enable_cuda(project, target.directory())});
+    if (!enabling->own() || !enabling->written() || enabling->written()->depth == 0) {
+      offer(diagnosis, "enable CUDA from the start", {enable_cuda(project, target.directory())});
+    }
+    offer(diagnosis, fmt::format("give `{}` its architectures once CUDA is enabled", target.name),
+          {after(enabling, fmt::format("set_property(TARGET {} PROPERTY {} ${{{}}})",
+                                       listfile::literal(target.name), architectures_property,
+                                       architectures_variable))});
     return diagnosis;
   } else if (enabling) {
     diagnosis.relate(place_of(*enabling), "this chose no default");
   }
   if (const std::optional<arch::Architecture> gpu = wanted_gpu(context)) {
     offer(diagnosis, fmt::format("build `{}` for {}", target.name, gpu->real_name()),
-          {set_property(target, architectures_property, gpu->text())});
+          {only_if(project, "NOT " + missing_variable(project, target),
+                   set_property(target, architectures_property, gpu->text()))});
   }
   return diagnosis;
 }

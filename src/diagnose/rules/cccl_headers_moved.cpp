@@ -18,23 +18,28 @@ there by itself. The host compiler does not, and older releases of CMake do not 
 
 ## Cure
 
-Look for the folder in a way that works with old and new toolkits alike:
+Add the folder for the toolkits that have it:
 
 ```cmake
 find_package(CUDAToolkit REQUIRED)
-find_path(CCCL_INCLUDE_DIR cuda/std/version HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
-target_include_directories(app SYSTEM PRIVATE ${CCCL_INCLUDE_DIR})
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13.0)
+  find_path(CCCL_INCLUDE_DIR cuda/std/version HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
+  target_include_directories(app SYSTEM PRIVATE ${CCCL_INCLUDE_DIR})
+endif()
 ```
 )";
 
 Edits add_folder(const project::Project& project, const project::Target& target) {
   const bool by_findcuda = found_before(project, "CUDA", *target.created_by) != nullptr;
-  const Edits edits = after(
-      target.declaration(),
-      fmt::format("find_path(CCCL_INCLUDE_DIR cuda/std/version HINTS ${{{}}} PATH_SUFFIXES cccl)\n"
-                  "target_include_directories({} SYSTEM PRIVATE ${{CCCL_INCLUDE_DIR}})",
-                  by_findcuda ? "CUDA_INCLUDE_DIRS" : "CUDAToolkit_INCLUDE_DIRS",
-                  written_name(target)));
+  const std::string_view package = by_findcuda ? "CUDA" : "CUDAToolkit";
+  const Edits edits =
+      after(target.declaration(),
+            fmt::format("if({0}_VERSION VERSION_GREATER_EQUAL 13.0)\n"
+                        "\tfind_path(CCCL_INCLUDE_DIR cuda/std/version HINTS ${{{0}_INCLUDE_DIRS}} "
+                        "PATH_SUFFIXES cccl)\n"
+                        "\ttarget_include_directories({1} SYSTEM PRIVATE ${{CCCL_INCLUDE_DIR}})\n"
+                        "endif()",
+                        package, written_name(target)));
   return by_findcuda ? edits : with_package(project, "CUDAToolkit", target.declaration(), edits);
 }
 

@@ -3,6 +3,7 @@
 #include "arch/version.h"
 #include "diagnose/calls.h"
 #include "diagnose/rule.h"
+#include "diagnose/versions.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::cmake_minimum_too_old {
@@ -22,6 +23,7 @@ cmake_minimum_required(VERSION 2.8...3.5)
 ```
 
 For a project that you cannot change, configure with `-DCMAKE_POLICY_VERSION_MINIMUM=3.5`.
+`cuweld fix` sets that variable in the file, since older releases of CMake ignore it.
 )";
 
 constexpr arch::Version oldest_kept{3, 5};
@@ -42,7 +44,9 @@ Diagnosis report_version(const project::Call& call) {
       fmt::format("CMake 4 refuses a project written for CMake {}", call.arguments[1]);
   const std::string range = call.arguments[1].substr(0, call.arguments[1].find("...")) + "...3.5";
   diagnosis.help = fmt::format("raise the version to 3.5 or later, or write {}", range);
-  offer(diagnosis, fmt::format("write {}", range), {replace(version, range)});
+  // The range would change policies for CMake 3 too, which ignores this variable.
+  offer(diagnosis, "have CMake 4 take it for 3.5",
+        {before(&call, "set(CMAKE_POLICY_VERSION_MINIMUM 3.5)")});
   return diagnosis;
 }
 
@@ -70,8 +74,10 @@ std::vector<Diagnosis> check(const Context& context) {
                                       project.tools().cmake_version, call->arguments[1]);
       diagnosis.help = fmt::format("remove the line; `cmake --help-policy {}` says what changes",
                                    call->arguments[1]);
-      offer(diagnosis, "remove the line",
-            {{listfile::remove(call->script->syntax(), *call->written())}});
+      offer(diagnosis, "keep the line from CMake 4",
+            {in_branches(project,
+                         {{"CMAKE_VERSION VERSION_LESS 4.0"},
+                          {"", {listfile::remove(call->script->syntax(), *call->written())}}})});
     } else {
       Diagnosis& diagnosis = diagnoses.emplace_back();
       diagnosis.place = place_of(*call);

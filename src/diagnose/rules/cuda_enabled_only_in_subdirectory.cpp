@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diagnose/architectures.h"
 #include "diagnose/attempts.h"
 #include "diagnose/calls.h"
 #include "diagnose/mend.h"
@@ -71,7 +72,7 @@ Diagnosis diagnose_target(const project::Project& project, const Call& enabling,
     relate_link(diagnosis, project, target, *library);
     if (parts.size() == 1 && wanted->set_by && wanted->set_by->own() &&
         !target.property("CUDA_ARCHITECTURES")) {
-      parts.push_back(set_property(target, "CUDA_ARCHITECTURES", listfile::literal(wanted->text)));
+      parts.push_back(copy_architectures(*library, target));
     }
   }
   offer(diagnosis, fmt::format("enable CUDA for `{}` too", target.name), parts);

@@ -9,6 +9,7 @@
 #include "diagnose/linking.h"
 #include "diagnose/rule.h"
 #include "diagnose/standards.h"
+#include "diagnose/versions.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::cuda_standard_mismatch {
@@ -89,7 +90,14 @@ project::Trail choice_of(const project::Project& project, const Compile& compile
   return trails.empty() ? project::Trail{} : trails.front();
 }
 
-Diagnosis report_mismatch(const project::Project& project, const Compile& compile, int needed) {
+// Whether it is the toolkit's own header that needs the standard, as those of CUDA 13 do.
+bool is_toolkits_demand(const project::Project& project, const buildlog::Message& error) {
+  const std::filesystem::path file = project.file_of(error);
+  return !project.owns(file) && os::contains(file.generic_string(), "/include/cccl/");
+}
+
+Diagnosis report_mismatch(const project::Project& project, const Compile& compile, int needed,
+                          const buildlog::Message& error) {
   const Target& target = *compile.target;
   const std::string language = compile.is_cuda() ? "CUDA" : "C++";
   Diagnosis diagnosis;
@@ -100,6 +108,11 @@ Diagnosis report_mismatch(const project::Project& project, const Compile& compil
                        ? fmt::format("put -std=c++{} in CUDA_NVCC_FLAGS", needed)
                        : fmt::format("set CMAKE_{}_STANDARD to {}", compile.language, needed);
   const std::string summary = fmt::format("compile {} sources as C++{}", language, needed);
+  const auto offer_at = [&](const project::Call* call, Edits edits) {
+    if (is_toolkits_demand(project, error))
+      edits = from_toolkit(project, call, {13, 0}, std::move(edits));
+    offer(diagnosis, summary, {edits});
+  };
   const project::Trail choice = choice_of(project, compile);
   if (choice.empty()) {
     diagnosis.place = place_of(target);
@@ -108,12 +121,12 @@ Diagnosis report_mismatch(const project::Project& project, const Compile& compil
     const std::string_view written = choice.front().file().text(choice.front().span);
     if (compile.is_cuda() &&
         project::Variables::assigned_by(*choice.back().call) == "CMAKE_CXX_STANDARD") {
-      offer(diagnosis, summary,
-            {after(choice.back().call, fmt::format("set(CMAKE_CUDA_STANDARD {})", needed))});
+      offer_at(choice.back().call,
+               after(choice.back().call, fmt::format("set(CMAKE_CUDA_STANDARD {})", needed)));
     } else if (choice.front().literal) {
-      offer(diagnosis, summary,
-            {replace(choice.front(),
-                     fmt::format("{}{}", written.substr(0, written.size() - 2), needed))});
+      offer_at(choice.front().call,
+               replace(choice.front(),
+                       fmt::format("{}{}", written.substr(0, written.size() - 2), needed)));
     }
   }
   diagnosis.relate(target);
@@ -123,11 +136,11 @@ Diagnosis report_mismatch(const project::Project& project, const Compile& compil
       diagnosis.relate(place_of(*call), "this does not reach the target");
   }
   if (!compile.by_findcuda) {
-    offer(diagnosis, summary,
-          {set_property(target, compile.language + "_STANDARD", std::to_string(needed))});
+    offer_at(target.declaration(),
+             set_property(target, compile.language + "_STANDARD", std::to_string(needed)));
   }
   if (compile.is_cuda())
-    offer(diagnosis, summary, {add_cuda_flag(target, fmt::format("-std=c++{}", needed))});
+    offer_at(target.declaration(), add_cuda_flag(target, fmt::format("-std=c++{}", needed)));
   return diagnosis;
 }
 
@@ -156,7 +169,8 @@ std::vector<Diagnosis> check(const Context& context) {
       }
     }
     if (known->second <= effective_standard(compile)) continue;
-    Diagnosis& diagnosis = diagnoses.emplace_back(report_mismatch(project, compile, known->second));
+    Diagnosis& diagnosis =
+        diagnoses.emplace_back(report_mismatch(project, compile, known->second, *errors[0]));
     diagnosis.explains = errors;
     diagnosis.relate(place_of(project, *errors[0]), errors[0]->text);
     if (peer) {

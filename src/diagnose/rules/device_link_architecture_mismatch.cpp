@@ -75,7 +75,7 @@ std::vector<Diagnosis> check(const Context& context) {
         list && list->is_true()) {
       offer(diagnosis,
             fmt::format("give `{}` the architectures of `{}`", target->name, library.name),
-            {set_property(*target, architectures_property, listfile::literal(list->text))});
+            {copy_architectures(library, *target)});
     }
     found.push_back(std::move(diagnosis));
   }

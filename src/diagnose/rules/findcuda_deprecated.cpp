@@ -46,7 +46,8 @@ std::vector<Diagnosis> check(const Context& context) {
     if (!diagnosis.explains.empty()) {
       diagnosis.severity = report::Severity::error;
       diagnosis.message = "FindCUDA does not exist for a project that asks for CMake 3.27 or later";
-      offer(diagnosis, "keep the module for now", {before(call, "cmake_policy(SET CMP0146 OLD)")});
+      offer(diagnosis, "keep the module for now",
+            {before(call, "if(POLICY CMP0146)\n\tcmake_policy(SET CMP0146 OLD)\nendif()")});
     }
     return {diagnosis};
   }

@@ -6,6 +6,7 @@
 #include "diagnose/linkage.h"
 #include "diagnose/mend.h"
 #include "diagnose/rule.h"
+#include "diagnose/versions.h"
 #include "nvcc/arguments.h"
 #include "os/text.h"
 
@@ -27,6 +28,7 @@ target_link_options(app PRIVATE $<DEVICE_LINK:-Xnvlink=-Xnvvm=-opt=3>)
 ```
 )";
 
+constexpr arch::Version first_affected{12, 2};
 constexpr std::string_view cure = "$<DEVICE_LINK:-Xnvlink=-Xnvvm=-opt=3>";
 
 // The name of an option that the link would drop, or nothing.
@@ -48,7 +50,7 @@ bool drops_flags(const project::Step& link) {
 std::vector<Diagnosis> check(const Context& context) {
   const project::Project& project = context.project;
   const auto version = arch::Version::parse(project.tools().cuda_version);
-  if (version && *version < arch::Version{12, 2}) return {};
+  if (version && *version < first_affected) return {};
   std::vector<Diagnosis> found;
   for (const project::Target* target : project.targets()) {
     if (!target->device_link || !drops_flags(*target->device_link)) continue;
@@ -67,8 +69,10 @@ std::vector<Diagnosis> check(const Context& context) {
       diagnosis.relate(*target, fmt::format("`{}` is linked with LTO", target->name));
       offer(diagnosis,
             fmt::format("make the device link of `{}` keep floating-point flags", target->name),
-            {after(target->declaration(), fmt::format("target_link_options({} PRIVATE {})",
-                                                      written_name(*target), cure))});
+            {from_toolkit(
+                project, target->declaration(), first_affected,
+                after(target->declaration(), fmt::format("target_link_options({} PRIVATE {})",
+                                                         written_name(*target), cure)))});
       found.push_back(std::move(diagnosis));
       break;
     }

@@ -5,6 +5,7 @@
 #include "diagnose/architectures.h"
 #include "diagnose/mend.h"
 #include "diagnose/rule.h"
+#include "diagnose/versions.h"
 #include "nvcc/driver.h"
 #include "os/text.h"
 
@@ -27,6 +28,8 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
 endif()
 project(steps LANGUAGES CXX CUDA)
 ```
+
+`cuweld fix` keeps `native` for the machines on which `nvidia-smi -L` finds a GPU.
 )";
 
 bool is_complaint(const buildlog::Message& message) {
@@ -47,11 +50,16 @@ Diagnosis diagnose_words(const Context& context, const std::vector<project::Word
     if (parts.empty()) diagnosis.blame(trail);
     const bool is_flag =
         trail.front().argument && os::contains(trail.front().argument->text, "-arch");
-    parts.push_back(replace(trail.front(), !gpu      ? "all-major"
-                                           : is_flag ? gpu->real_name()
-                                                     : gpu->text()));
+    const std::string named = !gpu ? "all-major" : is_flag ? gpu->real_name() : gpu->text();
+    parts.push_back(before(trail.front().call,
+                           "execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu "
+                           "OUTPUT_QUIET ERROR_QUIET)"));
+    parts.push_back(only_if(context.project, "no_gpu", replace(trail.front(), named)));
   }
-  offer(diagnosis, "build for " + (gpu ? gpu->real_name() : "every major architecture"), parts);
+  offer(diagnosis,
+        fmt::format("build for {} where there is no GPU",
+                    gpu ? gpu->real_name() : "every major architecture"),
+        parts);
   return diagnosis;
 }
 

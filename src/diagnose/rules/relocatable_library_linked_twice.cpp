@@ -20,12 +20,12 @@ fails with `cudaErrorInvalidResourceHandle`.
 ## Cure
 
 If the program does not use the static library itself, link it `PRIVATE` to the shared library.
-Otherwise bind the shared library to its own symbols, and hide the static library's. Each side then
-has device variables of its own.
+Otherwise hide the static library and the device link inside the shared library. Each side then has a
+copy of its own of the static library, with its variables.
 
 ```cmake
-target_link_options(plugin PRIVATE $<HOST_LINK:LINKER:-Bsymbolic>
-  $<HOST_LINK:LINKER:--exclude-libs=$<TARGET_FILE_NAME:kernels>>)
+target_link_options(plugin PRIVATE $<DEVICE_LINK:-Xcompiler=-fvisibility=hidden>
+  $<HOST_LINK:LINKER:--exclude-libs=libcudadevrt.a:$<TARGET_FILE_NAME:kernels>>)
 ```
 )";
 
@@ -62,17 +62,18 @@ Targets common_parts(const Target& program, const Target& library) {
   return common;
 }
 
-// Were an archive's symbols exported, the program would not take its own copy of the members, and
-// its device link would wait for them in vain.
+// Hides the device link's object and the archives that it takes in. -Bsymbolic would do, but would
+// also give the library copies of its own of every inline variable and function-local static.
 std::string cure(std::string_view library, const Targets& common) {
-  std::string options = "$<HOST_LINK:LINKER:-Bsymbolic>";
-  for (const Target* part : common) {
-    if (part->type != project::TargetType::static_library) continue;
-    options +=
-        fmt::format(" $<HOST_LINK:LINKER:--exclude-libs=$<TARGET_FILE_NAME:{}>>", part->name);
-  }
-  return fmt::format("target_link_options({} PRIVATE {})", library, options);
+  std::string archives = "libcudadevrt.a";
+  for (const Target* part : common) archives += fmt::format(":$<TARGET_FILE_NAME:{}>", part->name);
+  return fmt::format(
+      "target_link_options({} PRIVATE $<DEVICE_LINK:-Xcompiler=-fvisibility=hidden> "
+      "$<HOST_LINK:LINKER:--exclude-libs={}>)",
+      library, archives);
 }
+
+bool is_archive(const Target* part) { return part->type == project::TargetType::static_library; }
 
 std::vector<Diagnosis> check(const Context& context) {
   const project::Project& project = context.project;
@@ -92,8 +93,13 @@ std::vector<Diagnosis> check(const Context& context) {
       relate_link(diagnosis, project, *library, *common);
       relate_link(diagnosis, project, *program, *common);
       relate_link(diagnosis, project, *program, *library);
-      offer(diagnosis, fmt::format("bind `{}` to its own symbols", library->name),
-            {after(library->declaration(), cure(written_name(*library), parts))});
+      if (std::ranges::all_of(parts, is_archive)) {
+        offer(diagnosis, fmt::format("keep the device code of `{}` to itself", library->name),
+              {after(library->declaration(), cure(written_name(*library), parts))});
+      } else {
+        diagnosis.help =
+            "put the relocatable code in a static library, whose symbols a link can hide";
+      }
       found.push_back(std::move(diagnosis));
     }
   }

@@ -6,6 +6,7 @@
 #include "diagnose/mend.h"
 #include "diagnose/rule.h"
 #include "diagnose/separable.h"
+#include "diagnose/versions.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::template_kernel_in_other_file {
@@ -45,6 +46,12 @@ std::vector<Diagnosis> check(const Context& context) {
       flags.push_back(add_cuda_flag(*target, "-static-global-template-stub=false"));
     }
     offer(diagnosis, "let other files see the stubs of template kernels", flags);
+    // Earlier toolkits share the stubs by themselves.
+    for (report::Fix& fix : diagnosis.fixes) {
+      fix.edits = from_toolkit(context.project, targets.front()->declaration(), {13, 0},
+                               std::move(fix.edits));
+    }
+    std::erase_if(diagnosis.fixes, [](const report::Fix& fix) { return fix.edits.empty(); });
     found.push_back(std::move(diagnosis));
   }
   return found;

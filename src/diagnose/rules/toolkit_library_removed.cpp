@@ -8,6 +8,7 @@
 #include "diagnose/flags.h"
 #include "diagnose/rule.h"
 #include "diagnose/toolkit_parts.h"
+#include "diagnose/versions.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::toolkit_library_removed {
@@ -22,7 +23,7 @@ library's imported target, its FindCUDA variable and its header go with it.
 
 For NVTX, include `<nvtx3/nvToolsExt.h>`, which every toolkit since 10.0 has, and link only
 `${CMAKE_DL_LIBS}`. Drop another library if nothing calls it. If something does, port that code or
-keep to an older toolkit.
+keep to an older toolkit. `cuweld fix` keeps `nvToolsExt` for the toolkits that have it.
 )";
 
 using buildlog::Problem;
@@ -30,11 +31,13 @@ using buildlog::Problem;
 struct Removed {
   std::string_view name;
   std::string_view cure;
+  std::optional<arch::Version> since = {};  // Empty if even CUDA 11.0 lacks it.
 };
 
 constexpr auto removed_libraries = std::to_array<Removed>({
     {"nvToolsExt",
-     "NVTX 3 needs no library: include <nvtx3/nvToolsExt.h> and link ${CMAKE_DL_LIBS}"},
+     "NVTX 3 needs no library: include <nvtx3/nvToolsExt.h> and link ${CMAKE_DL_LIBS}",
+     {{12, 9}}},
     {"nvgraph", "drop it if nothing calls it; its successor is cuGraph"},
     {"nppicom", "drop it if nothing calls it; its successor is nvJPEG"},
     {"nppi", "link the parts that are used: CUDA::nppial, CUDA::nppicc, CUDA::nppig and so on"},
@@ -43,7 +46,7 @@ constexpr auto removed_libraries = std::to_array<Removed>({
     {"cufftemu", "drop it; there is no emulation mode"},
     {"cudartemu", "drop it; there is no emulation mode"},
     {"nvcuvenc", "drop it if nothing calls it; its successor is in the Video Codec SDK"},
-    {"cufft_static_nocallback", "link CUDA::cufft_static in its place"},
+    {"cufft_static_nocallback", "link CUDA::cufft_static in its place", {{13, 0}}},
 });
 
 const Removed* removed(std::string_view name) {
@@ -85,17 +88,47 @@ Diagnosis report_library(const project::Project& project, const Removed& library
   return diagnosis;
 }
 
+// Makes an edit at a call count only for the toolkits that lack the library. `variable` holds the
+// result of a search for it, if there was one.
+std::vector<Edits> where_missing(const project::Project& project, const project::Call& call,
+                                 const std::string& item, const std::string& variable,
+                                 const Removed& library, Edits edits) {
+  if (!library.since || edits.empty()) return {edits};
+  const auto unless = [&](std::string test) {
+    return in_branches(project, {{std::move(test)}, {"", edits}},
+                       unused_name(project, fmt::format("{}_library", library.name)));
+  };
+  if (!variable.empty()) return {unless(variable)};
+  if (item.starts_with("CUDA::") && found_before(project, "CUDAToolkit", call)) {
+    return {unless("TARGET " + item)};
+  }
+  // Some distributions left it out before NVIDIA did.
+  const arch::Version since = std::min(
+      *library.since, arch::Version::parse(project.tools().cuda_version).value_or(*library.since));
+  VersionTest version(project, call);
+  if (version.is_known) return {unless(version.below(since))};
+  version.variable = "CUDAToolkit_VERSION";
+  return {look_for_toolkit(project, call), unless(version.below(since))};
+}
+
 // Edits the item where it is written, or else the first argument that comes to nothing but it.
-Edits drop(const project::Trail& trail, const std::string& item, const Removed& library) {
+std::vector<Edits> drop(const project::Project& project, const project::Trail& trail,
+                        const std::string& item, const std::string& variable,
+                        const Removed& library) {
   const bool is_nvtx = library.name == "nvToolsExt";
-  if (trail.front().literal) {
-    return is_nvtx ? replace(trail.front(), item.starts_with("-l") ? "-ldl" : "${CMAKE_DL_LIBS}")
-                   : remove_flag(trail.front());
+  const project::Mention& written = trail.front();
+  if (written.literal) {
+    return where_missing(
+        project, *written.call, item, variable, library,
+        is_nvtx ? replace(written, item.starts_with("-l") ? "-ldl" : "${CMAKE_DL_LIBS}")
+                : remove_flag(written));
   }
   for (const project::Mention& step : trail) {
     if (!step.argument || expansion_of(step) != item) continue;
-    if (is_nvtx) return {listfile::replace(step.file(), *step.argument, "${CMAKE_DL_LIBS}")};
-    return {listfile::remove(step.file(), *step.argument)};
+    return where_missing(
+        project, *step.call, item, variable, library,
+        {is_nvtx ? listfile::replace(step.file(), *step.argument, "${CMAKE_DL_LIBS}")
+                 : listfile::remove(step.file(), *step.argument)});
   }
   return {};
 }
@@ -120,7 +153,8 @@ void check_item(const project::Project& project, const project::Word& word, cons
   diagnosis.relate(place_of(*trail.back().call), "linked here");
   if (search) diagnosis.relate(place_of(*search), "sought here");
   if (!os::has(word.call->arguments, "IMPORTED_LOCATION")) {
-    offer(diagnosis, fmt::format("stop linking {}", library->name), {drop(trail, item, *library)});
+    offer(diagnosis, fmt::format("do without {} where it is gone", library->name),
+          drop(project, trail, item, variable, *library));
   }
   diagnoses.push_back(std::move(diagnosis));
 }
@@ -136,10 +170,13 @@ void check_search(const project::Project& project, const buildlog::Message& mess
   Diagnosis& diagnosis =
       diagnoses.emplace_back(report_library(project, library, call->arguments[0]));
   diagnosis.place = place_of(*call);
-  const std::string code = fmt::format("set({} {})", call->written()->arguments[0].text,
-                                       library.name == "nvToolsExt" ? "${CMAKE_DL_LIBS}" : "\"\"");
-  offer(diagnosis, fmt::format("stop linking {}", library.name),
-        {{listfile::replace(call->script->syntax(), *call->written(), code)}});
+  const listfile::Argument* required = call->written()->find("REQUIRED");
+  if (!required) return;
+  const std::string code =
+      fmt::format("if(NOT {0})\n\tset({0} {1})\nendif()", call->written()->arguments[0].text,
+                  library.name == "nvToolsExt" ? "${CMAKE_DL_LIBS}" : "\"\"");
+  offer(diagnosis, fmt::format("do without {} where it is gone", library.name),
+        {{listfile::remove(call->script->syntax(), *required)}, after(call, code)});
 }
 
 void check_header(const Context& context, const buildlog::Message& message,

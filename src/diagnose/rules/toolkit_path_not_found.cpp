@@ -9,6 +9,7 @@
 #include "diagnose/linking.h"
 #include "diagnose/rule.h"
 #include "diagnose/toolkit_parts.h"
+#include "diagnose/versions.h"
 #include "os/environment.h"
 #include "os/text.h"
 
@@ -29,6 +30,8 @@ Leave the place of the toolkit to whoever builds, who can set `PATH`, `CUDACXX` 
 find_package(CUDAToolkit REQUIRED)
 target_link_libraries(app PRIVATE CUDA::cudart CUDA::cublas)
 ```
+
+`cuweld fix` keeps the path for the machines on which it exists.
 )";
 
 namespace fs = std::filesystem;
@@ -107,8 +110,9 @@ void check_tool(const project::Project& project, std::string_view variable,
     if (diagnosis.explains.empty() && !will_run) {
       diagnosis.severity = report::Severity::note;
     } else {
-      offer(diagnosis, "let CMake find it",
-            {{listfile::remove(call->script->syntax(), *call->written())}});
+      offer(diagnosis, "let CMake find it where it is missing",
+            {unless_present(project, call, path,
+                            {listfile::remove(call->script->syntax(), *call->written())})});
     }
   }
 }
@@ -122,7 +126,9 @@ Edits redirect(const project::Project& project, const project::Trail& trail,
     const bool whole = step->argument && expansion_of(*step) == path;
     const Edits edits =
         whole ? Edits{listfile::replace(step->file(), *step->argument, to)} : replace(*step, to);
-    if (!edits.empty()) return with_package(project, "CUDAToolkit", step->call, edits);
+    if (edits.empty()) continue;
+    return with_package(project, "CUDAToolkit", step->call,
+                        unless_present(project, step->call, path, edits));
   }
   return {};
 }

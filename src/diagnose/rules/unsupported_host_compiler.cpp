@@ -5,6 +5,7 @@
 #include "diagnose/flags.h"
 #include "diagnose/mend.h"
 #include "diagnose/rule.h"
+#include "diagnose/versions.h"
 #include "nvcc/releases.h"
 #include "os/text.h"
 
@@ -47,29 +48,59 @@ std::string missing_compiler(const project::Project& project, const buildlog::Me
   return message.text.substr(0, end);
 }
 
+// Keeps a choice on the machines that have a missing compiler, and for the toolkits that may take a
+// refused one.
+Edits where_unusable(const project::Project& project, const project::Call* call,
+                     const std::string& missing, Edits edits) {
+  if (!missing.empty()) return unless_present(project, call, missing, std::move(edits));
+  const auto version = arch::Version::parse(project.tools().cuda_version);
+  return version ? below_toolkit(project, call, release_after(*version), std::move(edits))
+                 : Edits{};
+}
+
+// Before CUDA is enabled there is no version to test, so nvcc itself is asked.
+Edits unless_refused(const project::Project& project, const project::Call& call) {
+  const listfile::File& file = call.script->syntax();
+  if (call.arguments.size() < 2) return {};
+  Edits edits = only_if(project, "nvcc_status EQUAL 1", {listfile::remove(file, *call.written())});
+  edits.push_back(listfile::insert_before(
+      file, *call.written(),
+      fmt::format("find_program(NVCC_PROGRAM NAMES ${{CMAKE_CUDA_COMPILER}} $ENV{{CUDACXX}} nvcc)\n"
+                  "execute_process(COMMAND ${{NVCC_PROGRAM}} -ccbin {} -E -x cu /dev/null\n"
+                  "\tRESULT_VARIABLE nvcc_status OUTPUT_QUIET ERROR_QUIET)",
+                  file.text(call.written()->arguments[1].span))));
+  return edits;
+}
+
 // The -ccbin flags that name the compiler of a failed compile.
-Edits remove_choice(const project::Project& project, const project::Compile& compile) {
+Edits remove_choice(const project::Project& project, const project::Compile& compile,
+                    const std::string& missing) {
   Edits edits;
   for (const Flag& flag : flags_of(compile.arguments)) {
     if (!os::starts_with_one_of(flag.option, {"-ccbin", "--compiler-bindir"})) continue;
     const std::string value = flag.value.empty() ? flag.option : flag.value;
     for (const project::Trail& trail : project.origins(compile, value)) {
       if (trail.empty() || !trail.front().literal) continue;
-      std::ranges::move(remove_flag(trail.front()), std::back_inserter(edits));
+      std::ranges::move(
+          where_unusable(project, trail.front().call, missing, remove_flag(trail.front())),
+          std::back_inserter(edits));
     }
   }
   return edits;
 }
 
-void blame_variable(const project::Project& project, Diagnosis& diagnosis) {
+void blame_variable(const project::Project& project, const std::string& missing,
+                    Diagnosis& diagnosis) {
   for (const char* variable :
        {"CMAKE_CUDA_HOST_COMPILER", "CUDA_HOST_COMPILER", "CMAKE_CXX_COMPILER"}) {
     for (const project::Call* call : own_assignments(project, variable)) {
       if (!diagnosis.place.file.empty()) continue;
       diagnosis.place = place_of(argument_of(*call, 1));
       if (!os::contains(variable, "HOST")) continue;
+      const Edits edits = where_unusable(
+          project, call, missing, {listfile::remove(call->script->syntax(), *call->written())});
       offer(diagnosis, "leave the choice of the host compiler to nvcc",
-            {{listfile::remove(call->script->syntax(), *call->written())}});
+            {edits.empty() ? unless_refused(project, *call) : edits});
     }
   }
 }
@@ -80,10 +111,13 @@ std::vector<Diagnosis> check(const Context& context) {
   diagnosis.explains = context.messages(buildlog::Problem::unsupported_host_compiler);
   diagnosis.message =
       fmt::format("CUDA {} does not accept this host compiler", project.tools().cuda_version);
+  std::string absent;
   for (const buildlog::Message& message : project.messages()) {
     const std::string missing = missing_compiler(project, message);
-    if (!missing.empty())
+    if (!missing.empty()) {
       diagnosis.message = fmt::format("the host compiler {} does not exist", missing);
+      absent = missing;
+    }
     const bool is_consequence = !diagnosis.explains.empty() &&
                                 os::contains(message.text, "Failed to preprocess host compiler");
     if (!missing.empty() || is_consequence) diagnosis.explains.push_back(&message);
@@ -94,13 +128,13 @@ std::vector<Diagnosis> check(const Context& context) {
 
   const project::Call* first_use =
       project.enabled_by(*project.trace().calls().back().directory, "CUDA");
-  blame_variable(project, diagnosis);
+  blame_variable(project, absent, diagnosis);
   if (const project::Compile* compile = project.compile_of(*diagnosis.explains.front())) {
     for (const char* option : {"-ccbin", "--compiler-bindir"}) {
       for (const project::Trail& trail : project.origins(*compile, option)) diagnosis.blame(trail);
     }
     offer(diagnosis, "remove -ccbin, and leave the choice to CMake",
-          {remove_choice(project, *compile)});
+          {remove_choice(project, *compile, absent)});
     if (!first_use) first_use = found_before(project, "CUDA", project.trace().calls().back());
   }
   if (first_use && diagnosis.place.file.empty()) diagnosis.place = place_of(*first_use);

@@ -1,0 +1,133 @@
+#include "diagnose/versions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <utility>
+
+#include "diagnose/calls.h"
+#include "nvcc/releases.h"
+#include "os/text.h"
+
+namespace cuweld::diagnose {
+namespace {
+
+using project::Call;
+
+std::string_view version_variable_of(const Call& call) {
+  if (enables_cuda(call)) return "CMAKE_CUDA_COMPILER_VERSION";
+  if (call.command != "find_package" || call.arguments.empty()) return {};
+  if (call.arguments[0] == "CUDA") return "CUDA_VERSION";
+  return call.arguments[0] == "CUDAToolkit" ? "CUDAToolkit_VERSION" : "";
+}
+
+bool is_in_scope_of(const Call& inner, const Call& outer) {
+  const project::Scope* scope = inner.scope;
+  while (scope && scope != outer.scope) scope = scope->parent;
+  return scope != nullptr;
+}
+
+}  // namespace
+
+VersionTest::VersionTest(const project::Project& project, const Call& user) {
+  // The version that counts is that of the nvcc which compiles, and a search may find another.
+  std::vector<std::string_view> preferred{"CMAKE_CUDA_COMPILER_VERSION", "CUDAToolkit_VERSION"};
+  const bool by_findcuda = std::ranges::any_of(project.compiles(), &project::Compile::by_findcuda);
+  preferred.insert(by_findcuda ? preferred.begin() : preferred.end(), "CUDA_VERSION");
+  for (const std::string_view name : preferred) {
+    for (const Call& call : project.trace().calls()) {
+      if (version_variable_of(call) != name || !call.own_call()) continue;
+      is_known = call.index < user.index;
+      if (is_known ? !is_in_scope_of(user, call) : !user.directory->contains(*call.directory)) {
+        continue;
+      }
+      variable = name;
+      source = call.own_call();
+      return;
+    }
+  }
+  is_known = false;
+}
+
+std::string VersionTest::below(arch::Version version) const {
+  return fmt::format("{} VERSION_LESS {}", variable, version.text());
+}
+
+std::string VersionTest::from(arch::Version version) const {
+  return fmt::format("{} VERSION_GREATER_EQUAL {}", variable, version.text());
+}
+
+Edits in_branches(const project::Project& project, const std::vector<listfile::Branch>& branches,
+                  std::string_view variable) {
+  std::set<std::filesystem::path> paths;
+  for (const listfile::Branch& branch : branches) {
+    for (const listfile::Edit& edit : branch.edits) paths.insert(edit.file);
+  }
+  Edits edits;
+  for (const std::filesystem::path& path : paths) {
+    std::vector<listfile::Branch> here = branches;
+    for (listfile::Branch& branch : here) {
+      std::erase_if(branch.edits, [&](const listfile::Edit& edit) { return edit.file != path; });
+    }
+    const listfile::File* file = listfile_at(project, path);
+    const Edits more = file ? listfile::as_branches(*file, here, variable) : Edits{};
+    if (more.empty()) return {};
+    edits.insert(edits.end(), more.begin(), more.end());
+  }
+  return edits;
+}
+
+Edits only_if(const project::Project& project, std::string test, Edits edits) {
+  return in_branches(project, {{std::move(test), std::move(edits)}, {}});
+}
+
+Edits from_toolkit(const project::Project& project, const Call* user, arch::Version version,
+                   Edits edits) {
+  if (!user) return {};
+  const VersionTest test(project, *user);
+  return test.is_known ? only_if(project, test.from(version), std::move(edits)) : Edits{};
+}
+
+Edits below_toolkit(const project::Project& project, const Call* user, arch::Version version,
+                    Edits edits) {
+  if (!user) return {};
+  const VersionTest test(project, *user);
+  return test.is_known ? only_if(project, test.below(version), std::move(edits)) : Edits{};
+}
+
+Edits unless_present(const project::Project& project, const Call* user, const std::string& path,
+                     Edits edits) {
+  // Its path in the scratch copy means nothing to the user, and no other machine has it either.
+  if (project.owns(path)) return edits;
+  // As it is written, since a variable in it may have another value elsewhere.
+  const auto index = std::ranges::find(user->arguments, path) - user->arguments.begin();
+  const listfile::Argument* argument = argument_of(*user, static_cast<std::size_t>(index)).argument;
+  const std::string written = argument && argument->kind != listfile::TokenKind::bracketed
+                                  ? '"' + argument->text + '"'
+                                  : listfile::literal(path);
+  const bool is_name = !std::filesystem::path(path).has_parent_path();
+  std::string name = os::upper_case(path) + "_PROGRAM";
+  std::ranges::replace_if(name, std::not_fn(os::is_name_character), '_');
+  edits = in_branches(project, {{is_name ? name : "EXISTS " + written}, {"", std::move(edits)}});
+  if (!is_name || edits.empty()) return edits;
+  std::ranges::move(before(user, fmt::format("find_program({} {})", name, written)),
+                    std::back_inserter(edits));
+  return edits;
+}
+
+Edits look_for_toolkit(const project::Project& project, const Call& user) {
+  const std::vector<const Call*>& projects = project.trace().calls("project");
+  if (projects.empty() || projects.front()->index > user.index) return {};
+  return before(&user, "find_package(CUDAToolkit QUIET)");
+}
+
+arch::Version release_after(arch::Version version) {
+  const auto next =
+      std::ranges::upper_bound(nvcc::releases(), version, {}, &nvcc::Release::version);
+  return next == nvcc::releases().end() ? arch::Version{version.major, version.minor + 1}
+                                        : next->version;
+}
+
+}  // namespace cuweld::diagnose

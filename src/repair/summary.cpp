@@ -1,0 +1,65 @@
+#include "repair/summary.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "diagnose/diagnose.h"
+#include "report/write.h"
+
+namespace cuweld::repair {
+namespace {
+
+std::string configuration_line(const Effect& effect) {
+  const std::string& label = effect.configuration.label;
+  return report::printable(effect.kind == Effect::Kind::unchanged
+                               ? fmt::format("proved: {}: its commands stay the same", label)
+                           : effect.kind == Effect::Kind::mended
+                               ? fmt::format("proved: {}: it had the same fault", label)
+                               : fmt::format("not proved: {}: {}", label, effect.reason));
+}
+
+}  // namespace
+
+std::string as_text(Repair repair, const project::Workspace& workspace, bool written, bool colour) {
+  for (report::Finding& finding : repair.left) finding.fixes.clear();
+  // Lines are read from the copy, which is mended even when the original is not.
+  std::string text = report::as_text(repair.left, workspace.source(), colour);
+  for (const report::Finding& finding : repair.hidden) {
+    text +=
+        fmt::format("note: {}: a repair was taken back, as then: {}\n",
+                    report::shown_path(finding.place.file, workspace.source()), finding.message);
+  }
+  for (const report::Finding& finding : repair.mended) {
+    text += fmt::format("{}[{}]: {}:{}: {}\n", written ? "mended" : "would mend", finding.rule,
+                        report::shown_path(finding.place.file, workspace.source()),
+                        finding.place.line, finding.fixes[0].summary);
+  }
+  if (!repair.mended.empty()) text += "proved: the given configuration, by a build\n";
+  for (const Effect& effect : repair.configurations) text += configuration_line(effect) + '\n';
+  const std::size_t files = repair.changes.size();
+  return fmt::format("{}{} file{} {}; left: {}\n", workspace.in_original(text), files,
+                     files == 1 ? "" : "s", written ? "changed" : "would change",
+                     report::tally(repair.left));
+}
+
+std::string as_json(const Repair& repair, const project::Workspace& workspace) {
+  using Json = nlohmann::ordered_json;
+  Json json = Json::parse(report::repair_as_json(diagnose::in_original(repair.mended, workspace),
+                                                 diagnose::in_original(repair.left, workspace),
+                                                 workspace.original()));
+  if (!repair.mended.empty()) {
+    json["configurations"].push_back({{"arguments", Json::array()}, {"result", "mended"}});
+  }
+  for (const Effect& effect : repair.configurations) {
+    Json& entry = json["configurations"].emplace_back();
+    entry["arguments"] = effect.configuration.arguments;
+    entry["result"] = effect.kind == Effect::Kind::unchanged ? "unchanged"
+                      : effect.kind == Effect::Kind::mended  ? "mended"
+                                                             : "unproved";
+    if (!effect.reason.empty()) entry["reason"] = workspace.in_original(effect.reason);
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace cuweld::repair
