@@ -50,7 +50,7 @@ std::string_view text_of(std::string_view text, Span span) {
 
 Span word_before(std::string_view text, std::size_t end) {
   while (end > 0 && is_separator(text[end - 1])) --end;
-  return word_around(text, {end, end});
+  return end == 0 ? Span{} : word_around(text, {end, end});
 }
 
 // The flag as one of several in "-Xcompiler=-a,-b", with a comma. Empty if it is alone there.

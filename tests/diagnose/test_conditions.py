@@ -341,7 +341,8 @@ add_library(k k.cu)
             """project(p CXX)
 list(APPEND CUDA_NVCC_FLAGS -gencode arch=compute_60,code=sm_60)
 find_package(CUDA REQUIRED)
-cuda_add_library(k k.cu OPTIONS -gencode arch=compute_61,code=sm_61 -O2)
+cuda_add_library(k k.cu
+  OPTIONS -gencode arch=compute_61,code=sm_61 -gencode arch=compute_75,code=sm_75)
 """,
             quick=True,
         )
