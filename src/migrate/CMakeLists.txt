@@ -2,7 +2,9 @@ add_component(
   SOURCES
     arguments.cpp
     baseline.cpp
+    configuration_proof.cpp
     migrate.cpp
+    proof/circumstances.cpp
     proof/commands.cpp
     proof/compare.cpp
     proof/generated_headers.cpp
@@ -16,12 +18,15 @@ add_component(
     rewrite/architectures.cpp
     rewrite/dormant.cpp
     rewrite/editor.cpp
+    rewrite/enabling.cpp
     rewrite/flag_variables.cpp
     rewrite/flag_words.cpp
     rewrite/flags.cpp
+    rewrite/flow.cpp
     rewrite/helpers.cpp
     rewrite/host_flags.cpp
     rewrite/host_options.cpp
+    rewrite/included_files.cpp
     rewrite/job.cpp
     rewrite/language.cpp
     rewrite/modules.cpp
@@ -36,7 +41,9 @@ add_component(
     rewrite/switches.cpp
     rewrite/target_code.cpp
     rewrite/targets.cpp
+    rewrite/variation.cpp
     rewrite/versions.cpp
+    scratch_project.cpp
     summary.cpp
   LINKS cuweld_repair
 )

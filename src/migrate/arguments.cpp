@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "os/text.h"
+#include "project/value.h"
 
 namespace cuweld::migrate {
 namespace {
@@ -49,7 +50,11 @@ std::vector<std::string> translated_arguments(const std::vector<std::string>& ar
       translated.push_back("-D" + flags_variable + name.substr(15) + "=" +
                            (is_string ? os::replace_all(value, ";", " ") : value));
     } else if (os::is_one_of(name, {"CUDA_HOST_COMPILER", "CUDA_SEPARABLE_COMPILATION"})) {
-      translated.push_back(fmt::format("-DCMAKE_{}={}", name, value));
+      // The project may have kept the old name as an option.
+      translated.insert(translated.end(), {argument, fmt::format("-DCMAKE_{}={}", name, value)});
+    } else if (name == "CMAKE_DISABLE_FIND_PACKAGE_CUDA" && project::Value{value}.is_true()) {
+      translated.insert(translated.end(), {"-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON",
+                                           "-DCMAKE_CUDA_COMPILER=NOTFOUND"});
     } else {
       translated.push_back(argument);
     }

@@ -5,6 +5,8 @@
 #include "diagnose/diagnose.h"
 #include "migrate/rewrite/survey.h"
 #include "os/text.h"
+#include "repair/configurations.h"
+#include "repair/draft.h"
 #include "repair/repair.h"
 
 namespace cuweld::migrate {
@@ -23,7 +25,7 @@ bool is_error(const report::Finding& finding) {
 
 // The project's options that are off, and that an if() around a find_package(CUDA) asks for. For a
 // file that did not run, the if() is that around the command that would bring it in.
-std::set<std::string> gpu_switches(const Project& project, const Survey& survey) {
+repair::Configuration gpu_switches(const Project& project, const Survey& survey) {
   std::vector<const Statement*> guarded = survey.loads();
   for (const Statement* statement : survey.named({"add_subdirectory", "include"})) {
     const std::filesystem::path name = std::filesystem::path(statement->text(0)).stem();
@@ -47,7 +49,35 @@ std::set<std::string> gpu_switches(const Project& project, const Survey& survey)
       }
     }
   }
-  return switches;
+  repair::Configuration all;
+  for (const std::string& name : switches) all.arguments.push_back("-D" + name + "=ON");
+  return all;
+}
+
+// The configurations that may reach a load of FindCUDA, the likeliest first.
+std::vector<repair::Configuration> ways_to_findcuda(const Project& project) {
+  const Survey survey(project.run().source, &project);
+  Statements goals = survey.named({"cuda_add_library", "cuda_add_executable", "cuda_compile"});
+  std::ranges::copy(survey.loads(), std::back_inserter(goals));
+  std::ranges::copy(unresolved_inclusions(survey), std::back_inserter(goals));
+  for (const Statement* search : survey.named({"find_package"})) {
+    // Any package file may load it.
+    if (!search->ran() && search->text(0) != "CUDAToolkit") goals.push_back(search);
+  }
+  // The options that govern a command are those that would govern its removal.
+  std::vector<listfile::Edit> edits;
+  for (const Statement* goal : goals)
+    edits.push_back(listfile::remove(*goal->file, *goal->command));
+  repair::Draft draft(project.run().source);
+  const std::vector<repair::Change> changes =
+      draft.changes(draft.edited({}, edits).value_or(repair::Texts{}));
+  std::vector<repair::Configuration> ways;
+  if (!changes.empty()) ways = repair::other_configurations(project, changes).listed;
+  if (repair::Configuration all = gpu_switches(project, survey); !all.arguments.empty()) {
+    std::erase_if(ways, [&](const auto& way) { return way.arguments == all.arguments; });
+    ways.insert(ways.begin(), std::move(all));
+  }
+  return ways;
 }
 
 bool is_setting_of_findcuda(std::string_view variable) {
@@ -70,35 +100,50 @@ bool has_wiped_settings(const Project& project, const project::Call& load) {
   });
 }
 
-void switch_on(project::Workspace& workspace, const std::set<std::string>& switches,
-               Migration& migration) {
-  std::vector<std::string> arguments = workspace.cmake_arguments();
-  for (const std::string& name : switches) {
-    arguments.push_back("-D" + name + "=ON");
-    migration.notes.push_back(
-        {{}, fmt::format("the proof is for {}, which loads FindCUDA", arguments.back())});
-  }
-  workspace.set_cmake_arguments(std::move(arguments));
-}
-
-std::unique_ptr<Project> configure_and_build(project::Workspace& workspace, Migration& migration) {
-  auto project = std::make_unique<Project>(workspace.configure(/*afresh=*/true));
-  if (!findcuda_load(*project)) {
-    const std::set<std::string> switches =
-        gpu_switches(*project, Survey(workspace.source(), &*project));
-    switch_on(workspace, switches, migration);
-    if (!switches.empty()) project = std::make_unique<Project>(workspace.configure(true));
-  }
+std::unique_ptr<Project> build(project::Workspace& workspace, std::unique_ptr<Project> project) {
   if (!project->configured() || !findcuda_load(*project)) return project;
-  if (has_wiped_settings(*project, *findcuda_load(*project))) {
-    project = std::make_unique<Project>(workspace.configure(/*afresh=*/false));
-  }
   project::Run run = project->run();
-  if (run.configured.succeeded()) run.built = workspace.build_all(*project);
+  run.built = workspace.build_all(*project);
   return std::make_unique<Project>(std::move(run));
 }
 
 }  // namespace
+
+Statements unresolved_inclusions(const Survey& survey) {
+  Statements found = survey.named({"include", "add_subdirectory", "find_package"});
+  std::erase_if(found, [&](const Statement* each) {
+    return each->ran() || !os::contains(each->text(0), "$") ||
+           (survey.inclusions(*each).size() == 1 && !each->text(0).ends_with('}'));
+  });
+  return found;
+}
+
+std::unique_ptr<Project> configure_until_stable(project::Workspace& workspace) {
+  auto project = std::make_unique<Project>(workspace.configure(/*afresh=*/true));
+  const project::Call* load = project->configured() ? findcuda_load(*project) : nullptr;
+  if (!load || !has_wiped_settings(*project, *load)) return project;
+  return std::make_unique<Project>(workspace.configure(/*afresh=*/false));
+}
+
+std::unique_ptr<Project> configure_with_findcuda(project::Workspace& workspace,
+                                                 Migration& migration) {
+  std::unique_ptr<Project> project = configure_until_stable(workspace);
+  if (findcuda_load(*project)) return project;
+  const std::vector<std::string> given = workspace.cmake_arguments();
+  for (const repair::Configuration& way : ways_to_findcuda(*project)) {
+    std::vector<std::string> arguments = given;
+    append(arguments, way.arguments);
+    workspace.set_cmake_arguments(std::move(arguments));
+    std::unique_ptr<Project> other = configure_until_stable(workspace);
+    if (!findcuda_load(*other)) continue;
+    migration.notes.push_back(
+        {{},
+         fmt::format("the proof is for {}, which loads FindCUDA", fmt::join(way.arguments, " "))});
+    return other;
+  }
+  workspace.set_cmake_arguments(given);
+  return project;
+}
 
 const project::Call* findcuda_load(const Project& project) {
   for (const project::Call* definition : project.trace().calls("macro")) {
@@ -140,10 +185,11 @@ std::vector<report::Finding> faults_of(const Project& project) {
   return findings;
 }
 
-std::unique_ptr<Project> build_baseline(project::Workspace& workspace, Migration& migration,
+std::unique_ptr<Project> build_baseline(project::Workspace& workspace,
+                                        std::unique_ptr<Project> configured, Migration& migration,
                                         const Progress& on_step) {
-  on_step("building the project as it is");
-  std::unique_ptr<Project> project = configure_and_build(workspace, migration);
+  on_step("building it");
+  std::unique_ptr<Project> project = build(workspace, std::move(configured));
   const bool is_broken =
       !project->configured() || (project->run().built && !failures_beside_binaries(*project));
   const bool is_half_migrated =
@@ -162,7 +208,7 @@ std::unique_ptr<Project> build_baseline(project::Workspace& workspace, Migration
       });
   migration.repairs = std::move(repaired.mended);
   migration.repair_changes = std::move(repaired.changes);
-  project = configure_and_build(workspace, migration);
+  project = build(workspace, configure_with_findcuda(workspace, migration));
   if (!failures_beside_binaries(*project)) {
     for (const report::Finding& finding : repaired.hidden) {
       migration.notes.push_back(

@@ -11,10 +11,22 @@
 
 namespace cuweld::migrate {
 
-// Builds the workspace's copy with its GPU code switched on, after repairing it if need be. What
-// that took goes into `migration`. The result may not have built, or not have loaded FindCUDA.
+// Configures afresh, and a second time if FindCUDA has wiped settings that hold from then on.
+std::unique_ptr<project::Project> configure_until_stable(project::Workspace& workspace);
+
+// Configures with the options switched that lead to FindCUDA, if there are any, and notes them in
+// `migration`. The result may not have configured, or not have loaded FindCUDA.
+std::unique_ptr<project::Project> configure_with_findcuda(project::Workspace& workspace,
+                                                          Migration& migration);
+
+// Builds that project, after repairing it if need be. What that took goes into `migration`. The
+// result may not have built.
 std::unique_ptr<project::Project> build_baseline(project::Workspace& workspace,
+                                                 std::unique_ptr<project::Project> configured,
                                                  Migration& migration, const Progress& on_step);
+
+// The commands that did not run, and would bring in a file or a package that a variable names.
+Statements unresolved_inclusions(const Survey& survey);
 
 // The find_package() or include() by which FindCUDA was first loaded, or null.
 const project::Call* findcuda_load(const project::Project& project);

@@ -1,60 +1,52 @@
 // The project is built as it is, rewritten, and built again in the same folder, so that paths
 // compare as they are and unchanged C++ files are not compiled twice. Commands are compared before
 // that second build: a rewrite that changes one is tried in a plainer form, at the cost of a
-// configure.
+// configure. So are those of the other configurations, which are not built.
 #include "migrate/migrate.h"
 
 #include <fmt/format.h>
 
-#include <ranges>
-
 #include "migrate/arguments.h"
 #include "migrate/baseline.h"
-#include "migrate/proof/commands.h"
+#include "migrate/configuration_proof.h"
+#include "migrate/proof/circumstances.h"
 #include "migrate/proof/products.h"
 #include "migrate/rewrite/rewrite.h"
 #include "os/error.h"
 #include "os/shared_files.h"
 #include "os/text.h"
-#include "project/source_text.h"
-#include "repair/draft.h"
 
 namespace cuweld::migrate {
 namespace {
 
 using project::Project;
 
-bool uses_findcuda(const Survey& survey) {
-  return !survey.loads().empty() ||
-         !survey.named({"cuda_add_library", "cuda_add_executable", "cuda_compile"}).empty();
+// The project's first use of FindCUDA, or null.
+const Statement* use_of_findcuda(const Survey& survey) {
+  Statements uses = survey.loads();
+  if (uses.empty()) {
+    uses =
+        survey.named({"cuda_add_library", "cuda_add_executable", "cuda_compile", "cuda_compile_ptx",
+                      "cuda_compile_cubin", "cuda_compile_fatbin", "cuda_wrap_srcs"});
+  }
+  return uses.empty() ? nullptr : uses.front();
 }
 
-// Answers questions about the project's sources, reading them once.
-Circumstances circumstances_of(const Project& project) {
-  auto texts = std::make_shared<project::SourceTexts>(project);
-  auto files = std::make_shared<std::set<const project::SourceText*>>();
-  for (const project::Compile& compile : project.compiles()) {
-    for (const project::SourceText* text : texts->read_by(compile)) files->insert(text);
+void note_separate_projects(const Survey& survey, Migration& migration) {
+  for (const std::filesystem::path& folder : survey.separate_projects()) {
+    migration.notes.push_back(
+        {{folder}, "a separate project that uses FindCUDA, to migrate by itself"});
   }
-  const auto remembered = [texts, files](auto holds) {
-    return [texts, files, holds,
-            known = std::map<std::string, bool>()](std::string_view text) mutable {
-      const auto [answer, is_new] = known.try_emplace(std::string(text));
-      if (is_new)
-        answer->second =
-            std::ranges::any_of(*files, [&](const auto* file) { return holds(*file, text); });
-      return answer->second;
-    };
-  };
-  return {
-      .sources_mention = remembered([](const project::SourceText& file, std::string_view name) {
-        return !file.find(name).empty();
-      }),
-      .sources_hold = remembered([](const project::SourceText& file, std::string_view text) {
-        return os::contains(os::try_read(file.path).value_or(""), text);
-      }),
-      .toolkit = Toolkit(project),
-  };
+}
+
+// Returns whether there are any.
+bool refuse_outside_uses(const Survey& survey, Migration& migration) {
+  for (const report::Place& place : survey.outside_uses()) {
+    migration.obstacles.push_back({place, "this uses FindCUDA, and lies outside the project",
+                                   "move the file into the project, and migrate again"});
+    migration.verdict = Verdict::untranslatable;
+  }
+  return !survey.outside_uses().empty();
 }
 
 // One rewrite, as far as a configure can judge it.
@@ -65,12 +57,20 @@ struct Attempt {
   std::vector<std::string> cmake_arguments;
   std::unique_ptr<Project> project;
   std::vector<Judged> differences;
+  std::vector<ConfigurationResult> configurations;  // Only if there is no flaw without them.
 
-  // Less is better, and nothing is what a proof needs.
-  std::size_t flaws() const {
-    if (!project->configured()) return std::numeric_limits<std::size_t>::max();
-    return std::ranges::count(differences, nullptr, &Judged::excuse);
+  // In the configuration that is built, and in the others. Less is better.
+  std::pair<std::size_t, std::size_t> flaws() const {
+    if (!project->configured()) return {std::numeric_limits<std::size_t>::max(), 0};
+    constexpr std::size_t weight_of_failure = 1000;
+    std::size_t elsewhere = 0;
+    for (const ConfigurationResult& each : configurations) {
+      elsewhere += each.failure.empty() ? each.differences.size() : weight_of_failure;
+    }
+    return {std::ranges::count(differences, nullptr, &Judged::excuse), elsewhere};
   }
+
+  bool is_flawless() const { return flaws().first == 0 && flaws().second == 0; }
 };
 
 class Migrator {
@@ -83,24 +83,28 @@ class Migrator {
         on_step_(on_step),
         given_arguments_(workspace.cmake_arguments()),
         survey_(workspace.source(), &before),
-        headers_(generated_headers(before, workspace.made_by_configures())),
-        commands_(record_commands(before, headers_)),
+        flow_(survey_),
+        scratch_(workspace, before),
+        commands_(scratch_.commands_of(before)),
         products_(record_products(before)),
-        circumstances_(circumstances_of(before)),
-        draft_(workspace.source()) {}
+        circumstances_(circumstances_of(before, commands_, Toolkit(before))),
+        other_configurations_(scratch_, before, given_arguments_) {}
 
   Verdict run() {
     note_what_is_left_alone();
+    if (refuse_outside_uses(survey_, migration_)) return Verdict::untranslatable;
     Attempt best = propose({});
     if (!best.rewrite.obstacles.empty()) {
       migration_.obstacles = best.rewrite.obstacles;
       return Verdict::untranslatable;
     }
     on_step_("configuring it without FindCUDA");
-    configure(best);
-    while (best.flaws() > 0 && improve(best)) {
+    examine(best);
+    while (!best.is_flawless() && improve(best)) {
     }
-    if (best.texts != shown_) configure(best);
+    if (!scratch_.holds(best.texts, best.cmake_arguments)) {
+      best.project = scratch_.configure(best.texts, best.cmake_arguments);
+    }
     return conclude(best);
   }
 
@@ -113,9 +117,9 @@ class Migrator {
       Choices choices = best.choices;
       choices.*choice = true;
       Attempt next = propose(choices);
-      if (next.texts == best.texts) continue;
+      if (next.texts == best.texts || !next.rewrite.obstacles.empty()) continue;
       on_step_("that changes the build, so trying a plainer way");
-      configure(next);
+      examine(next);
       if (next.flaws() >= best.flaws()) continue;
       best = std::move(next);
       return true;
@@ -126,13 +130,14 @@ class Migrator {
   Attempt propose(const Choices& choices) {
     const Original original{before_,
                             survey_,
+                            flow_,
                             commands_,
-                            circumstances_,
                             defines(given_arguments_, "CUDA_TOOLKIT_ROOT_DIR") ||
                                 defines(given_arguments_, "CUDA_NVCC_EXECUTABLE"),
                             defines(given_arguments_, "CUDA_HOST_COMPILER")};
     Attempt attempt{choices, rewrite(original, choices)};
-    std::optional<repair::Texts> texts = draft_.edited({}, attempt.rewrite.edits);
+    if (!attempt.rewrite.obstacles.empty()) return attempt;
+    std::optional<repair::Texts> texts = scratch_.draft().edited({}, attempt.rewrite.edits);
     if (!texts)
       throw os::Error("two edits of the migration overlap", "please report this as a bug");
     attempt.texts = std::move(*texts);
@@ -141,34 +146,22 @@ class Migrator {
     return attempt;
   }
 
-  // What only an earlier configure made must not be there for this one to find. A header that comes
-  // back as it was keeps its time, so that C++ files are not compiled again.
-  project::Run configure_from_nothing() {
-    for (const auto& path : workspace_.made_by_configures() | std::views::reverse) {
-      // A folder that holds objects stays, and so does what a link now leads to.
-      std::error_code stays;
-      if (std::filesystem::canonical(path.parent_path(), stays) == path.parent_path()) {
-        std::filesystem::remove(path, stays);
-      }
-    }
-    project::Run run = workspace_.configure(/*afresh=*/true);
-    for (const auto& [file, header] : headers_) {
-      if (os::try_read(file) == header.bytes) std::filesystem::last_write_time(file, header.time);
-    }
-    return run;
-  }
+  void examine(Attempt& attempt) {
+    attempt.project = scratch_.configure(attempt.texts, attempt.cmake_arguments);
+    if (!attempt.project->configured()) return;
+    judge(commands_, scratch_.commands_of(*attempt.project), attempt.differences);
+    if (!attempt.is_flawless() || findcuda_load(*attempt.project)) return;
 
-  Snapshot commands_of(const Project& project) const {
-    return record_commands(project, generated_headers(project, workspace_.made_by_configures()));
-  }
-
-  void configure(Attempt& attempt) {
-    draft_.show(shown_ = attempt.texts);
-    workspace_.set_cmake_arguments(attempt.cmake_arguments);
-    attempt.project = std::make_unique<Project>(configure_from_nothing());
-    attempt.differences.clear();
-    if (attempt.project->configured())
-      judge(commands_, commands_of(*attempt.project), attempt.differences);
+    const repair::Configurations others = configurations_to_prove(
+        before_, survey_, scratch_.draft().changes(attempt.texts), attempt.rewrite.build_types);
+    for (const repair::Configuration& configuration : others.listed) {
+      on_step_("comparing the two with " + configuration.label);
+      attempt.configurations.push_back(other_configurations_.compare(
+          configuration, attempt.texts, attempt.rewrite.flags_variable));
+    }
+    for (const repair::Configuration& configuration : others.omitted) {
+      attempt.configurations.push_back({configuration.label, "there are too many to try them all"});
+    }
   }
 
   void judge(const Snapshot& before, const Snapshot& after, std::vector<Judged>& differences) {
@@ -204,8 +197,10 @@ class Migrator {
   }
 
   Verdict conclude(Attempt& attempt) {
-    migration_.migration_changes = draft_.changes(attempt.texts);
+    migration_.migration_changes = scratch_.draft().changes(attempt.texts);
     migration_.unproved = attempt.rewrite.unproved;
+    std::erase_if(migration_.unproved,
+                  [&](const Remark& each) { return other_configurations_.has_run(each.place); });
     std::ranges::copy(attempt.rewrite.notes, std::back_inserter(migration_.notes));
     for (const std::string& argument : attempt.cmake_arguments) {
       if (os::has(given_arguments_, argument) || os::has(given_arguments_, argument.substr(2)))
@@ -220,7 +215,7 @@ class Migrator {
           {own ? report::Place{own->script->path(), own->line} : report::Place{},
            "this still loads FindCUDA, from " + load->script->path().string(),
            "use a release of that package which does without FindCUDA"});
-    } else if (attempt.flaws() == 0) {
+    } else if (attempt.is_flawless()) {
       attempt.project = build(attempt);
       has_built = builds_as_well(*attempt.project);
       if (has_built) judge(products_, record_products(*attempt.project), attempt.differences);
@@ -228,8 +223,9 @@ class Migrator {
     if (!attempt.project->configured() || (attempt.project->run().built && !has_built)) {
       migration_.faults = faults_of(*attempt.project);
     }
-    const bool is_proved = has_built && attempt.flaws() == 0;
+    const bool is_proved = has_built && attempt.is_flawless();
     migration_.differences = std::move(attempt.differences);
+    migration_.configurations = std::move(attempt.configurations);
     count_what_was_compared();
     return is_proved ? Verdict::proved : Verdict::changes_the_build;
   }
@@ -239,10 +235,7 @@ class Migrator {
       if (file.parent_path().filename() == "FindCUDA") continue;
       migration_.notes.push_back({{file}, "a copy of one of CMake's modules, which is not edited"});
     }
-    for (const std::filesystem::path& folder : survey_.separate_projects()) {
-      migration_.notes.push_back(
-          {{folder}, "a separate project that uses FindCUDA, to migrate by itself"});
-    }
+    note_separate_projects(survey_, migration_);
   }
 
   void count_what_was_compared() {
@@ -262,12 +255,12 @@ class Migrator {
   const Progress& on_step_;
   const std::vector<std::string> given_arguments_;
   const Survey survey_;
-  const GeneratedHeaders headers_;
+  const ControlFlow flow_;
+  ScratchProject scratch_;
   const Snapshot commands_;
   const Snapshot products_;
   Circumstances circumstances_;
-  repair::Draft draft_;
-  repair::Texts shown_;
+  ConfigurationProof other_configurations_;
 };
 
 std::vector<repair::Change> one_after_another(std::vector<repair::Change> changes,
@@ -279,6 +272,33 @@ std::vector<repair::Change> one_after_another(std::vector<repair::Change> change
   return changes;
 }
 
+// Whether a project that did not configure may use FindCUDA in a way that its text does not show.
+bool may_hide_findcuda(const Survey& survey) {
+  return !unresolved_inclusions(survey).empty() ||
+         std::ranges::any_of(survey.templates(), [](const auto& entry) {
+           return entry.first.filename() == "CMakeLists.txt" ||
+                  (entry.first.extension() == ".cmake" &&
+                   os::contains(os::lower_case(entry.second), "find_package(cuda"));
+         });
+}
+
+// The verdict on a project whose configure does not load FindCUDA. Nothing if it has to be
+// repaired.
+std::optional<Verdict> verdict_without_findcuda(const Project& project, Migration& migration) {
+  const Survey survey(project.run().source, &project);
+  if (refuse_outside_uses(survey, migration)) return Verdict::untranslatable;
+  const Statement* use = use_of_findcuda(survey);
+  if (!project.configured() && (use || may_hide_findcuda(survey))) return std::nullopt;
+  if (!use) {
+    note_separate_projects(survey, migration);
+    return Verdict::nothing_to_migrate;
+  }
+  migration.obstacles = {{place_of(*use),
+                          "this configure does not load FindCUDA, so nothing can be proved",
+                          "give the options that lead here after --"}};
+  return Verdict::untranslatable;
+}
+
 }  // namespace
 
 Migration migrate(project::Workspace& workspace, const Progress& on_step) {
@@ -287,18 +307,17 @@ Migration migrate(project::Workspace& workspace, const Progress& on_step) {
   if (listfile::File(top, os::read_file(top)).error()) {
     throw os::Error("CMakeLists.txt has a syntax error", "`cuweld check` says where");
   }
-  if (!uses_findcuda(Survey(workspace.source(), nullptr))) return migration;
-
-  const std::unique_ptr<Project> before = build_baseline(workspace, migration, on_step);
-  if (before->configured() && !findcuda_load(*before)) {
-    const Survey survey(workspace.source(), before.get());
-    if (survey.loads().empty()) return {};
-    migration.obstacles = {{place_of(*survey.loads().front()),
-                            "this configure does not load FindCUDA, so nothing can be proved",
-                            "give the options that lead here after --"}};
-    migration.verdict = Verdict::untranslatable;
-    return migration;
-  }
+  const auto is_settled = [&](const Project& project) {
+    const auto verdict =
+        findcuda_load(project) ? std::nullopt : verdict_without_findcuda(project, migration);
+    migration.verdict = verdict.value_or(migration.verdict);
+    return verdict.has_value();
+  };
+  on_step("configuring the project as it is");
+  std::unique_ptr<Project> before = configure_with_findcuda(workspace, migration);
+  if (is_settled(*before)) return migration;
+  before = build_baseline(workspace, std::move(before), migration, on_step);
+  if (is_settled(*before)) return migration;
   const auto nvcc = before->cache().find("CUDA_NVCC_EXECUTABLE");
   if (nvcc != before->cache().end() && !project::Value{nvcc->second.value}.is_true()) {
     throw os::Error("FindCUDA finds no CUDA toolkit, and the proof needs one",

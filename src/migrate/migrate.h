@@ -21,12 +21,20 @@ enum class Verdict {
   proved,
   does_not_build,     // As it stands, and repairs do not help. See `faults`.
   untranslatable,     // See `obstacles`.
-  changes_the_build,  // See `faults`, `obstacles` and the differences with no excuse.
+  changes_the_build,  // See `faults`, `obstacles`, `configurations` and `differences`.
 };
 
 struct Judged {
   Difference difference;
   const Excuse* excuse = nullptr;
+};
+
+// What came of configuring the project in another way, before and after.
+struct ConfigurationResult {
+  std::string label;
+  std::string why_unproved;         // Empty if the two could be compared.
+  std::string failure;              // Why only the migrated project does not configure.
+  std::vector<Judged> differences;  // Those with no excuse.
 };
 
 // Places lie in the workspace's copy, and count the lines of the repaired project.
@@ -43,6 +51,7 @@ struct Migration {
   std::vector<Remark> unproved;
   std::vector<Remark> notes;
   std::vector<Judged> differences;
+  std::vector<ConfigurationResult> configurations;
 
   std::size_t compiles = 0;  // How much was compared.
   std::size_t targets = 0;

@@ -133,7 +133,8 @@ class Writer {
   }
 
   // The differences with one excuse, or with none. One that many share is given once.
-  void differences(const std::vector<Judged>& all, const Excuse* excuse) {
+  void differences(const std::vector<Judged>& all, const Excuse* excuse,
+                   const std::string& configuration = "") {
     std::vector<std::string> changes;
     std::map<std::string, std::set<std::string>> subjects;
     for (const auto& [difference, its_excuse] : all) {
@@ -146,7 +147,8 @@ class Writer {
     }
     if (changes.empty()) return;
     line(excuse ? fmt::format("harmless[{}]: {}", excuse->name, excuse->reason)
-                : "error: the migration would change the build");
+                : "error: the migration would change the build" +
+                      (configuration.empty() ? "" : " with " + configuration));
     const std::size_t most = excuse ? 4 : 40;
     for (std::size_t i = 0; i < std::min(most, changes.size()); ++i) {
       const std::set<std::string>& those = subjects[changes[i]];
@@ -155,6 +157,19 @@ class Writer {
                        changes[i]));
     }
     if (changes.size() > most) line(fmt::format("  and {} more", changes.size() - most));
+  }
+
+  void configurations(const std::vector<ConfigurationResult>& results) {
+    for (const ConfigurationResult& result : results) {
+      if (!result.why_unproved.empty()) {
+        line(fmt::format("unproved: with {}: {}", result.label, result.why_unproved));
+      }
+      if (!result.failure.empty()) {
+        line(fmt::format("error: the migrated project would not configure with {}: {}",
+                         result.label, result.failure));
+      }
+      differences(result.differences, nullptr, result.label);
+    }
   }
 
   void faults(const std::vector<report::Finding>& findings, bool colour) {
@@ -183,10 +198,14 @@ std::string conclusion(const Migration& migration, bool written) {
     case Verdict::proved:
       break;
   }
-  return fmt::format("{}: {}\nproved the same: {}, {}, {} in their images",
+  std::string others;
+  for (const ConfigurationResult& result : migration.configurations) {
+    if (result.why_unproved.empty()) others += "\nproved the same commands with " + result.label;
+  }
+  return fmt::format("{}: {}\nproved the same: {}, {}, {} in their images{}",
                      written ? "migrated" : "would migrate", size_of(migration.migration_changes),
                      counted(migration.compiles, "compile"), counted(migration.targets, "target"),
-                     counted(migration.device_symbols, "device symbol"));
+                     counted(migration.device_symbols, "device symbol"), others);
 }
 
 }  // namespace
@@ -203,6 +222,7 @@ std::string summary(const Migration& migration, const project::Workspace& worksp
   for (const Excuse& excuse : excuses()) writer.differences(migration.differences, &excuse);
   writer.remarks("note", migration.notes);
   writer.remarks("unproved", migration.unproved);
+  writer.configurations(migration.configurations);
   writer.differences(migration.differences, nullptr);
   writer.remarks("error", migration.obstacles);
   writer.faults(migration.faults, colour);

@@ -52,13 +52,13 @@ TEST(Flags, OnlyNvccsOwnStandardIsTaken) {
 }
 
 TEST(CommandLine, FindCudasVariablesAreTranslated) {
-  EXPECT_THAT(
-      translated_arguments(
-          {"-D", "CUDA_NVCC_FLAGS_DEBUG:STRING=-G;-g", "-DCUDA_TOOLKIT_ROOT_DIR=/t",
-           "-DCUDA_HOST_COMPILER=g++-11", "-DCUDA_ARCH=80"},
-          "CMAKE_CUDA_FLAGS", "/t/bin/nvcc"),
-      ElementsAre("-DCMAKE_CUDA_FLAGS_DEBUG=-G -g", "-DCMAKE_CUDA_COMPILER=/t/bin/nvcc",
-                  "-DCUDAToolkit_ROOT=/t", "-DCMAKE_CUDA_HOST_COMPILER=g++-11", "-DCUDA_ARCH=80"));
+  EXPECT_THAT(translated_arguments(
+                  {"-D", "CUDA_NVCC_FLAGS_DEBUG:STRING=-G;-g", "-DCUDA_TOOLKIT_ROOT_DIR=/t",
+                   "-DCUDA_HOST_COMPILER=g++-11", "-DCUDA_ARCH=80"},
+                  "CMAKE_CUDA_FLAGS", "/t/bin/nvcc"),
+              ElementsAre("-DCMAKE_CUDA_FLAGS_DEBUG=-G -g", "-DCMAKE_CUDA_COMPILER=/t/bin/nvcc",
+                          "-DCUDAToolkit_ROOT=/t", "-DCUDA_HOST_COMPILER=g++-11",
+                          "-DCMAKE_CUDA_HOST_COMPILER=g++-11", "-DCUDA_ARCH=80"));
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ class Excuses : public testing::Test {
   std::string_view judge(Key key, std::string before, std::string after,
                          bool is_mentioned = false) {
     const auto answer = [=](std::string_view) { return is_mentioned; };
-    Circumstances circumstances{answer, answer, Toolkit({in("toolkit/cuda_runtime.h")})};
+    Circumstances circumstances{answer, Toolkit({in("toolkit/cuda_runtime.h")})};
     const Excuse* excuse =
         excuse_for({"", "", std::move(key), std::move(before), std::move(after)}, circumstances);
     return excuse ? excuse->name : "";
@@ -52,12 +52,11 @@ TEST_F(Excuses, EachHasACaseAndANearMissThatItRefuses) {
   using enum Aspect;
   const std::map<std::string_view, std::pair<Change, Change>> cases = {
       {"unread-macro",
-       {{{definition, "NVCC"}, "NVCC=1", ""}, {{definition, "NVCC"}, "NVCC=1", "", true}}},
+       {{{definition, "k_EXPORTS"}, "k_EXPORTS=1", ""},
+        {{definition, "k_EXPORTS"}, "k_EXPORTS=1", "", true}}},
       {"same-headers",
        {{{include_folders}, folders({"toolkit", "a", "b"}), folders({"b", "a", "c"})},
         {{include_folders}, folders({"a", "c"}), folders({"c", "a"})}}},
-      {"standard-spelt-out",
-       {{{standard, "host of nvcc"}, "", "c++17"}, {{standard, "device"}, "c++14", "c++17"}}},
       {"debug-information", {{{debug_information}, "-g", ""}, {{option, "cicc -g"}, present, ""}}},
       {"warnings", {{{warning, "-Wall"}, "", "-Wall"}, {{option, "-frtti"}, "-fno-rtti", ""}}},
       {"position-independent",
@@ -75,16 +74,10 @@ TEST_F(Excuses, EachHasACaseAndANearMissThatItRefuses) {
        {{{library, "z"}, "-lz", "/usr/lib/libz.so"}, {{library, "z"}, "-lz", "/opt/libz.so"}}},
       {"idle-link-option",
        {{{link_option, "-DNDEBUG"}, present, ""}, {{link_option, "-Wl,-z,now"}, present, ""}}},
-      {"unused-exports",
-       {{{link_option, "-rdynamic"}, present, ""},
-        {{link_option, "-rdynamic"}, present, "", true}}},
       {"further-device-link", {{{device_link}, "", "sm_80"}, {{device_link}, "sm_80", "sm_75"}}},
       {"kept-by-device-link",
        {{{device_code, "kernel k in linked sm_80"}, "", present},
         {{device_code, "kernel k in linked sm_80"}, present, ""}}},
-      {"renumbered-file",
-       {{{output_file}, "ptx_12_generated_k", "ptx_generated_k"},
-        {{output_file}, "ptx_12_generated_k", "ptx_generated_k", true}}},
       {"edited-checkout",
        {{{definition, "V"}, "V=1.0", "V=1.0-dirty"}, {{definition, "V"}, "V=1.0", "V=1.1"}}},
   };
@@ -109,6 +102,27 @@ TEST_F(Excuses, NoneCoversWhatChangesTheCode) {
   }
   EXPECT_EQ(judge({include_folders}, folders({"a", "b"}), folders({"a"})), "");
   EXPECT_EQ(judge({include_folders}, folders({"a"}), folders({"c", "a"})), "");
+}
+
+TEST_F(Excuses, NoneCoversWhatAProgramCanTell) {
+  using enum Aspect;
+  EXPECT_EQ(judge({definition, "NVCC"}, "NVCC=1", ""), "");
+  EXPECT_EQ(judge({standard, "host of nvcc"}, "", "c++17"), "");
+  EXPECT_EQ(judge({option, "-pthread"}, "", "-pthread", true), "");
+  EXPECT_EQ(judge({needed_library, "libpthread.so.0"}, present, ""), "");
+  EXPECT_EQ(judge({link_option, "-Ofast"}, present, ""), "");
+  EXPECT_EQ(judge({link_option, "-rdynamic"}, present, ""), "");
+}
+
+TEST_F(Excuses, AHeaderMayHaveAnyNameOrOnlyBeAskedFor) {
+  os::write_file(in("a/Table.def"), "1");
+  os::write_file(in("b/Table.def"), "2");
+  const IncludeOrders::Folders both{in("a"), in("b")};
+  EXPECT_TRUE(IncludeOrders().find_the_same_headers(both, {in("b"), in("a")}));
+  EXPECT_FALSE(IncludeOrders({"Table.def"}).find_the_same_headers(both, {in("b"), in("a")}));
+  EXPECT_TRUE(IncludeOrders({}, {"one.h"}).find_the_same_headers({in("a")}, both));
+  EXPECT_FALSE(IncludeOrders({}, {"two.h"}).find_the_same_headers({in("a")}, both));
+  EXPECT_FALSE(IncludeOrders({}, {"cuda_runtime.h"}).find_the_same_headers({in("toolkit")}, {}));
 }
 
 TEST_F(Excuses, NoneCoversAnotherToolkit) {

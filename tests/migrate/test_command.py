@@ -177,6 +177,9 @@ class Files(MigrateTest):
             written,
             styled(
                 f"CMAKE_MINIMUM_REQUIRED (VERSION 3.18)\n{start}ENABLE_LANGUAGE (CUDA)\n"
+                "ADD_COMPILE_OPTIONS ($<$<COMPILE_LANGUAGE:CUDA>:-DNVCC>)\n"
+                'SET (CMAKE_CUDA_STANDARD_DEFAULT "") '
+                "# CMake adds no -std: the flags or nvcc choose.\n"
                 "FIND_PACKAGE (CUDAToolkit REQUIRED)\n"
                 "IF (CUDAToolkit_FOUND)\n\tADD_LIBRARY (k k.cu) # café\n"
                 f"\tSET_TARGET_PROPERTIES (k PROPERTIES CUDA_ARCHITECTURES {oldest})\n"

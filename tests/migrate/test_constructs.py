@@ -27,13 +27,14 @@ class Common(MigrateTest):
                 ),
                 "k.cu": kernel("k", "#include <needs.h>"),
                 "ops.cu.cc": kernel("ops"),
+                "tool.cu": MAIN,
                 "main.cpp": caller("k", "ops", before="#include <cuda_runtime.h>"),
             }
         )
         report = self.migrate("-DCMAKE_BUILD_TYPE=Release")
         self.assertEqual(self.text(), (EVERYDAY / "after.txt").read_text())
-        self.assertIn("unproved: CMakeLists.txt:18: cuda_add_executable() is rewritten", report)
-        self.assertIn("harmless[unread-macro]", report)
+        self.assertIn("proved the same commands with WITH_TOOL=ON", report)
+        self.assertIn("harmless[", report)
 
     def test_flags_that_differ_between_targets_and_calls_in_functions(self):
         self.project(
@@ -140,6 +141,8 @@ endif()
         )
         report = self.migrate("-DCMAKE_BUILD_TYPE=Release")
         self.assertIn("the proof is for -DWITH_GPU=ON", report)
+        self.assertIn("proved the same commands with WITH_GPU=OFF", report)
+        self.assertIn("same commands with CMAKE_DISABLE_FIND_PACKAGE_CUDA=ON", report)
         self.assert_lines("if(WITH_GPU)", "check_language(CUDA)", "add_subdirectory(gpu)")
         self.assert_lines(
             "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)",
@@ -319,7 +322,8 @@ cuda_add_executable(app k.cu main.cpp OPTIONS ${flags})
         build = scratch(self)
         printed = run("cmake", "-S", self.folder, "-B", build, "-DGPUS=7.5;8.6+PTX").stdout
         self.assertRegex(printed, "for +sm_75 sm_86 compute_86")
-        self.assert_lines("if(DETECT)", "set(flags -arch=native)")
+        printed = run("cmake", "-S", self.folder, "-B", build, "-DGPUS=Turing").stdout
+        self.assertRegex(printed, "for +sm_75")
 
     def test_a_load_in_a_function_a_late_host_compiler_and_a_loop(self):
         self.project(

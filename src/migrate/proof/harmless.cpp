@@ -11,7 +11,7 @@ bool is_lost(const Difference& difference) { return difference.after.empty(); }
 
 bool is_unread_macro(const Difference& difference, Circumstances& circumstances) {
   const std::string& macro = difference.key.name;
-  return is(difference, Aspect::definition) && (macro == "NVCC" || macro.ends_with("_EXPORTS")) &&
+  return is(difference, Aspect::definition) && macro.ends_with("_EXPORTS") &&
          !circumstances.sources_mention(macro);
 }
 
@@ -28,11 +28,6 @@ bool finds_same_headers(const Difference& difference, Circumstances& circumstanc
          circumstances.include_orders.find_the_same_headers(before, after);
 }
 
-// The standard that nvcc's front end parses is a setting of its own, and has to be the same.
-bool is_standard_spelt_out(const Difference& difference, Circumstances&) {
-  return difference.key == Key{Aspect::standard, "host of nvcc"} && is_gained(difference);
-}
-
 bool is_about_debugging(const Difference& difference, Circumstances&) {
   return is(difference, Aspect::debug_information);
 }
@@ -47,9 +42,10 @@ bool gains_position_independence(const Difference& difference, Circumstances&) {
          os::is_one_of(difference.after, {"-fPIC", "-fPIE"});
 }
 
-bool is_default_of_cxx(const Difference& difference, Circumstances&) {
+bool is_default_of_cxx(const Difference& difference, Circumstances& circumstances) {
   return is(difference, Aspect::option) && is_gained(difference) &&
-         os::is_one_of(difference.after, {"-pthread", "-fexceptions"});
+         (difference.after == "-fexceptions" ||
+          (difference.after == "-pthread" && !circumstances.sources_mention("_REENTRANT")));
 }
 
 // Whether the library that a link ends up with is a file from outside FindCUDA's toolkit.
@@ -61,7 +57,11 @@ bool is_foreign_file(const std::string& library, const Circumstances& circumstan
 bool is_part_of_runtime(const Difference& difference, Circumstances& circumstances) {
   const std::string& name = difference.key.name;
   if (is(difference, Aspect::link_option)) return name == "-pthread";
-  if (is(difference, Aspect::needed_library)) return is_runtime_dependency(library_name(name));
+  if (is(difference, Aspect::needed_library)) {
+    // Before glibc 2.34, a program that loses libpthread links, and then cannot start threads.
+    return is_runtime_dependency(library_name(name)) &&
+           (is_gained(difference) || library_name(name) != "pthread");
+  }
   return is(difference, Aspect::library) &&
          (is_runtime_dependency(name) ||
           (name == "cudadevrt" && !is_foreign_file(difference.after, circumstances)));
@@ -101,16 +101,11 @@ bool is_library_by_path(const Difference& difference, Circumstances& circumstanc
           is_name_of(difference.after, difference.before));
 }
 
+// -Ofast links code that has the whole process flush denormal numbers to zero.
 bool is_idle_link_option(const Difference& difference, Circumstances&) {
   const std::string& option = difference.key.name;
-  return is(difference, Aspect::link_option) && !option.starts_with("-Wl,") &&
+  return is(difference, Aspect::link_option) && !option.starts_with("-Wl,") && option != "-Ofast" &&
          os::starts_with_one_of(option, {"-D", "-I", "-O", "-W", "-g", "-std=", "-fPIC"});
-}
-
-bool is_unused_export(const Difference& difference, Circumstances& circumstances) {
-  return is(difference, Aspect::link_option) && is_lost(difference) &&
-         os::is_one_of(difference.key.name, {"-rdynamic", "-Wl,--export-dynamic"}) &&
-         !looks_up_symbols(circumstances);
 }
 
 // Any device code that it loses is a difference of its own.
@@ -124,17 +119,6 @@ bool is_kept_by_device_link(const Difference& difference, Circumstances&) {
          os::contains(difference.key.name, " in linked ");
 }
 
-bool is_renumbered_file(const Difference& difference, Circumstances& circumstances) {
-  const auto unnumbered = [](std::string path) {
-    const std::size_t end = path.rfind("_generated_");
-    if (end == std::string::npos || end == 0) return path;
-    const std::size_t begin = path.find_last_not_of("0123456789", end - 1);
-    return begin + 1 < end && path[begin] == '_' ? path.erase(begin, end - begin) : path;
-  };
-  return is(difference, Aspect::output_file) && unnumbered(difference.before) == difference.after &&
-         !circumstances.sources_hold("_generated_");
-}
-
 bool is_dirty_mark(const Difference& difference, Circumstances&) {
   const bool is_of_project = difference.target.empty() && difference.source.empty();
   return (is(difference, Aspect::definition) || is_of_project) &&
@@ -145,11 +129,9 @@ bool is_dirty_mark(const Difference& difference, Circumstances&) {
 
 const std::vector<Excuse>& excuses() {
   static const std::vector<Excuse> all = {
-      {"unread-macro", "FindCUDA's own macro, which no source mentions", is_unread_macro},
+      {"unread-macro", "a library's export macro, which no source mentions", is_unread_macro},
       {"same-headers", "the include folders differ, but lead to the same headers",
        finds_same_headers},
-      {"standard-spelt-out", "the host compiler is now told the standard that nvcc parses",
-       is_standard_spelt_out},
       {"debug-information", "the host code's debug information differs, and not the code",
        is_about_debugging},
       {"warnings", "other warnings are asked for", is_about_warnings},
@@ -163,14 +145,10 @@ const std::vector<Excuse>& excuses() {
       {"toolkit-folder", "the linker is told of the toolkit's folders", is_toolkit_search_folder},
       {"library-by-path", "one library, by its name and by its path", is_library_by_path},
       {"idle-link-option", "a compiler's option that does nothing in a link", is_idle_link_option},
-      {"unused-exports", "a program stops exporting its symbols, which no source looks up",
-       is_unused_export},
       {"further-device-link", "CMake adds a device link, which loses no device code",
        is_further_device_link},
       {"kept-by-device-link", "CMake's device link keeps code that FindCUDA's dropped as unused",
        is_kept_by_device_link},
-      {"renumbered-file", "a generated file loses FindCUDA's counter, and no source names it",
-       is_renumbered_file},
       {"edited-checkout", "Git reports that the checkout has been edited", is_dirty_mark},
   };
   return all;
@@ -181,12 +159,6 @@ const Excuse* excuse_for(const Difference& difference, Circumstances& circumstan
     if (excuse.applies(difference, circumstances)) return &excuse;
   }
   return nullptr;
-}
-
-bool looks_up_symbols(const Circumstances& circumstances) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"dlopen", "dlsym", "dladdr", "backtrace_symbols"},
-      circumstances.sources_mention);
 }
 
 }  // namespace cuweld::migrate

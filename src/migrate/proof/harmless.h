@@ -13,12 +13,10 @@ namespace cuweld::migrate {
 
 // What it takes to judge a difference, besides the difference.
 struct Circumstances {
-  // Whether any source file or header of the project has an identifier in its code.
+  // Whether any source file, or header that one names, has an identifier in its code.
   std::function<bool(std::string_view)> sources_mention;
-  // Whether any holds a text, be it in a string.
-  std::function<bool(std::string_view)> sources_hold;
   Toolkit toolkit;
-  IncludeOrders include_orders;
+  IncludeOrders include_orders{};
 };
 
 struct Excuse {
@@ -31,8 +29,5 @@ const std::vector<Excuse>& excuses();
 
 // Null if the difference may matter.
 const Excuse* excuse_for(const Difference& difference, Circumstances& circumstances);
-
-// Whether the project may rely on a program's symbols being exported.
-bool looks_up_symbols(const Circumstances& circumstances);
 
 }  // namespace cuweld::migrate

@@ -115,6 +115,8 @@ void set_link_option(Settings& settings, const project::Step& step, const HostOp
     for (const std::string& folder : os::split(name.substr(name.find(',', 4) + 1), ":")) {
       settings[{aspect, real_path(step, folder)}] = present;
     }
+  } else if (name == "-Wl,--export-dynamic") {
+    settings[{Aspect::link_option, "-rdynamic"}] = present;
   } else if (!is_left_out) {
     settings[{Aspect::link_option, value.empty() ? name : name + " " + value}] = present;
   }

@@ -8,12 +8,8 @@
 namespace cuweld::migrate {
 namespace {
 
-// The toolkit's files go by several paths, and a file of FindCUDA's may lose its counter.
-std::string plain_word(std::string word) {
-  if (const std::size_t end = word.rfind("_generated_"); end != std::string::npos && end > 0) {
-    const std::size_t begin = word.find_last_not_of("0123456789", end - 1);
-    if (begin + 1 < end && word[begin] == '_') word.erase(begin, end - begin);
-  }
+// The toolkit's files go by several paths.
+std::string plain_word(const std::string& word) {
   const std::size_t slash = word.find('/');
   const bool is_path =
       slash == 0 || (slash != std::string::npos && (word[0] == '-' || word[slash - 1] == '='));

@@ -94,6 +94,13 @@ void Editor::insert_before(const Statement& statement, const Code& code) {
   add(statement, listfile::insert_before(*statement.file, *statement.command, joined_lines(code)));
 }
 
+void Editor::insert_first(const Statement& statement, const Code& code) {
+  if (code.empty()) return;
+  insert_before(statement, code);
+  std::vector<listfile::Edit>& edits = edits_[&statement];
+  std::rotate(edits.begin(), edits.end() - 1, edits.end());
+}
+
 void Editor::insert_after(const Statement& statement, const Code& code) {
   if (code.empty()) return;
   add(statement, listfile::insert_after(*statement.file, *statement.command, joined_lines(code)));
@@ -111,8 +118,7 @@ void Editor::note(report::Place place, std::string text) {
 
 void Editor::cannot_translate(const Statement& statement, std::string what,
                               std::string manual_step) {
-  (statement.ran() ? rewrite_.obstacles : rewrite_.unproved)
-      .push_back({place_of(statement), std::move(what), std::move(manual_step)});
+  rewrite_.obstacles.push_back({place_of(statement), std::move(what), std::move(manual_step)});
 }
 
 Rewrite Editor::finish(const Survey& survey) && {

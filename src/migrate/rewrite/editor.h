@@ -26,10 +26,11 @@ struct Remark {
 
 struct Rewrite {
   std::vector<listfile::Edit> edits;
-  std::vector<Remark> obstacles;  // What cannot be translated, in code that ran.
-  std::vector<Remark> unproved;   // What was rewritten or left in code that did not run.
+  std::vector<Remark> obstacles;  // What cannot be translated.
+  std::vector<Remark> unproved;   // What was rewritten in code that did not run.
   std::vector<Remark> notes;
-  std::string flags_variable;  // What has taken the place of CUDA_NVCC_FLAGS.
+  std::string flags_variable;            // What has taken the place of CUDA_NVCC_FLAGS.
+  std::vector<std::string> build_types;  // Those that have flags of their own.
 };
 
 // An edit takes the place of the earlier ones inside its span. To keep those, build its text with
@@ -47,6 +48,8 @@ class Editor {
   void remove(const Statement& statement) { replace(statement, Code{}); }
   void remove(const Statement& statement, const listfile::Argument& argument);
   void insert_before(const Statement& statement, const Code& code);
+  void insert_first(const Statement& statement,
+                    const Code& code);  // Before earlier insertions too.
   void insert_after(const Statement& statement, const Code& code);
   void edit_template(listfile::Edit edit);
 

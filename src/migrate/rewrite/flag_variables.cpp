@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "migrate/rewrite/flag_words.h"
+#include "migrate/rewrite/variation.h"
 #include "os/text.h"
 
 namespace cuweld::migrate {
@@ -62,26 +63,44 @@ Flags added_flags(const Job& job, const Assignment& assignment) {
   return flags;
 }
 
+Visits overwrites_of(const Job& job, std::string_view variable) {
+  Statements statements = job.survey.assignments(variable);
+  std::erase_if(statements, [](const Statement* each) { return !overwrites(*each); });
+  return job.flow.visits(statements);
+}
+
+// Whether what a statement puts into the general list is sure to stay there, once.
+bool is_lasting(const Job& job, const Statement& statement) {
+  const Visits& visits = job.flow.visits(statement);
+  return Assignment(statement).suffix().empty() && !has_comments(statement) && visits.size() == 1 &&
+         !visits.front()->is_in_a_loop() && !may_precede(visits, overwrites_of(job, nvcc_flags));
+}
+
+// Whether a statement has no flag that a variable hides.
+bool is_spelt_out(const Statement& statement) {
+  return !may_be_of_kind(statement, Assignment(statement).values,
+                         [](std::string_view) { return false; });
+}
+
 // The assignments whose architectures can move to CMAKE_CUDA_ARCHITECTURES: all or none, since
 // those that stay in the flags need CMake to add no others.
-std::vector<const Statement*> movable_architectures(const Job& job) {
-  std::vector<const Statement*> movable;
+Statements movable_architectures(const Job& job) {
+  if (job.needs_architectures_for_each_target() || options_may_hold(job, names_architecture)) {
+    return {};
+  }
+  Statements movable = assignments_of_kind(job, names_architecture);
   std::size_t written = 0;
-  for (const Statement* statement : job.survey.assignments(nvcc_flags)) {
+  for (const Statement* statement : movable) {
     Flags flags = added_flags(job, Assignment(*statement));
-    const std::size_t count = std::ranges::count_if(flags, names_architecture);
-    const bool may_undo_them = !movable.empty() && overwrites(*statement);
-    if (count == 0 && !may_undo_them) continue;
-    const bool is_beside_first = movable.empty() || (statement->file == movable[0]->file &&
-                                                     statement->opener == movable[0]->opener);
-    if (may_undo_them || !is_beside_first || statement->runs.size() != 1 ||
-        has_comments(*statement) || !take_architectures(flags)) {
+    written += std::ranges::count_if(flags, names_architecture);
+    if (!is_lasting(job, *statement) || !is_spelt_out(*statement) || !take_architectures(flags)) {
       return {};
     }
-    movable.push_back(statement);
-    written += count;
+    const Visit& first = *job.flow.visits(*movable.front()).front();
+    const Visit& visit = *job.flow.visits(*statement).front();
+    if (&visit != &first && (!first.dominates(visit) || !visit.runs_with(first))) return {};
   }
-  // Further ones may come out of variables, or from elsewhere.
+  // Further ones may come from the command line.
   for (const Site& site : job.sites) {
     for (const project::Compile* compile : site.compiles) {
       std::size_t used = 0;
@@ -90,6 +109,24 @@ std::vector<const Statement*> movable_architectures(const Job& job) {
     }
   }
   return movable;
+}
+
+// A standard among the flags would lose to CMAKE_CUDA_STANDARD, so only the sole one can move.
+bool has_movable_standard(const Job& job, const Statement& statement) {
+  const Flags flags = added_flags(job, Assignment(statement));
+  return assignments_of_kind(job, names_standard) == Statements{&statement} &&
+         std::ranges::count_if(flags, names_standard) == 1 && is_spelt_out(statement) &&
+         !options_may_hold(job, names_standard) && is_lasting(job, statement) &&
+         reaches_every_site(job, statement) && job.survey.uses("CMAKE_CUDA_STANDARD").empty();
+}
+
+// Whether the variable may have a value by the time of an assignment.
+bool may_have_value(const Job& job, const Assignment& assignment) {
+  return may_precede(job.flow.visits(job.survey.assignments(assignment.variable)),
+                     job.flow.visits(*assignment.statement)) ||
+         std::ranges::any_of(assignment.statement->runs, [&](const project::Call* run) {
+           return !job.value(*run, assignment.variable).empty();
+         });
 }
 
 // Keeps the arguments where they are, with the lines and comments between them.
@@ -112,7 +149,7 @@ void join_in_place(Job& job, const Assignment& assignment) {
   }
 }
 
-void convert(Job& job, const Assignment& assignment, const std::vector<const Statement*>& movable) {
+void convert(Job& job, const Assignment& assignment, const Statements& movable) {
   const Statement& statement = *assignment.statement;
   Flags flags = added_flags(job, assignment);
   Code code;
@@ -122,10 +159,10 @@ void convert(Job& job, const Assignment& assignment, const std::vector<const Sta
                                take_architectures(flags).value()));
   }
   const bool is_general = assignment.suffix().empty();
-  if (is_general && !has_comments(statement)) {
+  if (has_movable_standard(job, statement)) {
     if (const auto standard = take_standard(flags)) {
       code.push_back(fmt::format("set(CMAKE_CUDA_STANDARD {})", *standard));
-      job.flags_name_standard |= statement.ran();
+      job.flags_name_standard = true;
     }
   }
 
@@ -140,15 +177,12 @@ void convert(Job& job, const Assignment& assignment, const std::vector<const Sta
   if (keeps_layout || (code.empty() && has_several_lines && is_general)) {
     return join_in_place(job, assignment);
   }
-  const bool had_value = std::ranges::any_of(statement.runs, [&](const project::Call* run) {
-    return !job.value(*run, assignment.variable).empty();
-  });
   if (holds_list) {
     code.push_back(fmt::format("string(JOIN \" \" {} {}{})", twin,
                                appends ? "${" + twin + "} " : "", as_arguments(flags)));
   } else if (appends && !flags.empty()) {
     code.push_back(fmt::format("string(APPEND {} \" {}\")", twin, spaced(flags)));
-  } else if (!appends && (!flags.empty() || had_value)) {
+  } else if (!appends && (!flags.empty() || may_have_value(job, assignment))) {
     code.push_back(fmt::format("set({} \"{}\")", twin, spaced(flags)));
   }
   job.editor.replace(statement, code);
@@ -156,11 +190,23 @@ void convert(Job& job, const Assignment& assignment, const std::vector<const Sta
 
 // A configuration's variable may only be added to, and only once CMake has given it its default.
 bool fits_configuration(const Job& job, const std::string& variable) {
-  return std::ranges::all_of(job.survey.assignments(variable), [&](const Statement* statement) {
-    return std::ranges::all_of(statement->runs, [&](const project::Call* run) {
-      return run->index > job.enabling.moment &&
-             (!overwrites(*statement) || job.value(*run, variable).empty());
-    });
+  return std::ranges::none_of(job.survey.assignments(variable), [&](const Statement* statement) {
+    const Visits& visits = job.flow.visits(*statement);
+    return may_precede(visits, job.enabling.places) ||
+           (overwrites(*statement) && may_have_value(job, Assignment(*statement)));
+  });
+}
+
+// Whether each site is sure to see the value that its directory ends with.
+bool is_final_at_each_site(const Job& job, const std::string& variable) {
+  const Statements assignments = job.survey.assignments(variable);
+  if (assignments.empty()) return true;
+  if (!job.flow.knows(assignments) || !job.flow.knows(job.site_statements())) return false;
+  const Visits sites = job.object_visits();
+  return std::ranges::none_of(job.flow.visits(assignments), [&](const Visit* assignment) {
+    return assignment->is_in_a_function() || std::ranges::any_of(sites, [&](const Visit* site) {
+             return site->directory == assignment->directory && site->may_precede(*assignment);
+           });
   });
 }
 
@@ -172,13 +218,13 @@ bool overwrites(const Statement& assignment) {
 
 bool flag_variables_can_be_converted(const Job& job) {
   for (const std::string& variable : job.survey.variables_starting_with(nvcc_flags)) {
-    const bool is_findcudas =
-        variable == nvcc_flags || std::ranges::any_of(configurations(), [&](const auto& name) {
-          return variable == fmt::format("{}_{}", nvcc_flags, os::upper_case(name));
-        });
-    if (!is_findcudas && !variable.ends_with('_')) continue;
-    if (!is_findcudas || !std::ranges::all_of(job.survey.uses(variable), is_plain) ||
-        job.survey.is_in_a_template(variable) ||
+    const auto is_its_variable = [&](const auto& name) { return variable == flags_variable(name); };
+    if (variable != nvcc_flags && !variable.ends_with('_') &&
+        std::ranges::none_of(job.configurations, is_its_variable)) {
+      continue;
+    }
+    if (variable.ends_with('_') || !std::ranges::all_of(job.survey.uses(variable), is_plain) ||
+        job.survey.is_in_a_template(variable) || !is_final_at_each_site(job, variable) ||
         (variable != nvcc_flags && !fits_configuration(job, variable))) {
       return false;
     }
@@ -191,12 +237,10 @@ bool flag_variables_can_be_converted(const Job& job) {
 }
 
 void convert_flag_variables(Job& job) {
-  const std::vector<const Statement*> movable = movable_architectures(job);
+  const Statements movable = movable_architectures(job);
   if (!movable.empty()) job.flags_keep_architectures = false;
   std::vector<std::string> variables{std::string(nvcc_flags)};
-  for (const std::string& name : configurations()) {
-    variables.push_back(fmt::format("{}_{}", nvcc_flags, os::upper_case(name)));
-  }
+  for (const std::string& name : job.configurations) variables.push_back(flags_variable(name));
   for (const std::string& variable : variables) {
     for (const Use& use : job.survey.uses(variable)) {
       if (use.kind == Use::Kind::assignment) {

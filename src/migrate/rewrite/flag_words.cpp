@@ -116,6 +116,14 @@ bool names_architecture(std::string_view flags) {
   });
 }
 
+bool names_standard(std::string_view flags) { return os::contains(flags, "-std"); }
+
+bool names_optimisation(std::string_view flags) {
+  return std::ranges::any_of(os::split(flags, " ;=,\"\\"), [](const std::string& word) {
+    return os::starts_with_one_of(word, {"-O", "--optimize", "-UNDEBUG"});
+  });
+}
+
 std::optional<std::string> take_architectures(Flags& flags) {
   Flags rest;
   Flags taken;

@@ -29,5 +29,8 @@ bool names_architecture(std::string_view flags);
 
 // The same for -std=c++17, which gives "17".
 std::optional<std::string> take_standard(Flags& flags);
+bool names_standard(std::string_view flags);
+
+bool names_optimisation(std::string_view flags);
 
 }  // namespace cuweld::migrate

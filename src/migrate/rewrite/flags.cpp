@@ -5,25 +5,10 @@
 #include "migrate/rewrite/flag_words.h"
 #include "migrate/rewrite/host_flags.h"
 #include "migrate/rewrite/passes.h"
-#include "os/text.h"
+#include "migrate/rewrite/variation.h"
 
 namespace cuweld::migrate {
 namespace {
-
-bool flags_name_architectures(const Job& job) {
-  const auto is_named = [&](const Statement* statement) {
-    return names_architecture(statement->file->text(statement->command->span));
-  };
-  return std::ranges::any_of(job.survey.assignments(nvcc_flags), is_named) ||
-         std::ranges::any_of(job.object_runs(), [&](const project::Call* run) {
-           return names_architecture(job.value(*run, nvcc_flags)) ||
-                  names_architecture(job.value(
-                      *run,
-                      "CUDA_NVCC_FLAGS_" + os::upper_case(job.project.configuration().empty()
-                                                              ? "Debug"
-                                                              : job.project.configuration())));
-         });
-}
 
 void rename_flag_lists(Job& job) {
   job.flag_list = "NVCC_FLAGS";
@@ -33,13 +18,22 @@ void rename_flag_lists(Job& job) {
     for (const Use& use : job.survey.uses(variable)) {
       job.editor.rename_variable(use, job.flag_list + variable.substr(nvcc_flags.size()));
     }
+    for (const Statement* statement : job.survey.assignments(variable)) {
+      const bool is_findcudas =
+          variable == nvcc_flags ||
+          std::ranges::count(standard_configurations(), variable, flags_variable) > 0;
+      if (!is_findcudas || !is_option(statement) || !follows_a_load(job, *statement)) continue;
+      job.editor.remove(*statement);
+      job.editor.note(*statement,
+                      "this default had no effect after FindCUDA's own, so it is taken out");
+    }
   }
 }
 
 }  // namespace
 
 void translate_flags(Job& job) {
-  job.flags_keep_architectures = flags_name_architectures(job);
+  job.flags_keep_architectures = flag_lists_may_hold(job, names_architecture);
   const bool has_modules = std::ranges::count(job.sites, Site::Kind::modules, &Site::kind) > 0;
   if (!job.choices.flags_for_each_target && !has_modules && !job.has_native_compiles() &&
       flag_variables_can_be_converted(job) && hand_on_through_variables(job)) {
@@ -50,11 +44,13 @@ void translate_flags(Job& job) {
   if (!job.compiles_objects()) return;
   // The files that were native already need their defaults.
   if (!job.has_native_compiles()) trim_default_flags(job);
-  if (job.flags_keep_architectures && !job.has_native_compiles()) {
+  if (job.flags_keep_architectures && !job.needs_architectures_for_each_target()) {
     job.after_enabling.emplace_back("set(CMAKE_CUDA_ARCHITECTURES OFF) # The flags name them.");
   }
-  if (job.circumstances.sources_mention("NVCC")) {
-    job.after_enabling.emplace_back("add_compile_definitions($<$<COMPILE_LANGUAGE:CUDA>:NVCC>)");
+  // Any header may test for FindCUDA's macro, even one that no traced configuration reads.
+  job.defines_nvcc_for_each_target = job.has_native_compiles();
+  if (!job.defines_nvcc_for_each_target) {
+    job.after_enabling.emplace_back("add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-DNVCC>)");
   }
 }
 

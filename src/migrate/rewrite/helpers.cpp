@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "migrate/rewrite/passes.h"
+#include "migrate/rewrite/target_code.h"
 #include "os/text.h"
 
 namespace cuweld::migrate {
@@ -15,6 +16,26 @@ std::string argument_text(const Job& job, const Statement& statement, std::size_
 std::string find_in_toolkit(const std::string& variable, const std::string& names) {
   return fmt::format("find_library({} NAMES {} HINTS ${{CUDAToolkit_LIBRARY_DIR}})", variable,
                      names);
+}
+
+void translate_include_folders(Job& job) {
+  const std::string list = include_list(job);
+  for (const Statement* statement : job.survey.named({"cuda_include_directories"})) {
+    job.editor.rename(*statement, list.empty() ? "include_directories" : "list");
+    if (list.empty()) continue;
+    std::string head = "APPEND " + list + " ";
+    if (statement->arguments().empty()) job.editor.remove(*statement);
+    for (const listfile::Argument& folder : statement->arguments()) {
+      // A generator expression takes no relative path.
+      const bool is_relative = !os::starts_with_one_of(folder.text, {"$", "/"});
+      const std::string written = job.editor.written(*statement, folder);
+      const std::string path = job.editor.written(*statement, folder.inside);
+      job.editor.replace(
+          *statement, folder.span,
+          std::exchange(head, "") +
+              (is_relative ? "\"${CMAKE_CURRENT_SOURCE_DIR}/" + path + '"' : written));
+    }
+  }
 }
 
 // The commands that only FindCUDA's own macros were meant to call.
@@ -34,9 +55,7 @@ void refuse_internals(Job& job) {
 }  // namespace
 
 void translate_helpers(Job& job) {
-  for (const Statement* statement : job.survey.named({"cuda_include_directories"})) {
-    job.editor.rename(*statement, "include_directories");
-  }
+  translate_include_folders(job);
   for (const Statement* statement :
        job.survey.named({"cuda_add_cublas_to_target", "cuda_add_cufft_to_target"})) {
     job.editor.replace(*statement, {fmt::format("target_link_libraries({} {}CUDA::{})",
@@ -65,7 +84,10 @@ void translate_helpers(Job& job) {
     job.editor.remove(*statement);
   }
   for (const Statement* statement : job.survey.named({"include"})) {
-    if (os::contains(statement->text(0), "FindCUDA/")) job.editor.remove(*statement);
+    if (os::contains(statement->text(0), "FindCUDA/") &&
+        !os::contains(statement->text(0), "select_compute_arch")) {
+      job.editor.remove(*statement);
+    }
   }
   refuse_internals(job);
 }

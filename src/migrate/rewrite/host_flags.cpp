@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "migrate/rewrite/flag_variables.h"
+#include "migrate/rewrite/flag_words.h"
+#include "migrate/rewrite/variation.h"
 #include "os/text.h"
 
 namespace cuweld::migrate {
@@ -10,15 +12,14 @@ namespace {
 
 using project::Call;
 
-std::string suffix_of(const std::string& configuration) {
-  return configuration.empty() ? "" : "_" + os::upper_case(configuration);
-}
+constexpr std::string_view propagation = "CUDA_PROPAGATE_HOST_FLAGS";
 
 std::vector<std::string> default_cuda_flags(const std::string& configuration) {
   if (configuration == "Debug") return {"-g"};
   if (configuration == "Release") return {"-O3", "-DNDEBUG"};
   if (configuration == "MinSizeRel") return {"-O1", "-DNDEBUG"};
-  return {"-O2", "-g", "-DNDEBUG"};
+  if (configuration == "RelWithDebInfo") return {"-O2", "-g", "-DNDEBUG"};
+  return {};
 }
 
 bool is_active(const Job& job, const std::string& configuration) {
@@ -26,172 +27,161 @@ bool is_active(const Job& job, const std::string& configuration) {
   return os::upper_case(active.empty() ? "Debug" : active) == os::upper_case(configuration);
 }
 
-// A site that did not run is taken to be like the first that did.
-const Call* typical(const Job& job, const Call* run) {
-  const std::vector<const Call*> runs = run ? std::vector{run} : job.object_runs();
-  return runs.empty() ? nullptr : runs.front();
+// For one of FindCUDA's switches that are on by default.
+bool may_be_on(const Job& job, std::string_view variable) {
+  const std::vector<const Call*> runs = job.object_runs();
+  if (varies(job, variable)) return true;
+  if (!runs.empty()) return job.is_on(*runs.front(), variable);
+  const Visits assignments = job.flow.visits(job.survey.assignments(variable));
+  return assignments.empty() ||
+         project::Value{std::string(assignments.back()->statement->text(1))}.is_true();
 }
 
-bool propagates(const Job& job, const Call* run) {
-  return !run || job.is_on(*run, "CUDA_PROPAGATE_HOST_FLAGS");
+std::string host_variable(const Job& job, const std::string& configuration) {
+  return (may_be_on(job, "CUDA_HOST_COMPILATION_CPP") ? "CMAKE_CXX_FLAGS" : "CMAKE_C_FLAGS") +
+         suffix_of(configuration);
 }
 
-// The optimisation that the project's own flags for nvcc ask for, which won over that of C++.
-std::string own_optimisation(const Job& job) {
-  const Call* run = typical(job, nullptr);
-  std::string level;
-  std::string previous;
-  for (const std::string& flag : os::split(run ? job.value(*run, nvcc_flags) : "", " ;,\"")) {
-    const std::string option = flag.substr(flag.starts_with("-Xcompiler=") ? 11 : 0);
-    if (option.starts_with("-O") && previous != "-Xptxas") level = option;
-    previous = flag;
+// Whether the host compiler's flags for a configuration, or for all, are other than CMake's for
+// CUDA.
+bool has_host_flags(const Job& job, const std::string& configuration) {
+  const std::string variable = host_variable(job, configuration);
+  const bool is_set_in_a_loop =
+      !configuration.empty() && !job.survey.uses(host_variable(job, "") + "_").empty();
+  if (!job.survey.assignments(variable).empty() || is_set_indirectly(job, variable) ||
+      is_set_in_a_loop) {
+    return true;
   }
-  return level;
-}
-
-// Where the flags are handed on, and what they are there.
-class Placement {
- public:
-  explicit Placement(const Job& job) : job_(job) {}
-
-  // The statements to hand them on before, each with a run that it serves. False if there are none.
-  bool place(const project::Directory& directory, std::vector<const Call*> runs) {
-    if (runs.empty()) return true;
-    const auto is_like = [&](const Call* model) {
-      return
-          [this, model](const Call* run) { return changes_before(*run) == changes_before(*model); };
-    };
-    if (std::ranges::all_of(runs, is_like(runs.front())) && place_before(directory, runs.front())) {
-      return true;
-    }
-    const auto own = std::ranges::find(runs, &directory, &Call::directory);
-    if (own != runs.end()) {
-      const Call* first = *own;
-      if (!place_before(directory, first)) return false;
-      std::erase_if(
-          runs, [&](const Call* run) { return run->index >= first->index && is_like(first)(run); });
-      if (std::ranges::count(runs, &directory, &Call::directory) > 0) return false;
-    }
-    return std::ranges::all_of(job_.project.trace().directories(), [&](const auto& child) {
-      if (child.parent != &directory) return true;
-      std::vector<const Call*> below = runs;
-      std::erase_if(below, [&](const Call* run) { return !child.contains(*run->directory); });
-      return place(child, std::move(below));
-    });
-  }
-
-  const std::map<const Statement*, const Call*>& places() const { return places_; }
-
- private:
-  // The moments at which the variables that matter were last set.
-  std::set<std::size_t> changes_before(const Call& run) const {
-    std::set<std::size_t> moments{job_.enabling.moment};
-    std::vector<std::string> variables;
-    for (const HostFlags& flags : host_flags_at(job_, &run)) variables.push_back(flags.variable);
-    if (relies_on_debug_flags(job_)) variables.emplace_back("CUDA_NVCC_FLAGS_DEBUG");
-    for (const std::string& variable : variables) {
-      const auto value = job_.project.variables().before(run, variable);
-      if (value && value->set_by) moments.insert(value->set_by->index);
-    }
-    // What comes before an overwrite is lost.
-    for (const Statement* statement : job_.survey.assignments(nvcc_flags)) {
-      for (const Call* call :
-           overwrites(*statement) ? statement->runs : std::vector<const Call*>{}) {
-        if (call->index < run.index && call->directory->contains(*run.directory)) {
-          moments.insert(call->index);
-        }
-      }
-    }
-    return moments;
-  }
-
-  bool place_before(const project::Directory& directory, const Call* run) {
-    const Statement* entry =
-        entry_to(job_.survey, *run, directory, *changes_before(*run).rbegin(), true);
-    if (entry) places_.try_emplace(entry, run);
-    return entry != nullptr;
-  }
-
-  const Job& job_;
-  std::map<const Statement*, const Call*> places_;
-};
-
-bool has_later_standard(const Job& job) {
-  return std::ranges::any_of(job.sites, [&](const Site& site) {
-    return !site.compiles.empty() &&
-           job.setting(*site.compiles.front(), {Aspect::standard, "device"}) != "c++11";
-  });
+  return (configuration.empty() || is_active(job, configuration)) &&
+         std::ranges::any_of(job.object_runs(), [&](const Call* run) {
+           return os::split(job.value(*run, variable), " ") != default_cuda_flags(configuration);
+         });
 }
 
 bool has_own_flags(const Job& job, const std::string& configuration) {
-  return !job.survey.assignments(std::string(nvcc_flags) + suffix_of(configuration)).empty();
+  return !job.survey.assignments(flags_variable(configuration)).empty();
+}
+
+// CMake's -O3 is an option of nvcc's, and would win over some flags that won over that of C++.
+bool defaults_will_do(const Job& job) {
+  if (job.has_native_compiles()) return true;  // They stay, for the native files.
+  return !varies(job, propagation) && !flag_lists_may_hold(job, names_optimisation) &&
+         !options_may_hold(job, names_optimisation);
+}
+
+// Whether a build with no type gets more than -g from Debug's flags.
+bool relies_on_debug_flags(const Job& job) {
+  return may_lack_build_type(job) &&
+         (has_own_flags(job, "Debug") ||
+          (may_be_on(job, propagation) && has_host_flags(job, "Debug")));
+}
+
+// The outermost place before all sites, and after all that would change or undo what is handed on.
+const Visit* place_to_hand_on(const Job& job) {
+  Statements changes;
+  for (const HostFlags& flags : host_flags(job)) {
+    if (is_set_indirectly(job, flags.variable)) return nullptr;
+    std::ranges::copy(job.survey.assignments(flags.variable), std::back_inserter(changes));
+  }
+  if (!job.survey.uses(host_variable(job, "") + "_").empty()) return nullptr;
+  const bool copies_debug_flags = relies_on_debug_flags(job);
+  for (const Statement* statement : job.survey.assignments(nvcc_flags)) {
+    if (overwrites(*statement) || copies_debug_flags) changes.push_back(statement);
+  }
+  for (const char* variable : {"CUDA_NVCC_FLAGS_DEBUG", "CMAKE_BUILD_TYPE"}) {
+    if (!copies_debug_flags) break;
+    std::ranges::copy(job.survey.assignments(variable), std::back_inserter(changes));
+  }
+  if (!job.flow.knows(changes) || !job.flow.knows(job.site_statements())) return nullptr;
+
+  const Visits sites = job.object_visits();
+  Visits visits = job.flow.visits(changes);
+  std::ranges::copy(job.enabling.places, std::back_inserter(visits));
+  for (const Visit* entry : job.flow.entries_to(sites)) {
+    const auto intervenes = [&](const Visit* change) {
+      return change->order >= entry->order &&
+             (os::has(sites, change) || may_precede({change}, sites));
+    };
+    if (!entry->is_in_a_loop() && std::ranges::none_of(visits, intervenes)) return entry;
+  }
+  return nullptr;
 }
 
 }  // namespace
 
-std::vector<HostFlags> host_flags_at(const Job& job, const Call* run) {
-  run = typical(job, run);
-  if (!propagates(job, run)) return {};
-  const bool is_cxx = !run || job.is_on(*run, "CUDA_HOST_COMPILATION_CPP");
-  const std::string base = is_cxx ? "CMAKE_CXX_FLAGS" : "CMAKE_C_FLAGS";
-  const auto value_of = [&](const std::string& variable) {
-    return os::split(run ? job.value(*run, variable) : "", " ");
-  };
+std::vector<HostFlags> host_flags(const Job& job) {
+  if (!may_be_on(job, propagation)) return {};
   std::vector<HostFlags> handed_on;
-  if (!job.survey.assignments(base).empty() || !value_of(base).empty()) {
-    handed_on.push_back({"", base});
-  }
-  for (const std::string& configuration : configurations()) {
-    const std::string variable = base + suffix_of(configuration);
-    if (!job.survey.assignments(variable).empty() ||
-        (run && is_active(job, configuration) &&
-         value_of(variable) != default_cuda_flags(configuration))) {
-      handed_on.push_back({configuration, variable});
+  if (has_host_flags(job, "")) handed_on.push_back({"", host_variable(job, "")});
+  const bool takes_all = !defaults_will_do(job);
+  for (const std::string& configuration : job.configurations) {
+    if (takes_all || has_host_flags(job, configuration)) {
+      handed_on.push_back({configuration, host_variable(job, configuration)});
     }
   }
   return handed_on;
 }
 
+bool has_cxx_flags(const Job& job) {
+  return has_host_flags(job, "") || std::ranges::any_of(job.configurations, [&](const auto& each) {
+           return has_host_flags(job, each);
+         });
+}
+
 std::string escaped_for_nvcc(const Job& job, const std::string& variable, Code& code) {
-  const auto holds = [&](std::string_view text) {
-    return std::ranges::any_of(job.object_runs(), [&](const Call* run) {
-      return os::contains(job.value(*run, variable), text);
-    });
-  };
   const std::string copy = "nvcc_" + os::lower_case(variable.substr(6));
   std::string value = "${" + variable + "}";
   const auto replace = [&](std::string_view from, std::string_view to) {
+    if (!may_hold(job, variable, from)) return;
     code.push_back(fmt::format(R"(string(REPLACE "{}" "{}" {} "{}"))", from, to, copy, value));
     value = "${" + copy + "}";
   };
-  if (holds(",")) replace(",", R"(\\,)");
-  // FindCUDA kept this one standard from the host compiler.
-  if (holds("-std=c++11") && has_later_standard(job)) replace("-std=c++11", "");
+  replace(",", R"(\\,)");
+  replace("-std=c++11", "");
   return value;
 }
 
-bool relies_on_debug_flags(const Job& job) {
-  const std::vector<HostFlags> host = host_flags_at(job, nullptr);
-  return job.project.configuration().empty() &&
-         (has_own_flags(job, "Debug") ||
-          std::ranges::count(host, "Debug", &HostFlags::configuration) > 0);
+std::string standard_among_host_flags(const Job& job, Code& code) {
+  std::string values;
+  for (const HostFlags& flags : host_flags(job)) {
+    if (may_hold(job, flags.variable, "-std=c++11")) values += "${" + flags.variable + "}";
+  }
+  if (values.empty()) return {};
+  code.push_back(fmt::format(R"(string(REGEX MATCH "-std=c[+][+]11" nvcc_standard "{}"))", values));
+  return "${nvcc_standard}";
+}
+
+bool may_lack_build_type(const Job& job) {
+  return job.project.configuration().empty() || job.survey.assignments("CMAKE_BUILD_TYPE").empty();
+}
+
+std::vector<std::string> configurations_with_flags(const Job& job) {
+  std::vector<std::string> found;
+  for (const std::string& configuration : job.compiles_objects() ? job.configurations : Code{}) {
+    const auto has_options = [&](const Site& site) {
+      return std::ranges::count(site.options, configuration, &Site::Options::configuration) > 0;
+    };
+    if (!has_own_flags(job, configuration) && !has_host_flags(job, configuration) &&
+        std::ranges::none_of(job.sites, has_options)) {
+      continue;
+    }
+    found.push_back(configuration);
+    if (configuration == "Debug" && may_lack_build_type(job)) found.emplace_back();
+  }
+  return found;
 }
 
 void trim_default_flags(Job& job) {
-  const std::vector<HostFlags> host = host_flags_at(job, nullptr);
-  const std::string level = own_optimisation(job);
+  const std::vector<HostFlags> host = host_flags(job);
   bool is_first = true;
-  for (const std::string& configuration : configurations()) {
+  for (const std::string& configuration : standard_configurations()) {
     std::vector<std::string> flags = default_cuda_flags(configuration);
     if (std::ranges::count(host, configuration, &HostFlags::configuration) > 0) {
       // Where it can, hand_on_through_variables() sets the variable outright.
       if (job.flag_list.empty() && !has_own_flags(job, configuration)) continue;
       flags.clear();
-    } else if (!propagates(job, typical(job, nullptr))) {
+    } else if (!may_be_on(job, propagation)) {
       std::erase_if(flags, [](const std::string& flag) { return flag != "-g"; });
-    } else if (!level.empty() && !os::has(flags, level) &&
-               (configuration == "Release" || is_active(job, configuration))) {
-      std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-O"); });
     }
     if (flags == default_cuda_flags(configuration)) continue;
     if (std::exchange(is_first, false))
@@ -202,32 +192,34 @@ void trim_default_flags(Job& job) {
 }
 
 bool hand_on_through_variables(Job& job) {
-  const std::vector<const Call*> runs = job.object_runs();
-  const bool has_some =
-      relies_on_debug_flags(job) ||
-      std::ranges::any_of(runs, [&](const Call* run) { return !host_flags_at(job, run).empty(); });
-  if (!has_some) return true;
-  Placement placement(job);
-  if (!placement.place(job.project.trace().directories().front(), runs)) return false;
+  const std::vector<HostFlags> host = host_flags(job);
+  if (host.empty() && !relies_on_debug_flags(job)) return true;
+  // A configuration's host flags would come after, and win over, those in the general list.
+  const bool would_be_overruled =
+      may_hold(job, std::string(nvcc_flags), "-Xcompiler") &&
+      std::ranges::any_of(host, [](const HostFlags& each) { return !each.configuration.empty(); });
+  const Visit* place =
+      varies(job, propagation) || would_be_overruled ? nullptr : place_to_hand_on(job);
+  if (!place) return false;
 
-  for (const auto& [statement, run] : placement.places()) {
-    Code code;
-    if (!host_flags_at(job, run).empty())
-      code.emplace_back("# The host code of CUDA files gets the C++ flags.");
-    for (const auto& [configuration, variable] : host_flags_at(job, run)) {
-      const std::string flags = escaped_for_nvcc(job, variable, code);
-      const bool is_alone = !configuration.empty() && !has_own_flags(job, configuration);
-      code.push_back(fmt::format(R"({}CMAKE_CUDA_FLAGS{} "-Xcompiler \"{}\"{}"))",
-                                 is_alone ? "set(" : "string(PREPEND ", suffix_of(configuration),
-                                 flags, is_alone ? "" : " "));
-    }
-    if (relies_on_debug_flags(job)) {
-      append(code,
-             block("if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)",
-                   {R"(string(APPEND CMAKE_CUDA_FLAGS " ${CMAKE_CUDA_FLAGS_DEBUG}"))"}, "endif()"));
-    }
-    job.editor.insert_before(*statement, code);
+  Code code;
+  if (!host.empty()) code.emplace_back("# The host code of CUDA files gets the C++ flags.");
+  if (const std::string standard = standard_among_host_flags(job, code); !standard.empty()) {
+    code.push_back(fmt::format(R"(string(PREPEND CMAKE_CUDA_FLAGS "{} "))", standard));
   }
+  for (const auto& [configuration, variable] : host) {
+    const std::string flags = escaped_for_nvcc(job, variable, code);
+    const bool is_alone = !configuration.empty() && !has_own_flags(job, configuration);
+    code.push_back(fmt::format(R"({}CMAKE_CUDA_FLAGS{} "-Xcompiler \"{}\"{}"))",
+                               is_alone ? "set(" : "string(PREPEND ", suffix_of(configuration),
+                               flags, is_alone ? "" : " "));
+  }
+  if (relies_on_debug_flags(job)) {
+    append(code,
+           block("if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)",
+                 {R"(string(APPEND CMAKE_CUDA_FLAGS " ${CMAKE_CUDA_FLAGS_DEBUG}"))"}, "endif()"));
+  }
+  job.editor.insert_before(*place->statement, code);
   return true;
 }
 

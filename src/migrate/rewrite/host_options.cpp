@@ -3,15 +3,17 @@
 #include "migrate/rewrite/passes.h"
 #include "migrate/rewrite/properties.h"
 #include "os/text.h"
-#include "project/paths.h"
 
 namespace cuweld::migrate {
 namespace {
 
 std::string for_host_languages(const Job& job, const std::string& options) {
-  const bool has_others = std::ranges::any_of(job.project.compiles(), [](const auto& compile) {
-    return !os::is_one_of(compile.language, {"C", "CXX", "CUDA"});
-  });
+  const auto is_another = [](std::string_view language) {
+    return os::starts_with_one_of(language, {"ASM", "Fortran", "OBJC", "HIP", "ISPC", "Swift"});
+  };
+  const bool has_others =
+      job.survey.may_enable(is_another) ||
+      std::ranges::any_of(job.project.compiles(), is_another, &project::Compile::language);
   return fmt::format("\"$<{}:{}>\"",
                      has_others ? "$<NOT:$<COMPILE_LANGUAGE:CUDA>>" : "$<COMPILE_LANGUAGE:C,CXX>",
                      options);
@@ -27,24 +29,46 @@ std::string pasted(const Job& job, const Statement& statement, const Arguments& 
   return fmt::format("{}", fmt::join(texts, separator));
 }
 
-// Whether a command for a directory will reach a site's files.
+// Whether a command for a directory may reach a site's files.
 bool reaches_a_site(const Job& job, const Statement& statement) {
-  const auto is_elsewhere = [&](const Statement* load) { return statement.excludes(*load); };
-  if (std::ranges::all_of(job.survey.loads(), is_elsewhere) && !statement.ran()) return false;
-  std::set<std::filesystem::path> folders;
-  for (const Statement* each = &statement; each && folders.empty(); each = each->opener) {
-    for (const project::Call* run : each->runs) folders.insert(run->directory->source());
-  }
-  if (folders.empty()) folders.insert(statement.file->path().parent_path());
-  const auto is_below = [&](const std::filesystem::path& path) {
-    return std::ranges::any_of(folders,
-                               [&](const auto& each) { return project::is_within(path, each); });
-  };
-  return std::ranges::any_of(job.sites, [&](const Site& site) {
-    if (site.kind == Site::Kind::modules) return false;
-    if (!site.statement->ran()) return is_below(site.statement->file->path());
-    return std::ranges::any_of(site.statement->runs,
-                               [&](const auto* run) { return is_below(run->directory->source()); });
+  if (!job.flow.knows({&statement})) return statement.ran() && job.compiles_objects();
+  if (!job.flow.knows(job.site_statements())) return true;
+  const Visits sites = job.object_visits();
+  return std::ranges::any_of(job.flow.visits(statement), [&](const Visit* visit) {
+    return std::ranges::any_of(sites, [&](const Visit* site) {
+      return site->is_below(visit->directory) &&
+             (visit->may_precede(*site) || site->may_precede(*visit));
+    });
+  });
+}
+
+// Whether another configuration may take a target's options to a converted target: by a link, or by
+// a name that a variable hides.
+bool may_reach_converted_target(const Job& job, const Statement& statement) {
+  const auto has_run = [](const Statement* each) { return each->ran(); };
+  const Statements sites = job.site_statements();
+  const bool is_exported = statement.has("PUBLIC") || statement.has("INTERFACE");
+  const bool is_hidden =
+      os::contains(statement.text(0), "$") || std::ranges::any_of(sites, [](const Statement* site) {
+        return os::contains(site->text(0), "$");
+      });
+  const bool has_other_ways =
+      !statement.ran() || !std::ranges::all_of(sites, has_run) ||
+      (is_exported && !std::ranges::all_of(job.survey.named({"target_link_libraries"}), has_run));
+  const bool is_without_cuda =
+      std::ranges::all_of(sites, [&](const Statement* site) { return statement.excludes(*site); });
+  return (is_exported || is_hidden) && has_other_ways && !is_without_cuda &&
+         !job.has_native_compiles();
+}
+
+// Whether the directory may have targets by the time of a statement.
+bool may_follow_targets(const Job& job, const Statement& statement) {
+  const Visits targets = job.flow.visits(job.survey.named(
+      {"add_executable", "add_library", "cuda_add_executable", "cuda_add_library"}));
+  return std::ranges::any_of(job.flow.visits(statement), [&](const Visit* visit) {
+    return std::ranges::any_of(targets, [&](const Visit* target) {
+      return target->directory == visit->directory && target->may_precede(*visit);
+    });
   });
 }
 
@@ -103,6 +127,18 @@ bool holds_other_flags(const Statement& statement, std::size_t index) {
   return !flags.empty() && std::ranges::none_of(flags, is_definition_flag);
 }
 
+// What add_definitions() gave was out of the reach of a later COMPILE_OPTIONS.
+void refuse_later_overwrites(Job& job, const Statement& statement) {
+  for (const Statement* later : job.survey.named({"set_target_properties", "set_property"})) {
+    if (later->has("COMPILE_OPTIONS") && !later->has("APPEND") && !later->has("SOURCE") &&
+        (!later->ran() || !statement.ran()) &&
+        may_precede(job.flow.visits(statement), job.flow.visits(*later))) {
+      job.editor.cannot_translate(*later, "this would now drop the flags of an add_definitions()",
+                                  "use target_compile_options(), and migrate again");
+    }
+  }
+}
+
 // add_definitions() knows no generator expressions.
 void move_to_options(Job& job, const Statement& statement) {
   Arguments moved;
@@ -110,10 +146,18 @@ void move_to_options(Job& job, const Statement& statement) {
     if (holds_other_flags(statement, statement.index_of(argument))) moved.push_back(&argument);
   }
   if (moved.empty()) return;
+  refuse_later_overwrites(job, statement);
   const std::string flags = pasted(job, statement, moved, " ");
   const bool is_one_word = flags.find_first_of(" $") == std::string::npos;
-  const Code code{fmt::format("add_compile_options({})",
-                              for_host_languages(job, is_one_word ? flags : "SHELL:" + flags))};
+  const std::string option = for_host_languages(job, is_one_word ? flags : "SHELL:" + flags);
+  Code code{fmt::format("add_compile_options({})", option)};
+  // Unlike add_definitions(), that leaves out the targets that are there already.
+  if (may_follow_targets(job, statement)) {
+    append(code, {"get_directory_property(earlier_targets BUILDSYSTEM_TARGETS)",
+                  fmt::format("set_property(TARGET ${{earlier_targets}} APPEND PROPERTY "
+                              "COMPILE_OPTIONS {})",
+                              option)});
+  }
   if (moved.size() == statement.arguments().size()) return job.editor.replace(statement, code);
   for (const listfile::Argument* argument : moved) job.editor.remove(statement, *argument);
   job.editor.insert_after(statement, code);
@@ -133,6 +177,23 @@ std::set<const Statement*> givers_to_converted_targets(const Job& job) {
   return givers;
 }
 
+// To set COMPILE_OPTIONS outright must not take from CUDA files what they have been given.
+void guard_property(Job& job, const PropertySetting& setting) {
+  const Statement& statement = *setting.statement;
+  if (setting.values.empty()) return;
+  std::string value = pasted(job, statement, setting.values, ";");
+  value =
+      os::contains(value, "$<COMPILE_LANG") ? '"' + value + '"' : for_host_languages(job, value);
+  if (!statement.text(2).starts_with("APPEND")) {
+    job.editor.insert_before(
+        statement, {fmt::format("get_property(cuda_options TARGET {} PROPERTY COMPILE_OPTIONS)",
+                                job.editor.written(statement, *setting.target))});
+    value.insert(value.size() - 1, ";$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>");
+  }
+  job.editor.replace(statement,
+                     {setting.values.front()->span.begin, setting.values.back()->span.end}, value);
+}
+
 }  // namespace
 
 void guard_host_options(Job& job) {
@@ -142,7 +203,8 @@ void guard_host_options(Job& job) {
        job.survey.named({"add_compile_options", "add_definitions", "target_compile_options"})) {
     if (needed.contains(statement)) continue;
     if (statement->name() == "target_compile_options") {
-      if (givers.contains(statement) || names_converted_target(job, *statement, 0)) {
+      if (givers.contains(statement) || names_converted_target(job, *statement, 0) ||
+          may_reach_converted_target(job, *statement)) {
         guard_options(job, *statement, 1);
       }
     } else if (reaches_a_site(job, *statement)) {
@@ -151,11 +213,7 @@ void guard_host_options(Job& job) {
     }
   }
   for (const PropertySetting& setting : settings_of_converted_targets(job, "COMPILE_OPTIONS")) {
-    const std::string options = pasted(job, *setting.statement, setting.values, ";");
-    if (setting.values.empty() || os::contains(options, "$<COMPILE_LANG")) continue;
-    job.editor.replace(*setting.statement,
-                       {setting.values.front()->span.begin, setting.values.back()->span.end},
-                       for_host_languages(job, options));
+    guard_property(job, setting);
   }
   for (const PropertySetting& setting : settings_of_converted_targets(job, "COMPILE_FLAGS")) {
     const Statement& statement = *setting.statement;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "os/text.h"
-
 namespace cuweld::migrate {
 
 std::string Job::value(const project::Call& call, std::string_view variable) const {
@@ -24,6 +22,20 @@ std::vector<const project::Call*> Job::object_runs() const {
   return runs;
 }
 
+Statements Job::site_statements() const {
+  Statements statements;
+  for (const Site& site : sites) statements.push_back(site.statement);
+  return statements;
+}
+
+Visits Job::object_visits() const {
+  Statements statements;
+  for (const Site& site : sites) {
+    if (site.kind != Site::Kind::modules) statements.push_back(site.statement);
+  }
+  return flow.visits(statements);
+}
+
 bool Job::compiles_objects() const {
   return std::ranges::any_of(sites,
                              [](const Site& site) { return site.kind != Site::Kind::modules; });
@@ -35,6 +47,15 @@ bool Job::has_native_compiles() const {
   });
 }
 
+bool Job::may_compile_natively() const {
+  return has_native_compiles() ||
+         survey.may_enable([](std::string_view language) { return language == "CUDA"; });
+}
+
+bool Job::needs_architectures_for_each_target() const {
+  return has_native_compiles() || !survey.uses("CMAKE_CUDA_ARCHITECTURES").empty();
+}
+
 std::string Job::setting(const project::Compile& compile, const Key& key) const {
   for (const Record& record : commands) {
     const bool is_its = record.source == compile.source &&
@@ -42,23 +63,6 @@ std::string Job::setting(const project::Compile& compile, const Key& key) const 
     if (is_its && record.settings.contains(key)) return record.settings.at(key);
   }
   return {};
-}
-
-const Statement* entry_to(const Survey& survey, const project::Call& call,
-                          const project::Directory& directory, std::size_t moment,
-                          bool leave_blocks) {
-  const project::Call* outermost = nullptr;
-  for (const project::Call* each = &call; each && each->index > moment; each = each->caller) {
-    if (each->scope == directory.scope && survey.run_behind(*each) == each) outermost = each;
-  }
-  if (!outermost) return nullptr;
-  const Statement* entry = survey.statement_of(*outermost);
-  while (leave_blocks && entry->opener && entry->opener->ran() &&
-         !os::is_one_of(entry->opener->name(), {"function", "macro"}) &&
-         entry->opener->runs.front()->index > moment) {
-    entry = entry->opener;
-  }
-  return entry;
 }
 
 }  // namespace cuweld::migrate

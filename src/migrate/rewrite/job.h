@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "migrate/proof/harmless.h"
 #include "migrate/proof/settings.h"
 #include "migrate/rewrite/editor.h"
+#include "migrate/rewrite/flow.h"
 #include "migrate/rewrite/sites.h"
 #include "migrate/rewrite/survey.h"
 
@@ -17,31 +17,33 @@ namespace cuweld::migrate {
 struct Original {
   const project::Project& project;
   const Survey& survey;
+  const ControlFlow& flow;
   const Snapshot& commands;
-  const Circumstances& circumstances;
   bool toolkit_is_given = false;  // The command line says where it is.
   bool host_compiler_is_given = false;
 };
 
 // Plainer ways to write a migration, for when the one that reads best changes the build.
 struct Choices {
-  bool flags_for_each_target = false;     // And not in CMAKE_CUDA_FLAGS.
+  bool flags_for_each_target = false;     // And not in CMAKE_CUDA_FLAGS or for the directory.
   bool silence_dormant_settings = false;  // Those of native CUDA, which FindCUDA ignored.
   bool keep_policies = false;             // Those that CMake 4 still has.
   bool keep_oldest_policies = false;      // All of them.
 };
 
-// Where the language is enabled, if not beside find_package(CUDA).
+// Where the language is enabled.
 struct Enabling {
-  const Statement* moved_before = nullptr;
+  Visits places;
+  const Statement* moved_before = nullptr;  // Null if it is beside find_package(CUDA).
+  std::string condition;                    // Of an if() around it, or empty.
   bool is_optional = false;
   bool finds_toolkit = false;
-  std::size_t moment = 0;  // In the trace, wherever it is.
 };
 
 struct Job : Original {
   Choices choices;
   std::vector<Site> sites;
+  std::vector<std::string> configurations;  // CMake's four, and the project's own.
   Editor editor;
 
   // What earlier passes have decided, for later ones.
@@ -51,11 +53,13 @@ struct Job : Original {
   Code after_finding;
   Code without_compiler;
   std::string runtime = "CUDA::cudart_static";
-  std::string link_keyword;                // With a space after it, or empty.
-  std::string flag_list;                   // The list that targets take their flags from, if any.
-  bool flags_name_standard = false;        // -std= has become CMAKE_CUDA_STANDARD.
-  bool flags_keep_architectures = false;   // Some have not become CMAKE_CUDA_ARCHITECTURES.
-  std::map<const Site*, Code> properties;  // "NAME value", for the site's target.
+  std::string link_keyword;               // With a space after it, or empty.
+  std::string flag_list;                  // The list that targets take their flags from, if any.
+  bool flags_name_standard = false;       // -std= has become CMAKE_CUDA_STANDARD.
+  bool flags_keep_architectures = false;  // Some have not become CMAKE_CUDA_ARCHITECTURES.
+  bool defines_nvcc_for_each_target = false;
+  bool sites_set_language = false;  // Of the files that have CUDA_SOURCE_PROPERTY_FORMAT.
+  Code properties;                  // "NAME value", for each site's target.
 
   // A variable's value as a call saw it. Empty if it had none.
   std::string value(const project::Call& call, std::string_view variable) const;
@@ -64,17 +68,18 @@ struct Job : Original {
   // The runs of the sites that make objects, in order.
   std::vector<const project::Call*> object_runs() const;
 
+  Statements site_statements() const;
+  Visits object_visits() const;
+
   bool compiles_objects() const;
   bool has_native_compiles() const;
+  bool may_compile_natively() const;  // In any configuration.
+
+  // Whether CMAKE_CUDA_ARCHITECTURES has a meaning in the project already.
+  bool needs_architectures_for_each_target() const;
 
   // A setting of one of FindCUDA's compiles. Empty if it has none.
   std::string setting(const project::Compile& compile, const Key& key) const;
 };
-
-// The statement before which code runs in a directory's own scope, after a moment and before a
-// call. It is the outermost such, and lies outside blocks too if `leave_blocks`. Null if none is.
-const Statement* entry_to(const Survey& survey, const project::Call& call,
-                          const project::Directory& directory, std::size_t moment,
-                          bool leave_blocks);
 
 }  // namespace cuweld::migrate

@@ -1,10 +1,9 @@
-// FindCUDA's macros and cache entries are global, so it may be loaded anywhere. A language has to
-// be enabled outside any function, in a directory above all that use it, and after its host
-// compiler is chosen.
+// What takes the place of find_package(CUDA).
 #include <fmt/format.h>
 
 #include "migrate/proof/host_command.h"
 #include "migrate/rewrite/passes.h"
+#include "migrate/rewrite/variation.h"
 #include "os/environment.h"
 #include "os/text.h"
 
@@ -13,71 +12,12 @@ namespace {
 
 using project::Call;
 
-std::vector<const Call*> load_runs(const Job& job) {
-  std::vector<const Call*> runs;
-  for (const Statement* load : job.survey.loads()) {
-    runs.insert(runs.end(), load->runs.begin(), load->runs.end());
-  }
-  std::ranges::sort(runs, {}, &Call::index);
-  return runs;
-}
-
-bool is_in_a_function(const Call& call) { return call.scope != call.directory->scope; }
-
-bool reaches(const Call& load, const Call& user) {
-  return load.index < user.index && load.directory->contains(*user.directory);
-}
-
-bool is_enabled_natively(const Job& job, const Call& call) {
-  const Call* enabler = job.project.enabled_by(*call.directory, "CUDA");
-  return enabler && enabler->index < call.index;
-}
-
-bool needs_language(const Job& job) {
-  const std::vector<const Call*> runs = job.object_runs();
-  return job.compiles_objects() &&
-         (runs.empty() || !std::ranges::all_of(runs, [&](const Call* run) {
-            return is_enabled_natively(job, *run);
-          }));
-}
-
-// The calls that make the targets whose links take in CUDA objects.
-std::vector<const Call*> users_of_language(const Job& job) {
-  std::vector<const Call*> users = job.object_runs();
-  const auto holds_cuda_objects = [](const project::Target* target) {
-    return !target->is_linked() &&
-           std::ranges::any_of(target->compiles, &project::Compile::by_findcuda);
-  };
-  for (const project::Target* target : job.project.targets()) {
-    if (std::ranges::any_of(target->inputs, holds_cuda_objects))
-      users.push_back(target->created_by);
-  }
-  return users;
-}
-
-// Whether the way from a statement to a call could be another in another configure.
-bool is_conditional_below(const Job& job, const Statement& anchor, const Call& call) {
-  for (const Call* run = job.survey.run_behind(call); run;
-       run = run->caller ? job.survey.run_behind(*run->caller) : nullptr) {
-    const Statement& statement = *job.survey.statement_of(*run);
-    if (&statement == &anchor) return false;
-    if (statement.is_conditional()) return true;
-  }
-  return true;
-}
-
-// The assignment that chooses the host compiler, if it comes between the load and the first site.
-const Call* late_host_compiler(const Job& job, const Call& load, const Call& site) {
-  const auto value = job.project.variables().before(site, "CUDA_HOST_COMPILER");
-  const Call* call = value ? value->set_by : nullptr;
-  return call && call->index > load.index && job.survey.run_behind(*call) == call ? call : nullptr;
-}
-
 // FindCUDA also looks in /usr/local/cuda, and where the project tells it to.
 bool language_would_miss_toolkit(const Job& job) {
   if (job.toolkit_is_given) return false;
-  const auto& given = job.survey.assignments("CUDA_TOOLKIT_ROOT_DIR");
+  const Statements given = job.survey.assignments("CUDA_TOOLKIT_ROOT_DIR");
   return std::ranges::any_of(given, &Statement::ran) ||
+         may_precede(job.flow.visits(given), job.flow.visits(job.survey.loads())) ||
          (!os::find_program("nvcc") && !os::environment("CUDACXX") &&
           !os::environment("CUDA_PATH"));
 }
@@ -87,8 +27,10 @@ std::vector<std::filesystem::path> searched_library_folders(const Job& job) {
   std::vector<std::filesystem::path> folders{"/usr/lib/x86_64-linux-gnu"};
   std::vector<std::string> prefixes{"/usr/local", "/usr"};
   append(prefixes, os::split(os::environment("CMAKE_PREFIX_PATH").value_or(""), ":"));
-  for (const Call* load : load_runs(job)) {
-    append(prefixes, project::split_list(job.value(*load, "CMAKE_PREFIX_PATH")));
+  for (const Statement* load : job.survey.loads()) {
+    for (const Call* run : load->runs) {
+      append(prefixes, project::split_list(job.value(*run, "CMAKE_PREFIX_PATH")));
+    }
   }
   for (const std::string& prefix : prefixes) {
     folders.insert(folders.end(), {prefix + "/lib", prefix + "/lib64"});
@@ -108,15 +50,18 @@ bool system_has_another_runtime(const Job& job) {
 
 // FindCUDA has nvcc use the C compiler, and CMake leaves the choice to nvcc.
 void keep_host_compiler(Job& job) {
-  const bool is_chosen =
-      job.host_compiler_is_given || os::environment("CUDAHOSTCXX") ||
-      std::ranges::any_of(job.survey.assignments("CUDA_HOST_COMPILER"), &Statement::ran);
+  const Statements choices = job.survey.assignments("CUDA_HOST_COMPILER");
+  const bool is_chosen = job.host_compiler_is_given || os::environment("CUDAHOSTCXX") ||
+                         std::ranges::any_of(choices, &Statement::ran);
   const std::string own = compiler_identity(job.project.tools().cxx_compiler);
   if (is_chosen || own == compiler_identity("gcc")) return;
   for (const Site& site : job.sites) {
     for (const project::Compile* compile : site.compiles) {
       if (job.setting(*compile, {Aspect::compiler, "host"}) != own) continue;
-      job.before_enabling.emplace_back("set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})");
+      const Code choice{"set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})"};
+      append(
+          job.before_enabling,
+          choices.empty() ? choice : block("if(NOT CMAKE_CUDA_HOST_COMPILER)", choice, "endif()"));
       return;
     }
   }
@@ -124,13 +69,25 @@ void keep_host_compiler(Job& job) {
 
 // FindCUDA's commands showed the toolkit's headers to every C++ file of the directory.
 bool needs_toolkit_headers(const Job& job) {
-  const auto is_given = [](const Use& use) {
+  const auto is_given = [&](const Use& use) {
     return use.statement->name() == "include_directories" && use.statement->ran() &&
+           reaches_every_site(job, *use.statement) &&
            use.statement->runs.front()->directory->parent == nullptr;
   };
   if (std::ranges::none_of(job.sites, &Site::makes_target) ||
       std::ranges::any_of(job.survey.uses("CUDA_INCLUDE_DIRS"), is_given)) {
     return false;
+  }
+  const auto may_add_cxx_files = [](const Statement* statement) {
+    return !statement->ran() &&
+           std::any_of(statement->arguments().begin() + (statement->arguments().empty() ? 0 : 1),
+                       statement->arguments().end(),
+                       [](const auto& each) { return !each.text.ends_with(".cu"); });
+  };
+  if (std::ranges::any_of(job.survey.named({"add_executable", "add_library", "cuda_add_executable",
+                                            "target_sources"}),
+                          may_add_cxx_files)) {
+    return true;
   }
   const auto gets_them_by_linking = [&](const project::Target* target) {
     return std::ranges::any_of(job.sites, [&](const Site& site) {
@@ -209,41 +166,6 @@ void translate_load(Job& job, const Statement& load, bool enables, const Code& a
 
 }  // namespace
 
-void plan_enabling(Job& job) {
-  const std::vector<const Call*> loads = load_runs(job);
-  const std::vector<const Call*> sites = job.object_runs();
-  if (loads.empty()) return;
-  Enabling& enabling = job.enabling;
-  enabling.moment = loads.front()->index;
-  if (sites.empty() || !needs_language(job)) return;
-
-  const auto is_reached = [&](const Call* user) {
-    return std::ranges::any_of(loads, [&](const Call* load) { return reaches(*load, *user); });
-  };
-  const auto has_language = [&](const Call* user) {
-    return std::ranges::any_of(loads, [&](const Call* load) {
-      return !is_in_a_function(*load) && load->directory->contains(*user->directory);
-    });
-  };
-  if (const Call* choice = late_host_compiler(job, *loads.front(), *sites.front())) {
-    enabling.moved_before =
-        entry_to(job.survey, *sites.front(), *choice->directory, choice->index, false);
-    enabling.moment = choice->index;
-  } else if (!std::ranges::all_of(users_of_language(job), has_language)) {
-    const auto& projects = job.project.trace().calls("project");
-    const std::size_t start = projects.empty() ? 0 : projects.front()->index;
-    enabling.moved_before =
-        entry_to(job.survey, *loads.front(), job.project.trace().directories()[0], start,
-                 /*leave_blocks=*/job.survey.loads().size() > 1);
-    enabling.finds_toolkit = !std::ranges::all_of(sites, is_reached);
-  }
-  if (!enabling.moved_before) return;
-  const bool is_late = enabling.moment != loads.front()->index;
-  enabling.is_optional =
-      (!is_late && !job.survey.statement_of(*loads.front())->has("REQUIRED")) ||
-      is_conditional_below(job, *enabling.moved_before, is_late ? *sites.front() : *loads.front());
-}
-
 void enable_language(Job& job) {
   const Enabling& enabling = job.enabling;
   const bool enables = needs_language(job);
@@ -257,20 +179,17 @@ void enable_language(Job& job) {
     const bool finds = enabling.finds_toolkit || language_would_miss_toolkit(job);
     const char* find =
         enabling.is_optional ? "find_package(CUDAToolkit)" : "find_package(CUDAToolkit REQUIRED)";
-    job.editor.insert_before(
-        *enabling.moved_before,
+    const Code code =
         around(surroundings(job, true, enabling.is_optional, finds ? after_finding : Code{}),
-               finds ? find : ""));
+               finds ? find : "");
+    job.editor.insert_first(*enabling.moved_before,
+                            enabling.condition.empty()
+                                ? code
+                                : block("if(" + enabling.condition + ")", code, "endif()"));
   }
 
-  const std::vector<const Call*> runs = load_runs(job);
-  const auto is_repetition = [&](const Call* run) {
-    return std::ranges::any_of(runs, [&](const Call* earlier) {
-      return !is_in_a_function(*earlier) && reaches(*earlier, *run);
-    });
-  };
   for (const Statement* load : job.survey.loads()) {
-    if (load->ran() && std::ranges::all_of(load->runs, is_repetition)) {
+    if (is_repeated_load(job, *load)) {
       translate_load(job, *load, false, {});
       continue;
     }

@@ -2,6 +2,7 @@
 // objects of an object library or, where that would compile a file twice, the sources themselves.
 #include <fmt/format.h>
 
+#include "migrate/rewrite/modules.h"
 #include "migrate/rewrite/passes.h"
 #include "migrate/rewrite/target_code.h"
 #include "os/text.h"
@@ -26,19 +27,71 @@ bool shares_sources_with_target(const Site& site) {
   });
 }
 
+// The statements that make the targets which take a site's objects.
+Statements declarations_of(const Job& job, const Site& site) {
+  Statements declarations;
+  for (const project::Target* target : site.targets) {
+    const Statement* declaration = job.survey.statement_of(*target->created_by);
+    if (declaration && !os::has(declarations, declaration)) declarations.push_back(declaration);
+  }
+  for (const Statement* other : job.survey.named({"add_executable", "add_library"})) {
+    if (!other->ran() && site.target && other->text(0) == site.target->text &&
+        other->has("${" + site.result->text + "}") && !other->excludes(*site.statement)) {
+      declarations.push_back(other);
+    }
+  }
+  return declarations;
+}
+
+// The target reads the flags as it is made, which is later than FindCUDA read them.
+void refuse_changes_between(Job& job, const Site& site, const Statement& declaration) {
+  std::vector<std::string> variables{"CUDA_SEPARABLE_COMPILATION", "CUDA_PROPAGATE_HOST_FLAGS"};
+  append(variables, job.survey.variables_starting_with("CUDA_NVCC_FLAGS"));
+  append(variables, job.survey.variables_starting_with("CMAKE_CXX_FLAGS"));
+  for (const std::string& variable : variables) {
+    for (const Statement* change : job.survey.assignments(variable)) {
+      if (change->ran() || change->file != declaration.file ||
+          change->file != site.statement->file || change->command < site.statement->command ||
+          change->command > declaration.command) {
+        continue;
+      }
+      job.editor.cannot_translate(*change, "this would now reach the CUDA files compiled above",
+                                  "move it below the target that takes them, and migrate again");
+    }
+  }
+}
+
+// cuda_compile() takes the definitions that the directory has so far, and a target takes them all.
+void refuse_later_definitions(Job& job, const Site& site) {
+  for (const Statement* later : job.survey.named({"add_definitions", "add_compile_definitions"})) {
+    const auto follows = [&](const Visit* visit) {
+      return std::ranges::any_of(job.flow.visits(*site.statement), [&](const Visit* compile) {
+        return compile->directory == visit->directory && compile->may_precede(*visit);
+      });
+    };
+    const bool is_traced = later->ran() && site.statement->ran();
+    if (is_traced || std::ranges::none_of(job.flow.visits(*later), follows)) continue;
+    job.editor.cannot_translate(
+        *later, "this would now reach the files of an earlier cuda_compile()",
+        "give it to its targets with target_compile_definitions(), and migrate again");
+  }
+}
+
 void hand_over_sources(Job& job, const Site& site) {
   const Statement& statement = *site.statement;
   Code code;
   const std::string sources = sources_of(job, site, code);
+  append(code, source_languages(job, sources));
+  append(code, count_call(job, site));
   std::map<const Statement*, Code> settings;
-  for (const project::Target* target : site.targets) {
-    const Statement* declaration = job.survey.statement_of(*target->created_by);
-    const bool is_site = declaration && declaration->name().starts_with("cuda_add_");
-    if (!declaration || (is_site && site.options.empty())) continue;
+  for (const Statement* declaration : declarations_of(job, site)) {
+    const bool is_site = declaration->name().starts_with("cuda_add_");
+    if (is_site && site.options.empty()) continue;
+    refuse_changes_between(job, site, *declaration);
     settings[declaration] =
         target_settings(job, site, job.editor.written(*declaration, declaration->arguments()[0]));
   }
-  if (!statement.ran() && (!site.options.empty() || !job.flag_list.empty())) {
+  if (!statement.ran() && settings.empty() && (!site.options.empty() || !job.flag_list.empty())) {
     job.editor.cannot_translate(statement, "the target of these files is not known",
                                 "give it their flags with target_compile_options()");
   }
@@ -71,6 +124,8 @@ void make_object_library(Job& job, const Site& site) {
   const Statement& statement = *site.statement;
   Code code;
   const std::string sources = sources_of(job, site, code);
+  append(code, source_languages(job, sources));
+  append(code, count_call(job, site));
   const std::string name = object_library_name(job, site, sources, code);
   const bool was_built =
       !statement.ran() || std::ranges::any_of(site.compiles, &project::Compile::made);
@@ -94,6 +149,7 @@ void make_object_library(Job& job, const Site& site) {
 }  // namespace
 
 void translate_objects(Job& job, const Site& site) {
+  if (site.kind == Site::Kind::objects) refuse_later_definitions(job, site);
   if (site.kind == Site::Kind::wrapped || shares_sources_with_target(site)) {
     hand_over_sources(job, site);
   } else {

@@ -8,8 +8,14 @@ namespace cuweld::migrate {
 // versions.cpp: asks for a CMake that has the CUDA language, and drops policies that are gone.
 void raise_versions(Job& job);
 
-// language.cpp: decides where the language is enabled.
+// enabling.cpp: decides where the language is enabled.
 void plan_enabling(Job& job);
+
+// Whether some site may run where the project has not enabled the language itself.
+bool needs_language(const Job& job);
+
+// Whether a load of FindCUDA always comes after another, which has done all that there is to do.
+bool is_repeated_load(const Job& job, const Statement& load);
 
 // switches.cpp: CUDA_SEPARABLE_COMPILATION and the other variables that FindCUDA reads.
 void translate_switches(Job& job);

@@ -6,10 +6,9 @@ namespace cuweld::migrate {
 
 bool names_converted_target(const Job& job, const Statement& statement, std::size_t index) {
   return std::ranges::any_of(job.sites, [&](const Site& site) {
-    if (!statement.ran()) {
-      return site.target && site.target->text == statement.text(index) &&
-             !statement.excludes(*site.statement);
-    }
+    const bool is_spelt_alike = site.target && site.target->text == statement.text(index) &&
+                                !statement.excludes(*site.statement);
+    if (is_spelt_alike && (!statement.ran() || site.compiles.empty())) return true;
     return !site.compiles.empty() && std::ranges::any_of(statement.runs, [&](const auto* run) {
       return index < run->arguments.size() &&
              os::has(site.targets, job.project.target(run->arguments[index]));

@@ -8,8 +8,8 @@
 
 namespace cuweld::migrate {
 
-// Whether an argument names a target that gets CUDA files by the migration. For a statement that
-// did not run, it has to be spelt as at the target's site.
+// Whether an argument names a target that gets CUDA files by the migration. Where the statement
+// or the site did not run, both have to spell it alike.
 bool names_converted_target(const Job& job, const Statement& statement, std::size_t index);
 
 // One property in a set_target_properties() or set_property(TARGET).

@@ -10,20 +10,23 @@ namespace {
 
 // Whether the statement runs only if the toolkit was found, as an imported target needs.
 bool has_toolkit(const Job& job, const Statement& statement) {
-  const auto stands_beside = [&](const Statement& other) {
-    return other.file == statement.file && (!other.opener || statement.is_within(*other.opener)) &&
-           (other.opener == statement.opener || other.command < statement.command);
+  const Visits loads = job.flow.visits(job.survey.loads());
+  const Visits sites = job.flow.visits(job.site_statements());
+  const auto tests_for_it = [](const Visit* condition) {
+    return condition->statement->arguments().size() == 1 &&
+           condition->statement->text(0) == "CUDA_FOUND" &&
+           condition->statement->name().ends_with("if");
   };
-  const auto is_sure = [&](const Statement* load) {
-    const bool is_at_top = !load->opener && load->ran() && !load->runs.front()->caller;
-    return load->has("REQUIRED") && (is_at_top || stands_beside(*load));
+  const auto has_it = [&](const Visit* visit) {
+    const bool is_found =
+        std::ranges::any_of(visit->conditions, tests_for_it) ||
+        std::ranges::any_of(sites, [&](const Visit* site) { return site->runs_with(*visit); });
+    return std::ranges::any_of(loads, [&](const Visit* load) {
+      return visit->is_below(load->directory) &&
+             (is_found || (load->statement->has("REQUIRED") && load->runs_with(*visit)));
+    });
   };
-  for (const Statement* block = statement.opener; block; block = block->opener) {
-    if (block->arguments().size() == 1 && block->text(0) == "CUDA_FOUND") return true;
-  }
-  return std::ranges::any_of(job.survey.loads(), is_sure) ||
-         std::ranges::any_of(job.sites,
-                             [&](const Site& site) { return stands_beside(*site.statement); });
+  return job.flow.knows({&statement}) && std::ranges::all_of(job.flow.visits(statement), has_it);
 }
 
 // Whether a target may stand where a library's path did.

@@ -1,11 +1,13 @@
 #include "migrate/rewrite/rewrite.h"
 
+#include "migrate/rewrite/host_flags.h"
 #include "migrate/rewrite/passes.h"
 
 namespace cuweld::migrate {
 
 Rewrite rewrite(const Original& original, const Choices& choices) {
-  Job job{original, choices, find_sites(original.survey, original.project)};
+  Job job{original, choices, find_sites(original.survey, original.project),
+          find_configurations(original.survey, original.project)};
   raise_versions(job);
   plan_enabling(job);
   translate_switches(job);
@@ -35,6 +37,7 @@ Rewrite rewrite(const Original& original, const Choices& choices) {
   result.flags_variable = job.sites.empty()       ? "CUDA_NVCC_FLAGS"
                           : job.flag_list.empty() ? "CMAKE_CUDA_FLAGS"
                                                   : job.flag_list;
+  result.build_types = configurations_with_flags(job);
   return result;
 }
 

@@ -27,7 +27,8 @@ void sort_arguments(Site& site, std::size_t first) {
   for (std::size_t i = first; i < statement.arguments().size(); ++i) {
     const listfile::Argument* argument = &statement.arguments()[i];
     const std::vector<std::string> values = values_of(statement, i);
-    const auto configuration = std::ranges::find(configurations(), argument->text, os::upper_case);
+    const auto configuration =
+        std::ranges::find(standard_configurations(), argument->text, os::upper_case);
     if (!values.empty() && std::ranges::all_of(values, is_target_keyword)) {
       site.keywords.push_back(argument);
     } else if (argument->text == "OPTIONS") {
@@ -36,7 +37,7 @@ void sort_arguments(Site& site, std::size_t first) {
     } else if (site.options.empty()) {
       site.sources.push_back(argument);
       site.has_hidden_options |= os::has(values, "OPTIONS");
-    } else if (configuration != configurations().end()) {
+    } else if (configuration != standard_configurations().end()) {
       site.option_keywords.push_back(argument);
       site.options.push_back({*configuration});
     } else {
@@ -44,6 +45,31 @@ void sort_arguments(Site& site, std::size_t first) {
     }
   }
   std::erase_if(site.options, [](const Site::Options& each) { return each.arguments.empty(); });
+}
+
+Statements calls_of(const Survey& survey, const Statement& function) {
+  const std::string name = os::lower_case(std::string(function.text(0)));
+  Statements calls;
+  for (const Statement& statement : survey.statements()) {
+    if (statement.name() == name) calls.push_back(&statement);
+  }
+  return calls;
+}
+
+// Whether OPTIONS is in a list among the sources, or among the arguments of the function around.
+bool may_be_given_options(const Survey& survey, const Site& site) {
+  const Statement* function = site.statement->opener;
+  while (function && !os::is_one_of(function->name(), {"function", "macro"})) {
+    function = function->opener;
+  }
+  return std::ranges::any_of(site.sources, [&](const listfile::Argument* source) {
+    const std::string& text = source->text;
+    if (!text.starts_with("${") || !text.ends_with('}')) return false;
+    const Statements givers = function && os::is_one_of(text, {"${ARGN}", "${ARGV}"})
+                                  ? calls_of(survey, *function)
+                                  : survey.assignments(text.substr(2, text.size() - 3));
+    return std::ranges::any_of(givers, [](const Statement* each) { return each->has("OPTIONS"); });
+  });
 }
 
 Site site_of(const Statement& statement) {
@@ -70,8 +96,36 @@ Site site_of(const Statement& statement) {
 
 }  // namespace
 
-const std::vector<std::string>& configurations() {
+const std::vector<std::string>& standard_configurations() {
   static const std::vector<std::string> all{"Debug", "Release", "RelWithDebInfo", "MinSizeRel"};
+  return all;
+}
+
+std::string suffix_of(const std::string& configuration) {
+  return configuration.empty() ? "" : "_" + os::upper_case(configuration);
+}
+
+std::vector<std::string> find_configurations(const Survey& survey,
+                                             const project::Project& project) {
+  std::vector<std::string> all = standard_configurations();
+  const auto add = [&](const std::string& name) {
+    if (!name.empty() && std::ranges::count(all, suffix_of(name), suffix_of) == 0) {
+      all.push_back(name);
+    }
+  };
+  add(project.configuration());
+  for (const std::string_view prefix : {"CUDA_NVCC_FLAGS_", "CMAKE_CXX_FLAGS_"}) {
+    for (const std::string& variable : survey.variables_starting_with(prefix)) {
+      // One that only goes into the general flags is a helper of the project's.
+      const auto is_general = [&](const Use& use) {
+        return use.statement->has(prefix.substr(0, prefix.size() - 1));
+      };
+      if (!variable.ends_with("_INIT") && !survey.assignments(variable).empty() &&
+          std::ranges::none_of(survey.uses(variable), is_general)) {
+        add(variable.substr(prefix.size()));
+      }
+    }
+  }
   return all;
 }
 
@@ -82,6 +136,7 @@ std::vector<Site> find_sites(const Survey& survey, const project::Project& proje
                      "cuda_compile_cubin", "cuda_compile_fatbin", "cuda_wrap_srcs"})) {
     if (statement->arguments().size() < (statement->name() == "cuda_wrap_srcs" ? 3 : 1)) continue;
     Site& site = sites.emplace_back(site_of(*statement));
+    site.has_hidden_options |= may_be_given_options(survey, site);
     for (const project::Compile& compile : project.compiles()) {
       if (compile.by_findcuda && compile.custom &&
           survey.statement_of(*compile.custom) == statement) {

@@ -35,7 +35,7 @@ struct Site {
   Arguments keywords;  // STATIC, WIN32 and the like, which FindCUDA takes anywhere.
   std::vector<Options> options;
   Arguments option_keywords;
-  bool has_hidden_options = false;  // OPTIONS came out of a variable.
+  bool has_hidden_options = false;  // OPTIONS came out of a variable, or may.
 
   std::vector<const project::Compile*> compiles;
   std::vector<const project::Target*> targets;  // Those that it made, or that hold its objects.
@@ -45,7 +45,13 @@ struct Site {
 
 std::vector<Site> find_sites(const Survey& survey, const project::Project& project);
 
-// The configurations that FindCUDA knows, as CMake spells them.
-const std::vector<std::string>& configurations();
+// The configurations that FindCUDA always knows, as CMake spells them.
+const std::vector<std::string>& standard_configurations();
+
+// Those, and the ones that the project has flags for.
+std::vector<std::string> find_configurations(const Survey& survey, const project::Project& project);
+
+// "_RELEASE" for "Release", and nothing for nothing.
+std::string suffix_of(const std::string& configuration);
 
 }  // namespace cuweld::migrate

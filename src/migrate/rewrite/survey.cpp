@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "migrate/rewrite/included_files.h"
 #include "os/shared_files.h"
 #include "os/text.h"
 #include "project/origin.h"
@@ -24,6 +25,14 @@ bool is_load(const listfile::Command& command) {
   const std::string first = first_argument(command);
   return (command.name == "find_package" && first == "CUDA") ||
          (command.name == "include" && fs::path(first).stem() == "FindCUDA");
+}
+
+bool is_use_of_findcuda(const listfile::Command& command) {
+  return is_load(command) ||
+         os::starts_with_one_of(command.name, {"cuda_add_", "cuda_compile", "cuda_wrap_srcs"}) ||
+         std::ranges::any_of(command.arguments, [](const listfile::Argument& argument) {
+           return argument.text.starts_with("CUDA_NVCC_FLAGS");
+         });
 }
 
 // A copy may go by any name, so it is also known by the macro at its heart.
@@ -78,18 +87,15 @@ bool Statement::excludes(const Statement& other) const {
   });
 }
 
-bool Statement::is_conditional() const {
-  return opener && (opener->name() == "if" || opener->is_conditional());
-}
-
 bool Use::is_whole_list() const {
   return kind == Kind::reference && argument->kind == listfile::TokenKind::unquoted &&
          argument->span.size() == span.size() + 3;
 }
 
 Survey::Survey(const fs::path& folder, const project::Project* project)
-    : folder_(fs::canonical(folder)) {
+    : folder_(fs::canonical(folder)), top_(fs::weakly_canonical(folder_ / "CMakeLists.txt")) {
   read_folder(folder_);
+  read_file(top_);
   std::set<fs::path> executed;
   if (project) {
     for (const auto& [name, script] : project->trace().scripts()) {
@@ -105,7 +111,10 @@ Survey::Survey(const fs::path& folder, const project::Project* project)
   }
   set_aside_separate_projects(executed);
   for (const auto& [path, file] : files_) add_statements(file);
+  if (!project::is_within(top_, folder_)) search_outside(top_);
+  add_included_files(executed);
   if (project) add_runs(*project);
+  add_traced_inclusions();
 }
 
 void Survey::read_folder(const fs::path& folder) {
@@ -143,7 +152,7 @@ void Survey::set_aside_separate_projects(const std::set<fs::path>& executed) {
   for (const auto& [path, file] : files_) {
     for (const listfile::Command& command : file.commands()) {
       if (is_load(command)) loaders.insert(path);
-      if (command.name == "project" && !executed.contains(path))
+      if (command.name == "project" && !executed.contains(path) && path != top_)
         projects.insert(path.parent_path());
       if (command.name != "add_subdirectory") continue;
       added.insert(project::resolved(first_argument(command), "/").filename());
@@ -170,6 +179,52 @@ void Survey::add_statements(const listfile::File& file) {
     }
     if (is_definition(command)) defined_commands_.insert(os::lower_case(first_argument(command)));
     for (const listfile::Argument& argument : command.arguments) add_uses(statement, argument);
+  }
+}
+
+// These may be links, or hidden, or have any name. The statements grow meanwhile.
+void Survey::add_included_files(const std::set<fs::path>& executed) {
+  for (std::size_t i = 0; i != statements_.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    const Statement& statement = statements_[i];
+    for (const fs::path& path : included_files(*this, *statement.file, *statement.command)) {
+      if (!project::is_within(path, folder_)) search_outside(path);
+      const bool is_new = !files_.contains(path);
+      read_file(path);
+      const auto file = files_.find(path);
+      if (file == files_.end()) continue;
+      if (is_new) add_statements(file->second);
+      separate_projects_.erase(path.parent_path());
+      // Which of the files that ran a variable led to, the trace knows better.
+      const bool is_guess = statement.text(0).ends_with('}') && executed.contains(path);
+      if (is_guess) continue;
+      inclusions_[&statement].push_back({&file->second, statement.name() == "add_subdirectory"});
+    }
+  }
+}
+
+void Survey::search_outside(const fs::path& path) {
+  if (!outside_files_.insert(path).second) return;
+  const listfile::File file(path, os::try_read(path).value_or(""));
+  if (is_copy_of_a_module(file)) return;
+  const auto use = std::ranges::find_if(file.commands(), is_use_of_findcuda);
+  if (use != file.commands().end()) outside_uses_.push_back({path, use->line});
+  for (const listfile::Command& command : file.commands()) {
+    for (const fs::path& next : included_files(*this, file, command)) {
+      if (!project::is_within(next, folder_)) search_outside(next);
+    }
+  }
+}
+
+void Survey::add_traced_inclusions() {
+  for (const Statement& first : statements_) {
+    if (first.command != first.file->commands().data()) continue;
+    for (const project::Call* run : first.runs) {
+      const Statement* caller = run->caller ? statement_of(*run->caller) : nullptr;
+      const Inclusion inclusion{first.file, run->script == run->directory->script};
+      if (caller && !os::has(inclusions_[caller], inclusion)) {
+        inclusions_[caller].push_back(inclusion);
+      }
+    }
   }
 }
 
@@ -207,9 +262,8 @@ void Survey::add_uses(const Statement& statement, const listfile::Argument& argu
   }
 }
 
-std::vector<const Statement*> Survey::named(
-    std::initializer_list<std::string_view> commands) const {
-  std::vector<const Statement*> found;
+Statements Survey::named(std::initializer_list<std::string_view> commands) const {
+  Statements found;
   for (const Statement& statement : statements_) {
     if (!os::is_one_of(statement.name(), commands)) continue;
     const bool is_own_command = statement.ran()
@@ -221,12 +275,26 @@ std::vector<const Statement*> Survey::named(
   return found;
 }
 
-std::vector<const Statement*> Survey::loads() const {
-  std::vector<const Statement*> found;
+Statements Survey::loads() const {
+  Statements found;
   for (const Statement& statement : statements_) {
     if (is_load(*statement.command)) found.push_back(&statement);
   }
   return found;
+}
+
+const std::vector<Inclusion>& Survey::inclusions(const Statement& statement) const {
+  static const std::vector<Inclusion> none;
+  const auto found = inclusions_.find(&statement);
+  return found == inclusions_.end() ? none : found->second;
+}
+
+bool Survey::may_enable(bool (*is_language)(std::string_view)) const {
+  return std::ranges::any_of(named({"project", "enable_language"}), [&](const Statement* each) {
+    const std::ptrdiff_t names = each->name() == "project" && !each->arguments().empty() ? 1 : 0;
+    return std::any_of(each->arguments().begin() + names, each->arguments().end(),
+                       [&](const auto& argument) { return is_language(argument.text); });
+  });
 }
 
 const project::Call* Survey::run_behind(const project::Call& call) const {
@@ -246,8 +314,8 @@ const std::vector<Use>& Survey::uses(std::string_view variable) const {
   return found == uses_.end() ? none : found->second;
 }
 
-std::vector<const Statement*> Survey::assignments(std::string_view variable) const {
-  std::vector<const Statement*> found;
+Statements Survey::assignments(std::string_view variable) const {
+  Statements found;
   for (const Use& use : uses(variable)) {
     if (use.kind == Use::Kind::assignment) found.push_back(use.statement);
   }

@@ -12,6 +12,7 @@
 
 #include "listfile/syntax.h"
 #include "project/project.h"
+#include "report/finding.h"
 
 namespace cuweld::migrate {
 
@@ -34,8 +35,16 @@ struct Statement {
   bool is_within(const Statement& block) const;
   // Whether the two lie in different branches of one if().
   bool excludes(const Statement& other) const;
+};
 
-  bool is_conditional() const;  // Whether an if() of its own file surrounds it.
+using Statements = std::vector<const Statement*>;
+
+// A file that a statement brings in, or may.
+struct Inclusion {
+  const listfile::File* file;
+  bool is_directory;
+
+  bool operator==(const Inclusion&) const = default;
 };
 
 // A place where a variable's name stands.
@@ -65,13 +74,19 @@ class Survey {
   Survey& operator=(const Survey&) = delete;
 
   const std::filesystem::path& folder() const { return folder_; }
+  const std::filesystem::path& top() const { return top_; }  // The file behind CMakeLists.txt.
   const std::deque<Statement>& statements() const { return statements_; }
 
   // Calls of a command that the project itself defines under such a name are not among them.
-  std::vector<const Statement*> named(std::initializer_list<std::string_view> commands) const;
+  Statements named(std::initializer_list<std::string_view> commands) const;
 
   // find_package(CUDA) and include(FindCUDA).
-  std::vector<const Statement*> loads() const;
+  Statements loads() const;
+
+  const std::vector<Inclusion>& inclusions(const Statement& statement) const;
+
+  // Whether some project() or enable_language() names a language that passes a test.
+  bool may_enable(bool (*is_language)(std::string_view)) const;
 
   // The statement of a call, or else of its nearest caller that has one. Null if none has.
   const Statement* statement_of(const project::Call& call) const;
@@ -80,7 +95,7 @@ class Survey {
   const project::Call* run_behind(const project::Call& call) const;
 
   const std::vector<Use>& uses(std::string_view variable) const;
-  std::vector<const Statement*> assignments(std::string_view variable) const;
+  Statements assignments(std::string_view variable) const;
   std::vector<std::string> variables_starting_with(std::string_view prefix) const;
 
   // The inputs of configure_file(), by their paths.
@@ -90,19 +105,29 @@ class Survey {
   const std::set<std::filesystem::path>& vendored() const { return vendored_; }
   const std::set<std::filesystem::path>& separate_projects() const { return separate_projects_; }
 
+  // The uses of FindCUDA in files that the project may bring in from outside its folder.
+  const std::vector<report::Place>& outside_uses() const { return outside_uses_; }
+
  private:
   void read_folder(const std::filesystem::path& folder);
   void read_file(const std::filesystem::path& path);
   void set_aside_separate_projects(const std::set<std::filesystem::path>& executed);
   void add_statements(const listfile::File& file);
+  void add_included_files(const std::set<std::filesystem::path>& executed);
+  void search_outside(const std::filesystem::path& path);
   void add_runs(const project::Project& project);
+  void add_traced_inclusions();
   void add_uses(const Statement& statement, const listfile::Argument& argument);
 
   std::filesystem::path folder_;
+  std::filesystem::path top_;
   std::map<std::filesystem::path, listfile::File> files_;
   std::map<std::filesystem::path, std::string> templates_;
   std::set<std::filesystem::path> vendored_;
   std::set<std::filesystem::path> separate_projects_;
+  std::set<std::filesystem::path> outside_files_;
+  std::vector<report::Place> outside_uses_;
+  std::map<const Statement*, std::vector<Inclusion>> inclusions_;
   std::set<std::string, std::less<>> defined_commands_;
   std::deque<Statement> statements_;
   std::map<const project::Call*, const Statement*> by_run_;

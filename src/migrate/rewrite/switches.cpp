@@ -1,23 +1,11 @@
 #include <fmt/format.h>
 
 #include "migrate/rewrite/passes.h"
+#include "migrate/rewrite/variation.h"
 #include "os/text.h"
 
 namespace cuweld::migrate {
 namespace {
-
-// Whether the user is meant to change it, from the command line.
-bool is_option(const Statement* statement) {
-  return statement->name() == "option" ||
-         (statement->has("CACHE") && !statement->has("FORCE") && !statement->has("INTERNAL"));
-}
-
-// FindCUDA has put its own default into the cache by then.
-bool comes_too_late(const Job& job, const Statement* option) {
-  return option->ran() && std::ranges::any_of(job.survey.loads(), [&](const Statement* load) {
-           return load->ran() && load->runs.front()->index < option->runs.front()->index;
-         });
-}
 
 bool is_read(const Job& job, std::string_view variable) {
   return job.survey.is_in_a_template(variable) ||
@@ -32,18 +20,38 @@ void drop_switch(Job& job, std::string_view variable) {
   for (const Statement* statement : job.survey.assignments(variable)) job.editor.remove(*statement);
 }
 
-// An option keeps its name, which users' scripts know, and is handed on.
+// A switch that stays keeps the default that FindCUDA gave it.
+void keep_switch(Job& job, std::string_view variable, std::string_view help, bool is_on) {
+  job.after_finding.push_back(
+      fmt::format("option({} \"{}\" {})", variable, help, is_on ? "ON" : "OFF"));
+}
+
 void rename_switch(Job& job, const std::string& variable) {
-  const std::vector<const Statement*> assignments = job.survey.assignments(variable);
-  if (assignments.empty()) return;
-  if (std::ranges::none_of(assignments, is_option)) {
-    for (const Use& use : job.survey.uses(variable)) {
-      if (use.kind != Use::Kind::other) job.editor.rename_variable(use, "CMAKE_" + variable);
-    }
-    return;
+  if (job.survey.assignments(variable).empty()) return;
+  for (const Use& use : job.survey.uses(variable)) {
+    if (use.kind != Use::Kind::other) job.editor.rename_variable(use, "CMAKE_" + variable);
   }
+}
+
+void choose_separability(Job& job) {
+  const std::string variable = "CUDA_SEPARABLE_COMPILATION";
+  const Statements assignments = job.survey.assignments(variable);
+  if (!varies(job, variable) && (assignments.empty() || !job.has_native_compiles())) {
+    return rename_switch(job, variable);
+  }
+  if (std::ranges::any_of(assignments, is_option)) {
+    keep_switch(job, variable, "Compile relocatable device code", false);
+  }
+  job.properties.push_back(fmt::format("{0} \"${{{0}}}\"", variable));
+}
+
+// An option keeps its name, which users' scripts know, and is handed on.
+void choose_host_compiler(Job& job) {
+  const std::string variable = "CUDA_HOST_COMPILER";
+  const Statements assignments = job.survey.assignments(variable);
+  if (std::ranges::none_of(assignments, is_option)) return rename_switch(job, variable);
   for (const Statement* statement : assignments) {
-    if (is_option(statement) && comes_too_late(job, statement)) {
+    if (is_option(statement) && follows_a_load(job, *statement)) {
       job.editor.note(*statement, "this default had no effect after FindCUDA's own, and has none");
     } else {
       job.editor.insert_after(*statement, {fmt::format("set(CMAKE_{0} ${{{0}}})", variable)});
@@ -51,14 +59,20 @@ void rename_switch(Job& job, const std::string& variable) {
   }
 }
 
+// FindCUDA reads this one as it is loaded.
 void choose_runtime(Job& job) {
   constexpr std::string_view variable = "CUDA_USE_STATIC_CUDA_RUNTIME";
-  const std::vector<const Statement*> assignments = job.survey.assignments(variable);
   const std::string shared = "set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)";
-  if (std::ranges::any_of(assignments, [&](const Statement* statement) {
-        return statement->ran() && is_option(statement) && !comes_too_late(job, statement);
-      })) {
+  const Visits loads = job.flow.visits(job.survey.loads());
+  const auto is_fixed = [&](const Statement* statement) {
+    const Visits& visits = job.flow.visits(*statement);
+    return !is_option(statement) && !os::contains(statement->text(1), "$") && visits.size() == 1 &&
+           std::ranges::all_of(loads,
+                               [&](const Visit* load) { return visits[0]->dominates(*load); });
+  };
+  if (!std::ranges::all_of(job.survey.assignments(variable), is_fixed)) {
     job.runtime = "${CUDA_LIBRARIES}";
+    keep_switch(job, variable, "Link the CUDA runtime statically", true);
     append(job.after_finding,
            {"if(CUDA_USE_STATIC_CUDA_RUNTIME)", "\tset(CUDA_LIBRARIES CUDA::cudart_static)",
             "else()", "\tset(CUDA_LIBRARIES CUDA::cudart)", "\t" + shared, "endif()"});
@@ -75,19 +89,45 @@ void choose_runtime(Job& job) {
     job.runtime = "${CUDA_LIBRARIES}";
   }
   drop_switch(job, variable);
-  for (const Statement* statement : assignments) {
-    if (statement->ran()) continue;
-    job.editor.cannot_translate(*statement, "this branch chose another runtime",
-                                "set CMAKE_CUDA_RUNTIME_LIBRARY, and link its CUDA:: target");
+}
+
+// Whether FindCUDA is sure to compile the files that a statement gives a format.
+bool is_for_a_site(const Job& job, const Statement& statement) {
+  const std::string_view files = statement.text(statement.name() == "set_property" ? 1 : 0);
+  const auto compiles_them = [&](const Site& site) {
+    const Visits& own = job.flow.visits(statement);
+    const Visits& its = job.flow.visits(*site.statement);
+    return site.kind != Site::Kind::modules && site.statement->has(files) && own.size() == 1 &&
+           its.size() == 1 && own[0]->dominates(*its[0]) && its[0]->runs_with(*own[0]);
+  };
+  return std::ranges::any_of(job.sites, compiles_them);
+}
+
+// LANGUAGE CUDA also holds in a target that is made without FindCUDA, as in a build for the CPU.
+void translate_formats(Job& job) {
+  std::vector<Use> uses = job.survey.uses("CUDA_SOURCE_PROPERTY_FORMAT");
+  std::erase_if(uses, [](const Use& use) { return !use.statement->name().starts_with("set_"); });
+  for (const Use& use : uses) {
+    const Statement& statement = *use.statement;
+    const std::size_t next = statement.index_of(*use.argument) + 1;
+    if (statement.text(next) != "OBJ") {
+      job.editor.cannot_translate(statement, "a source file has a format other than OBJ",
+                                  "give the file to cuda_compile_ptx(), cuda_compile_cubin() or "
+                                  "cuda_compile_fatbin(), and migrate again");
+    } else if (is_for_a_site(job, statement)) {
+      job.editor.rename_variable(use, "LANGUAGE");
+      job.editor.replace(statement, statement.arguments()[next].inside, "CUDA");
+    } else {
+      job.sites_set_language = true;
+    }
   }
 }
 
 void choose_link_keyword(Job& job) {
   constexpr std::string_view variable = "CUDA_LINK_LIBRARIES_KEYWORD";
-  const std::vector<const Statement*> assignments = job.survey.assignments(variable);
   std::set<std::string> keywords;
   for (const project::Call* run : job.object_runs()) keywords.insert(job.value(*run, variable));
-  if (keywords.size() > 1 || !std::ranges::all_of(assignments, &Statement::ran)) {
+  if (varies(job, variable) || (keywords.empty() && !job.survey.assignments(variable).empty())) {
     job.link_keyword = "${CUDA_LINK_LIBRARIES_KEYWORD} ";
     return;
   }
@@ -101,31 +141,30 @@ void translate_switches(Job& job) {
   choose_runtime(job);
   if (job.sites.empty()) return;
   choose_link_keyword(job);
-  rename_switch(job, "CUDA_SEPARABLE_COMPILATION");
-  rename_switch(job, "CUDA_HOST_COMPILER");
+  choose_separability(job);
+  choose_host_compiler(job);
+  if (constexpr std::string_view variable = "CUDA_PROPAGATE_HOST_FLAGS"; varies(job, variable)) {
+    keep_switch(job, variable, "Give the host code of CUDA files the C++ flags", true);
+  } else {
+    drop_switch(job, variable);
+  }
+  if (constexpr std::string_view variable = "CUDA_HOST_COMPILATION_CPP"; varies(job, variable)) {
+    for (const Statement* statement : job.survey.assignments(variable)) {
+      if (project::Value{std::string(statement->text(1))}.is_true()) continue;
+      job.editor.cannot_translate(*statement, "this may have some targets take the flags of C",
+                                  "take it out, or set it for all targets, and migrate again");
+    }
+  }
   // What these did, the other passes read from their values.
   for (const char* variable :
        {"CUDA_64_BIT_DEVICE_CODE", "CUDA_ATTACH_VS_BUILD_RULE_TO_CUDA_FILE", "CUDA_BUILD_CUBIN",
-        "CUDA_BUILD_EMULATION", "CUDA_HOST_COMPILATION_CPP", "CUDA_PROPAGATE_HOST_FLAGS",
-        "CUDA_VERBOSE_BUILD"}) {
+        "CUDA_BUILD_EMULATION", "CUDA_HOST_COMPILATION_CPP", "CUDA_VERBOSE_BUILD"}) {
     drop_switch(job, variable);
   }
   if (std::ranges::count(job.sites, Site::Kind::modules, &Site::kind) == 0) {
     drop_switch(job, "CUDA_GENERATED_OUTPUT_DIR");
   }
-
-  for (const Use& use : job.survey.uses("CUDA_SOURCE_PROPERTY_FORMAT")) {
-    const Statement& statement = *use.statement;
-    const std::size_t next = statement.index_of(*use.argument) + 1;
-    if (statement.name().starts_with("set_") && statement.text(next) == "OBJ") {
-      job.editor.rename_variable(use, "LANGUAGE");
-      job.editor.replace(statement, statement.arguments()[next].inside, "CUDA");
-    } else if (statement.name().starts_with("set_")) {
-      job.editor.cannot_translate(statement, "a source file has a format other than OBJ",
-                                  "give the file to cuda_compile_ptx(), cuda_compile_cubin() or "
-                                  "cuda_compile_fatbin(), and migrate again");
-    }
-  }
+  translate_formats(job);
 }
 
 }  // namespace cuweld::migrate

@@ -4,6 +4,7 @@
 
 #include "migrate/rewrite/flag_variables.h"
 #include "migrate/rewrite/host_flags.h"
+#include "migrate/rewrite/variation.h"
 #include "os/text.h"
 
 namespace cuweld::migrate {
@@ -13,46 +14,63 @@ const project::Call* first_run(const Site& site) {
   return site.statement->ran() ? site.statement->runs.front() : nullptr;
 }
 
-bool is_separable(const Job& job, const Site& site) {
+// "ON", a reference to the variable if it varies, or nothing.
+std::string separability(const Job& job, const Site& site) {
+  constexpr std::string_view variable = "CUDA_SEPARABLE_COMPILATION";
+  if (varies(job, variable)) return "\"${CUDA_SEPARABLE_COMPILATION}\"";
   const project::Call* run = first_run(site);
-  if (run) return job.is_on(*run, "CUDA_SEPARABLE_COMPILATION");
-  return !job.survey.assignments("CUDA_SEPARABLE_COMPILATION").empty();
+  return (run ? job.is_on(*run, variable) : !job.survey.assignments(variable).empty()) ? "ON" : "";
 }
 
 // A target of CUDA files alone would be linked without the flags of C++ and the toolkit's run path.
 bool needs_cxx_linker(const Job& job, const Site& site) {
   if (site.kind == Site::Kind::objects) return false;
-  if (!site.statement->ran()) return !host_flags_at(job, nullptr).empty();
-  return std::ranges::any_of(site.targets, [&](const project::Target* target) {
-    if (!target->link ||
-        std::ranges::count(target->compiles, "CXX", &project::Compile::language) > 0) {
-      return false;
-    }
-    const auto is_shared_library = [](const std::string& word) { return word.ends_with(".so"); };
-    return !host_flags_at(job, first_run(site)).empty() ||
-           std::ranges::any_of(target->link->arguments, is_shared_library) ||
-           std::ranges::any_of(target->link->arguments,
-                               [](const auto& word) { return word.starts_with("-lcu"); });
-  });
+  const auto is_cxx_file = [](const listfile::Argument* source) {
+    return os::is_one_of(std::filesystem::path(source->text).extension().string(),
+                         {".cc", ".cpp", ".cxx"});
+  };
+  if (std::ranges::any_of(site.sources, is_cxx_file) &&
+      job.survey.uses("CUDA_SOURCE_PROPERTY_FORMAT").empty()) {
+    return false;
+  }
+  const auto links_later = [&](const Statement* link) {
+    return !link->ran() && site.target && link->text(0) == site.target->text;
+  };
+  const auto needs_it = [](const std::string& word) {
+    return word.ends_with(".so") || word.starts_with("-lcu") || word == "-rdynamic";
+  };
+  return has_cxx_flags(job) || job.choices.flags_for_each_target ||
+         std::ranges::any_of(job.survey.named({"target_link_libraries"}), links_later) ||
+         std::ranges::any_of(site.targets, [&](const project::Target* target) {
+           return target->link && std::ranges::any_of(target->link->arguments, needs_it);
+         });
 }
 
-bool is_static_library(const Site& site) {
-  if (!site.statement->ran()) {
-    return site.kind == Site::Kind::library && !site.statement->has("SHARED");
+bool may_be_static_library(const Site& site) {
+  if (site.kind == Site::Kind::library) {
+    return !site.statement->has("SHARED") && !site.statement->has("MODULE");
   }
-  return site.kind != Site::Kind::objects &&
-         std::ranges::count(site.targets, project::TargetType::static_library,
-                            &project::Target::type) > 0;
+  return site.kind == Site::Kind::wrapped &&
+         (!site.statement->ran() ||
+          std::ranges::count(site.targets, project::TargetType::static_library,
+                             &project::Target::type) > 0);
 }
 
-std::string for_cuda(const Job& job, const std::string& configuration, const std::string& option) {
-  std::string condition = "$<COMPILE_LANGUAGE:CUDA>";
-  if (configuration == "Debug" && job.project.configuration().empty()) {
-    condition = fmt::format("$<AND:{},$<OR:$<CONFIG:Debug>,$<CONFIG:>>>", condition);
-  } else if (!configuration.empty()) {
-    condition = fmt::format("$<AND:{},$<CONFIG:{}>>", condition, configuration);
+// The conditions of a generator expression that holds in a configuration, or in all.
+Code in_configuration(const Job& job, const std::string& configuration) {
+  if (configuration.empty()) return {};
+  if (configuration == "Debug" && may_lack_build_type(job)) {
+    return {"$<OR:$<CONFIG:Debug>,$<CONFIG:>>"};
   }
-  return fmt::format("\"$<{}:{}>\"", condition, option);
+  return {fmt::format("$<CONFIG:{}>", configuration)};
+}
+
+std::string for_cuda(Code conditions, const std::string& option) {
+  conditions.insert(conditions.begin(), "$<COMPILE_LANGUAGE:CUDA>");
+  return fmt::format(
+      "\"$<{}:{}>\"",
+      conditions.size() == 1 ? conditions[0] : fmt::format("$<AND:{}>", fmt::join(conditions, ",")),
+      option);
 }
 
 // Flags as one option. SHELL: keeps CMake from merging the repeated words among them.
@@ -68,10 +86,12 @@ std::string as_option(const Job& job, const Site& site, const Flags& flags,
   const std::string variable =
       "cuda_options" + (configuration.empty() ? "" : "_" + os::lower_case(configuration));
   code.push_back(fmt::format("string(JOIN \" \" {} {})", variable, as_arguments(flags)));
-  const bool has_inner_quotes = std::ranges::any_of(site.compiles, [](const auto* compile) {
-    return std::ranges::any_of(compile->arguments,
-                               [](const auto& word) { return os::contains(word, "=\""); });
-  });
+  const bool has_inner_quotes =
+      may_hold(job, flags_variable(configuration), "=\\\"") ||
+      std::ranges::any_of(site.compiles, [](const auto* compile) {
+        return std::ranges::any_of(compile->arguments,
+                                   [](const auto& word) { return os::contains(word, "=\""); });
+      });
   if (has_inner_quotes) {
     code.push_back(fmt::format(R"(string(REPLACE "\"" "\\\"" {0} "${{{0}}}"))", variable));
   }
@@ -86,7 +106,63 @@ Code call(const std::string& head, const Code& arguments) {
                                                              : block(head, arguments, ")");
 }
 
+// The options that hand the C++ flags on. `code` gains what has to come before.
+Code host_options(const Job& job, Code& code) {
+  Code options;
+  const auto add = [&](const std::string& configuration, const std::string& option) {
+    Code conditions = in_configuration(job, configuration);
+    if (varies(job, "CUDA_PROPAGATE_HOST_FLAGS")) {
+      conditions.emplace_back("$<BOOL:${CUDA_PROPAGATE_HOST_FLAGS}>");
+    }
+    options.push_back(for_cuda(conditions, option));
+  };
+  if (const std::string standard = standard_among_host_flags(job, code); !standard.empty()) {
+    add("", standard);
+  }
+  for (const auto& [configuration, variable] : host_flags(job)) {
+    add(configuration, "-Xcompiler=" + escaped_for_nvcc(job, variable, code));
+  }
+  return options;
+}
+
+// The value of the target's CUDA_ARCHITECTURES, or nothing. It may come out of `general`.
+std::string architectures_of(const Job& job, const Site& site, Flags& general) {
+  const bool has_others = std::ranges::any_of(site.options, [&](const Site::Options& options) {
+    const FlagKind none = [](std::string_view) { return false; };
+    return may_be_of_kind(*site.statement, options.arguments,
+                          options.configuration.empty() ? none : names_architecture);
+  });
+  if (!job.flags_keep_architectures && !has_others && !site.has_hidden_options) {
+    if (const auto list = take_architectures(general)) {
+      return listfile::literal(os::replace_all(*list, " ", ";"));
+    }
+  }
+  const bool cmake_would_add_some =
+      job.needs_architectures_for_each_target() ||
+      (!job.flags_keep_architectures && options_may_hold(site, names_architecture));
+  return cmake_would_add_some ? "OFF" : "";
+}
+
 }  // namespace
+
+Code source_languages(const Job& job, const std::string& sources) {
+  if (!job.sites_set_language) return {};
+  Code body{"get_source_file_property(cuda_format ${cuda_source} CUDA_SOURCE_PROPERTY_FORMAT)"};
+  append(body, block("if(cuda_format)",
+                     {"set_source_files_properties(${cuda_source} PROPERTIES LANGUAGE CUDA)"},
+                     "endif()"));
+  return block(fmt::format("foreach(cuda_source IN ITEMS {})", sources), body, "endforeach()");
+}
+
+// include_directories() also reaches the targets that were made before it, and outlives a function.
+std::string include_list(const Job& job) {
+  const bool needs_list =
+      std::ranges::any_of(job.survey.named({"cuda_include_directories"}), [&](const auto* each) {
+        return job.choices.flags_for_each_target || !reaches_every_site(job, *each) ||
+               std::ranges::any_of(job.flow.visits(*each), &Visit::is_in_a_function);
+      });
+  return needs_list ? "NVCC_INCLUDE_DIRECTORIES" : "";
+}
 
 Flags options_of(const Job& job, const Site& site, const std::string& configuration) {
   Flags flags;
@@ -109,63 +185,54 @@ std::string sources_of(const Job& job, const Site& site, Code& code) {
 }
 
 Flags flag_list_of(const Job& job, const Site& site, const std::string& configuration) {
-  const std::string suffix = configuration.empty() ? "" : "_" + os::upper_case(configuration);
-  const std::string variable = std::string(nvcc_flags) + suffix;
-  const bool has_flags = !job.survey.assignments(variable).empty() ||
-                         (first_run(site) && !job.value(*first_run(site), variable).empty());
+  const std::string variable = flags_variable(configuration);
+  const bool has_flags =
+      !job.survey.uses(variable).empty() ||
+      (!configuration.empty() && !job.survey.uses(std::string(nvcc_flags) + "_").empty()) ||
+      std::ranges::any_of(job.object_runs(),
+                          [&](const auto* run) { return !job.value(*run, variable).empty(); }) ||
+      (first_run(site) && !job.value(*first_run(site), variable).empty());
   if (job.flag_list.empty() || !has_flags) return {};
-  return {"${" + job.flag_list + suffix + "}"};
+  return {"${" + job.flag_list + suffix_of(configuration) + "}"};
 }
 
 Code target_settings(const Job& job, const Site& site, const std::string& target, Code properties) {
-  if (const auto found = job.properties.find(&site); found != job.properties.end()) {
-    append(properties, found->second);
-  }
+  append(properties, job.properties);
   if (needs_cxx_linker(job, site)) properties.emplace_back("LINKER_LANGUAGE CXX");
   // FindCUDA did each library's device link at once, and CMake would leave it to the consumer.
-  if (is_static_library(site) && is_separable(job, site)) {
-    properties.emplace_back("CUDA_RESOLVE_DEVICE_SYMBOLS ON");
+  const std::string separable = separability(job, site);
+  if (may_be_static_library(site) && !separable.empty()) {
+    properties.push_back("CUDA_RESOLVE_DEVICE_SYMBOLS " + separable);
   }
 
   Code code;
-  Code options;
-  if (!job.flag_list.empty()) {
-    for (const auto& [configuration, variable] : host_flags_at(job, first_run(site))) {
-      options.push_back(
-          for_cuda(job, configuration, "-Xcompiler=" + escaped_for_nvcc(job, variable, code)));
-    }
-  }
+  Code options = job.flag_list.empty() ? Code{} : host_options(job, code);
+  if (job.defines_nvcc_for_each_target) options.push_back(for_cuda({}, "-DNVCC"));
 
   Flags general = options_of(job, site, "");
-  const bool flags_have_some = job.flags_keep_architectures;
-  bool names_some =
-      std::ranges::any_of(site.statement->runs,
-                          [](const project::Call* run) {
-                            return std::ranges::any_of(run->arguments, names_architecture);
-                          }) ||
-      names_architecture(spaced(general));
-  if (const auto list = flags_have_some ? std::nullopt : take_architectures(general)) {
-    properties.push_back("CUDA_ARCHITECTURES " +
-                         listfile::literal(os::replace_all(*list, " ", ";")));
-    names_some = false;
-  } else if (flags_have_some ? job.has_native_compiles() : names_some) {
-    properties.emplace_back("CUDA_ARCHITECTURES OFF");
+  if (const std::string list = architectures_of(job, site, general); !list.empty()) {
+    properties.push_back("CUDA_ARCHITECTURES " + list);
   }
 
   Code link_options;
   Code everywhere{""};
-  append(everywhere, configurations());
+  append(everywhere, job.configurations);
   for (const std::string& configuration : everywhere) {
     Flags flags = flag_list_of(job, site, configuration);
     append(flags, configuration.empty() ? general : options_of(job, site, configuration));
     if (flags.empty()) continue;
     const std::string option = as_option(job, site, flags, configuration, code);
-    options.push_back(for_cuda(job, configuration, option));
+    options.push_back(for_cuda(in_configuration(job, configuration), option));
     // A device link gets CMAKE_CUDA_FLAGS, but no compile options.
-    if (configuration.empty() && is_separable(job, site) &&
-        (names_some || !job.flag_list.empty())) {
-      link_options.push_back(fmt::format("\"$<DEVICE_LINK:{}>\"", option));
-    }
+    if (separable.empty()) continue;
+    const std::string for_link = fmt::format("$<DEVICE_LINK:{}>", option);
+    link_options.push_back(configuration.empty()
+                               ? fmt::format("\"{}\"", for_link)
+                               : fmt::format("\"$<$<CONFIG:{}>:{}>\"", configuration, for_link));
+  }
+  if (const std::string list = include_list(job); !list.empty()) {
+    code.push_back(fmt::format("target_include_directories({} BEFORE PRIVATE {})", target,
+                               for_cuda({}, "${" + list + "}")));
   }
   append(code, call(fmt::format("set_target_properties({} PROPERTIES", target), properties));
   append(code, call(fmt::format("target_compile_options({} PRIVATE", target), options));

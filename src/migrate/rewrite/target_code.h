@@ -18,6 +18,13 @@ Flags options_of(const Job& job, const Site& site, const std::string& configurat
 // The site's sources, as they are to be written. `code` gains what has to come before.
 std::string sources_of(const Job& job, const Site& site, Code& code);
 
+// The code that has the site's files of other extensions compiled as CUDA, if it must do that
+// itself.
+Code source_languages(const Job& job, const std::string& sources);
+
+// The list that has taken the place of cuda_include_directories(), or empty if there is none.
+std::string include_list(const Job& job);
+
 // The project's list of flags for a configuration, if a site takes them from one. Else nothing.
 Flags flag_list_of(const Job& job, const Site& site, const std::string& configuration);
 

@@ -18,8 +18,8 @@ bool gets_runtime_anyway(const Job& job, const Site& site) {
   };
   const auto is_cuda_file = [](const auto* source) { return source->text.ends_with(".cu"); };
   if (site.kind != Site::Kind::executable || job.runtime != "CUDA::cudart_static") return false;
-  if (!site.statement->ran()) return std::ranges::any_of(site.sources, is_cuda_file);
-  return std::ranges::all_of(site.targets, is_simple);
+  return std::ranges::any_of(site.sources, is_cuda_file) &&
+         std::ranges::all_of(site.targets, is_simple);
 }
 
 // Whether the next link of the target begins with the runtime, as FindCUDA's own did.
@@ -30,7 +30,8 @@ bool links_runtime_itself(const Job& job, const Site& site) {
         link->text(0) != site.target->text) {
       continue;
     }
-    return link->opener == site_statement.opener && link->text(1) == "${CUDA_LIBRARIES}";
+    return link->opener == site_statement.opener && !link->excludes(site_statement) &&
+           link->text(1) == "${CUDA_LIBRARIES}";
   }
   return false;
 }
@@ -88,10 +89,12 @@ void translate_target(Job& job, const Site& site) {
   }
 
   job.editor.rename(statement, site.kind == Site::Kind::library ? "add_library" : "add_executable");
+  const std::string sources = sources_of(job, site, before);
   if (site.has_hidden_options) {
     job.editor.replace(statement, {site.sources.front()->span.begin, site.sources.back()->span.end},
-                       sources_of(job, site, before));
+                       sources);
   }
+  append(before, source_languages(job, site.sources.empty() ? "${cuda_arguments}" : sources));
   move_keywords(job, site);
   remove_options(job, site);
   job.editor.insert_before(statement, before);

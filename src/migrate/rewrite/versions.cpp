@@ -16,7 +16,7 @@ arch::Version needed_version(const Job& job) {
 
 // Whether the statement's policies hold for some use of FindCUDA, or for the whole project.
 bool governs_cuda(const Job& job, const Statement& statement) {
-  if (statement.file->path() == job.survey.folder() / "CMakeLists.txt") return true;
+  if (statement.file->path() == job.survey.top()) return true;
   std::vector<const Statement*> users = job.survey.loads();
   for (const Site& site : job.sites) users.push_back(site.statement);
   return std::ranges::any_of(users, [&](const Statement* user) {
@@ -54,11 +54,15 @@ void raise_version(Job& job, const Statement& statement) {
 // Before policy CMP0065, every program exported its symbols.
 void keep_exports(Job& job, const Statement& minimum) {
   const bool did_by_default =
+      !os::contains(minimum.text(1), "...") &&
       arch::Version::parse(minimum.text(1)).value_or(oldest_for_cmake_4) < arch::Version{3, 4} &&
-      std::ranges::any_of(
+      std::ranges::none_of(
           job.project.targets(),
-          [](const auto* target) { return target->link && target->link->has("-rdynamic"); });
-  if (did_by_default && looks_up_symbols(job.circumstances)) {
+          [](const project::Target* target) {
+            return target->type == project::TargetType::executable && target->link &&
+                   !target->link->has("-rdynamic");
+          });
+  if (did_by_default && !job.survey.named({"add_executable", "cuda_add_executable"}).empty()) {
     job.editor.insert_after(minimum, {"set(CMAKE_ENABLE_EXPORTS ON)"});
   }
 }
@@ -66,7 +70,7 @@ void keep_exports(Job& job, const Statement& minimum) {
 }  // namespace
 
 void raise_versions(Job& job) {
-  const std::filesystem::path top = job.survey.folder() / "CMakeLists.txt";
+  const std::filesystem::path& top = job.survey.top();
   bool has_minimum = false;
   for (const Statement* statement : job.survey.named({"cmake_minimum_required", "cmake_policy"})) {
     const std::string_view policy = statement->text(1);
