@@ -5,6 +5,7 @@
 #include "migrate/proof/circumstances.h"
 #include "migrate/rewrite/sites.h"
 #include "migrate/rewrite/variation.h"
+#include "os/error.h"
 #include "os/text.h"
 
 namespace cuweld::migrate {
@@ -72,7 +73,7 @@ repair::Configurations configurations_to_prove(const project::Project& project,
 }
 
 ConfigurationProof::Baseline ConfigurationProof::record_baseline(
-    const std::vector<std::string>& arguments) {
+    const std::vector<std::string>& arguments) try {
   const std::unique_ptr<project::Project> project = scratch_.configure({}, arguments);
   const bool has_findcuda = findcuda_load(*project) != nullptr;
   Baseline baseline{.circumstances = {.toolkit = Toolkit(has_findcuda ? *project : built_)},
@@ -92,6 +93,8 @@ ConfigurationProof::Baseline ConfigurationProof::record_baseline(
     if (call.own()) run_.emplace(std::filesystem::weakly_canonical(call.script->path()), call.line);
   }
   return baseline;
+} catch (const os::Error& error) {
+  return {.why_unproved = error.what(), .circumstances = {.toolkit = Toolkit(built_)}};
 }
 
 ConfigurationResult ConfigurationProof::compare(const repair::Configuration& configuration,

@@ -164,15 +164,15 @@ class Rarer(MigrateTest):
 find_package(CUDA REQUIRED)
 add_library(native STATIC native.cu)
 set(CUDA_NVCC_FLAGS -gencode arch=compute_86,code=sm_86 -gencode arch=compute_80,code=sm_80 -DOLD)
-set(CMAKE_CXX_FLAGS_RELEASE -O1)
+set(CMAKE_CXX_FLAGS_DEBUG "-g -DHOST_DEBUG")
 cuda_add_executable(app old.cu main.cpp)
 target_link_libraries(app native)
 """,
                     minimum="3.18",
                     languages="CXX CUDA",
                 ),
-                "native.cu": kernel("native", requires("!OLD")),
-                "old.cu": kernel("old", requires("OLD")),
+                "native.cu": kernel("native", requires("!OLD", "!HOST_DEBUG")),
+                "old.cu": kernel("old", requires("OLD", "HOST_DEBUG")),
                 "main.cpp": caller("native", "old"),
             }
         )
