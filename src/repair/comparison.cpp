@@ -8,8 +8,6 @@
 #include "diagnose/diagnose.h"
 #include "diagnose/flags.h"
 #include "os/error.h"
-#include "os/files.h"
-#include "os/text.h"
 
 namespace cuweld::repair {
 namespace {
@@ -90,7 +88,12 @@ std::vector<Effect> Comparison::effects_of(const Trial& trial) {
   const Configurations configurations = other_configurations(trial.project, changes);
   std::vector<Effect> effects;
   for (const Configuration& each : configurations.listed) {
-    effects.push_back(effect_on(each, trial, edits_sources));
+    on_step_("the same with " + each.label);
+    try {
+      effects.push_back(effect_on(each, trial, edits_sources));
+    } catch (const os::Error& error) {
+      effects.push_back({each, Effect::Kind::unproved, error.what()});
+    }
   }
   for (const Configuration& each : configurations.omitted) {
     effects.push_back(
@@ -102,45 +105,37 @@ std::vector<Effect> Comparison::effects_of(const Trial& trial) {
 
 Effect Comparison::effect_on(const Configuration& configuration, const Trial& trial,
                              bool edits_sources) {
-  Effect effect{configuration};
-  on_step_("the same with " + configuration.label);
-  try {
-    effect.kind = judge(trial, edits_sources, effect);
-  } catch (const os::Error& error) {
-    effect.kind = Effect::Kind::unproved;
-    effect.reason = error.what();
-  }
-  return effect;
-}
-
-Effect::Kind Comparison::judge(const Trial& trial, bool edits_sources, Effect& effect) {
   using enum Effect::Kind;
-  const Configuration& configuration = effect.configuration;
   const Survey& after = survey(trial.after, configuration, Depth::configure);
   const Survey& before = survey(trial.before, configuration, Depth::configure);
-  const auto because = [&](Effect::Kind kind, std::string reason) {
-    effect.reason = std::move(reason);
-    if (kind == regression) effect.ran = before.ran;
-    return kind;
-  };
   if (before.evidence.configured) once_configured_.insert(configuration.label);
   if (!after.evidence.configured && trial.configures &&
       once_configured_.contains(configuration.label)) {
-    return because(regression, "it would no longer configure");
+    return {configuration, regression, "it would no longer configure", before.ran};
   }
   if (!before.evidence.configured) {
-    return after.evidence.configured ? mended : because(unproved, "it does not configure");
+    if (after.evidence.configured) return {configuration, mended};
+    return {configuration, unproved, "it does not configure"};
   }
+  const bool is_same = changed_outputs(before.evidence, after.evidence).empty() &&
+                       (before.needs_toolkit || !after.needs_toolkit);
+  if (is_same && !edits_sources) return {configuration, unchanged};
+  return effect_of_change(configuration, trial, before, after);
+}
+
+Effect Comparison::effect_of_change(const Configuration& configuration, const Trial& trial,
+                                    const Survey& before, const Survey& after) {
+  using enum Effect::Kind;
   const std::set<std::filesystem::path> changed = changed_outputs(before.evidence, after.evidence);
   const bool gains_need = after.needs_toolkit && !before.needs_toolkit;
-  if (changed.empty() && !gains_need && !edits_sources) return unchanged;
 
   // An error that a configure shows spares the build.
   survey(trial.before, configuration, Depth::diagnose);
   const bool are_errors = std::ranges::all_of(
       trial.faults, [](const auto& fault) { return fault.severity == report::Severity::error; });
-  if (are_errors && !gains_need && has_faults(trial, *before.findings, before.ran, true))
-    return mended;
+  if (are_errors && !gains_need && has_faults(trial, *before.findings, before.ran, true)) {
+    return {configuration, mended};
+  }
 
   survey(trial.before, configuration, Depth::build);
   const bool is_mended = has_faults(trial, *before.findings, before.ran, gains_need);
@@ -148,17 +143,18 @@ Effect::Kind Comparison::judge(const Trial& trial, bool edits_sources, Effect& e
     const bool is_at_risk = (before.evidence.built || !is_mended) && after.evidence.configured;
     if (is_at_risk &&
         breaks(before.evidence, survey(trial.after, configuration, Depth::build).evidence)) {
-      return because(regression, "it would no longer build");
+      return {configuration, regression, "it would no longer build", before.ran};
     }
-    return is_mended ? mended : unchanged;
+    return {configuration, is_mended ? mended : unchanged};
   }
   // Another fault may hide this one.
   if (has_failed(before.evidence, changed) || has_failed(before.evidence, trial.cured)) {
-    return because(unproved, "it does not build, for another reason");
+    return {configuration, unproved, "it does not build, for another reason"};
   }
-  return because(regression, gains_need ? "it would need a CUDA toolkit"
-                                        : "it would get another command for " +
-                                              changed.begin()->filename().string());
+  return {configuration, regression,
+          gains_need ? "it would need a CUDA toolkit"
+                     : "it would get another command for " + changed.begin()->filename().string(),
+          before.ran};
 }
 
 const Comparison::Survey& Comparison::survey(const Texts& texts, const Configuration& configuration,

@@ -73,7 +73,10 @@ class Comparison {
   enum class Depth { configure, diagnose, build };
 
   Effect effect_on(const Configuration& configuration, const Trial& trial, bool edits_sources);
-  Effect::Kind judge(const Trial& trial, bool edits_sources, Effect& effect);
+  Effect effect_of_change(const Configuration& configuration, const Trial& trial,
+                          const Survey& before, const Survey& after);
+
+  // Deepens the one Survey of that version and configuration, so references to it stay good.
   const Survey& survey(const Texts& texts, const Configuration& configuration, Depth depth);
 
   const project::Workspace& given_;

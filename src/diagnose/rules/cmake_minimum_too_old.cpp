@@ -94,7 +94,8 @@ std::vector<Diagnosis> check(const Context& context) {
   }
   if (!diagnoses.empty()) return diagnoses;
   for (const project::Call* call : project.trace().calls("cmake_minimum_required")) {
-    if (!names_old_version(*call)) continue;
+    const auto minimum = project.variables().before(*call, "CMAKE_POLICY_VERSION_MINIMUM");
+    if (!names_old_version(*call) || (minimum && minimum->set_by)) continue;
     diagnoses.push_back(report_version(*call));
     diagnoses.back().severity = report::Severity::note;
     diagnoses.back().fixes.clear();
