@@ -9,6 +9,7 @@ add_component(
     cubin_references.cpp
     demangle.cpp
     elf.cpp
+    elf_edit.cpp
     elf_host.cpp
     embedded.cpp
     fatbin.cpp

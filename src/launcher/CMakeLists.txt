@@ -5,6 +5,7 @@ endif()
 
 add_component(
   SOURCES
+    compile/assembler_includes.cpp
     compile/compile.cpp
     compile/dependency_file.cpp
     compile/device_side.cpp
@@ -14,6 +15,7 @@ add_component(
     compile/host_compiler.cpp
     compile/host_query.cpp
     compile/host_side.cpp
+    compile/host_wrapper.cpp
     compile/inputs.cpp
     compile/job.cpp
     compile/late_fatbin.cpp
@@ -25,6 +27,7 @@ add_component(
     compile/places.cpp
     compile/preprocessed.cpp
     compile/recipe.cpp
+    compile/rename.cpp
     compile/roots.cpp
     compile/survey.cpp
     compile/verify.cpp
@@ -32,6 +35,7 @@ add_component(
     launch.cpp
     ledger.cpp
     lto_meaning.cpp
+    nvcc_wrapper.cpp
     scratch.cpp
     statistics.cpp
     tool_identity.cpp

@@ -6,13 +6,15 @@
 #include <cstdio>
 
 #include "launcher/compile/compile.h"
+#include "launcher/compile/host_wrapper.h"
 #include "launcher/link/link.h"
-#include "nvcc/forwarder.h"
+#include "launcher/nvcc_wrapper.h"
 #include "nvcc/link_command.h"
 #include "nvcc/unsure.h"
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/process.h"
+#include "os/text.h"
 
 namespace cuweld::launcher {
 namespace {
@@ -23,6 +25,7 @@ Splitting splitting_from_environment() {
 }
 
 std::optional<cache::Store> open_store() {
+  if (os::is_switched_on("CUWELD_DISABLE")) return std::nullopt;
   try {
     return cache::Store(cache::settings_from_environment());
   } catch (const os::Error& error) {
@@ -37,25 +40,14 @@ std::string counter_for(std::string reason) {
   return counter::passed + reason.substr(0, 80);
 }
 
-}  // namespace
-
-bool is_nvcc(std::string_view program) { return program.substr(program.rfind('/') + 1) == "nvcc"; }
-
-int launch(const std::vector<std::string>& command) {
-  if (!is_nvcc(command.at(0)) || os::is_switched_on("CUWELD_DISABLE")) os::become(command);
-  const std::optional<cache::Store> store = open_store();
-  if (!store) os::become(command);
-
-  Ledger ledger(&*store);
+// Returns the status of `work`, or if that is unsure, runs the command unchanged.
+template <typename Work>
+int try_in_place_of(const std::vector<std::string>& command,
+                    const std::optional<cache::Store>& store, const Work& work) {
+  Ledger ledger(store ? &*store : nullptr);
   std::string reason;
   try {
-    const bool verifies = os::is_switched_on("CUWELD_VERIFY");
-    std::vector<std::string> words = command;
-    words[0] = nvcc::behind_forwarder(words[0]);
-    if (nvcc::asks_for_link({words.begin() + 1, words.end()})) {
-      return link(words, ledger, {splitting_from_environment(), verifies});
-    }
-    return compile(words, ledger, verifies);
+    return work(ledger);
   } catch (const nvcc::Unsure& doubt) {
     reason = doubt.what();
   } catch (const std::exception&) {
@@ -65,6 +57,53 @@ int launch(const std::vector<std::string>& command) {
   ledger.keep_nothing();
   ledger.close("", counter_for(reason), 0);
   os::become(command);
+}
+
+int launch_host_compiler(const std::vector<std::string>& command, const std::string& scratch) {
+  if (!os::has(command, "-c")) os::become(command);
+  os::export_variables({{"TMPDIR", scratch}});
+  return try_in_place_of(command, open_store(), [&](Ledger& ledger) {
+    return compile_behind_wrapper(command, scratch, ledger);
+  });
+}
+
+os::Variables intercepting_nvcc(const std::string& wrapper, const cache::Store& store) {
+  os::Variables variables = os::intercepting("nvcc", wrapper);
+  const std::string counter = variables.empty()
+                                  ? counter_for("a wrapper, and no intercept.so to preload")
+                                  : counter::ran + std::string("nvcc wrapper");
+  store.commit({}, {{counter, 1}});
+  return variables;
+}
+
+int launch_nvcc(std::vector<std::string> command) {
+  const std::optional<cache::Store> store = open_store();
+  const Nvcc nvcc = find_nvcc(command[0], store ? &*store : nullptr);
+  command[0] = nvcc.path;
+  if (nvcc.is_wrapper) {
+    run_nvcc_wrapper(command, store ? intercepting_nvcc(nvcc.path, *store) : os::Variables());
+  }
+  if (!store) os::become(command);
+  return try_in_place_of(command, store, [&](Ledger& ledger) {
+    const bool verifies = os::is_switched_on("CUWELD_VERIFY");
+    if (nvcc::asks_for_link({command.begin() + 1, command.end()})) {
+      return link(command, ledger, {splitting_from_environment(), verifies});
+    }
+    return compile(command, ledger, verifies);
+  });
+}
+
+}  // namespace
+
+bool is_nvcc(std::string_view program) { return program.substr(program.rfind('/') + 1) == "nvcc"; }
+
+int launch(const std::vector<std::string>& command) {
+  const bool is_intercepted = os::end_interception(command.at(0));
+  if (const auto scratch = is_intercepted ? scratch_of_host_wrapper() : std::nullopt) {
+    return launch_host_compiler(command, *scratch);
+  }
+  if (!is_intercepted && !is_nvcc(command[0])) os::become(command);
+  return launch_nvcc(command[0] == "nvcc" ? without_repeated_options(command) : command);
 }
 
 }  // namespace cuweld::launcher

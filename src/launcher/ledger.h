@@ -17,7 +17,7 @@ namespace cuweld::launcher {
 
 // The names of the cache's counters. Those that end in a space take a stage or a reason.
 namespace counter {
-constexpr const char* unchanged = "unchanged";      // Answered with no process started.
+constexpr const char* unchanged = "unchanged";      // Answered with no compiler started.
 constexpr const char* same_tokens = "same-tokens";  // Answered after preprocessing.
 constexpr const char* partly_reused = "partly-reused";
 constexpr const char* compiled = "compiled";

@@ -17,7 +17,7 @@ struct Outcome {
 };
 
 constexpr auto outcomes = std::to_array<Outcome>({
-    {counter::unchanged, "unchanged", "unchanged, with no process started"},
+    {counter::unchanged, "unchanged", "unchanged, with no compiler started"},
     {counter::same_tokens, "same_tokens", "the same once preprocessed"},
     {counter::partly_reused, "partly_reused", "compiled in part"},
     {counter::compiled, "compiled", "compiled in full"},

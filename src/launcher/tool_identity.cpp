@@ -1,24 +1,136 @@
 #include "launcher/tool_identity.h"
 
+#include <filesystem>
+#include <set>
+
+#include "binary/elf.h"
+#include "os/environment.h"
+#include "os/mapped_file.h"
+#include "os/process.h"
 #include "os/stamp.h"
+#include "os/text.h"
 
 namespace cuweld::launcher {
+namespace {
 
-std::optional<os::Digest> tool_identity(const std::string& path, const cache::Store* store) {
+// What `examine` says of a file, or said when the file had the same stamp.
+template <typename Answer, typename Examine>
+std::optional<Answer> remembered(std::string_view question, const std::string& path,
+                                 const cache::Store* store, const Examine& examine) {
   const std::optional<os::Stamp> stamp = os::stamp_of(path);
   if (!stamp || stamp->kind != os::Stamp::Kind::file) return std::nullopt;
-  const cache::Key key = cache::key_of("tool", path, *stamp);
-  if (const auto known = store ? store->find<os::Digest>(key) : std::nullopt) return known;
+  const cache::Key key = cache::key_of(question, path, *stamp);
+  if (const auto known = store ? store->find<Answer>(key) : std::nullopt) return known;
 
   // Within one tick of the clock, a second change would leave the stamp as it is.
   const os::Moment start;
   if (!start.is_well_after(*stamp)) start.await_next_tick();
-  const std::optional<os::Digest> content = os::hash_of_file(path);
-  if (!content || os::stamp_of(path) != stamp) return std::nullopt;
+  const std::optional<Answer> answer = examine();
+  if (!answer || os::stamp_of(path) != stamp) return std::nullopt;
   if (store && start.is_after(*stamp)) {
-    store->commit({cache::pack(key, cache::encode(*content))}, {});
+    store->commit({cache::pack(key, cache::encode(*answer))}, {});
   }
-  return content;
+  return answer;
+}
+
+struct LoadedLibraries {
+  std::vector<std::string> paths;  // All that the loader's search rested on, found or not.
+  cache::Key stamps;
+  os::Digest content;
+
+  static auto fields(auto& self) { return std::tie(self.paths, self.stamps, self.content); }
+};
+
+cache::Key key_of_stamps(const std::vector<std::string>& paths) {
+  std::string stamps;
+  for (const std::string& path : paths) {
+    stamps += cache::encode(os::stamp_of(path).value_or(os::Stamp()));
+  }
+  return os::hash(stamps);
+}
+
+// One missing folder stands for all that the loader tried below it.
+std::string outermost_missing(std::filesystem::path path) {
+  while (path.has_parent_path() && !os::stamp_of(path.parent_path())) path = path.parent_path();
+  return path;
+}
+
+bool is_dynamic(const std::string& program) {
+  const os::MappedFile file(program);
+  return binary::Elf::matches(file.bytes()) && binary::Elf(file.bytes()).find(".interp") != nullptr;
+}
+
+// With these variables the loader prints its search, as for ldd, and does not start the program.
+std::optional<LoadedLibraries> ask_loader(const std::string& program,
+                                          const std::string& library_path,
+                                          const cache::Store* store) {
+  if (!is_dynamic(program)) return LoadedLibraries{.stamps = key_of_stamps({})};
+  const os::Outcome answer = os::run({.arguments = {program},
+                                      .environment = {{"LD_TRACE_LOADED_OBJECTS", "1"},
+                                                      {"LD_DEBUG", "libs"},
+                                                      {"LD_LIBRARY_PATH", library_path}}});
+  if (!answer.succeeded() || os::contains(answer.output, "=> not found")) return std::nullopt;
+
+  constexpr std::string_view tried = "trying file=";
+  std::set<std::string> paths = {"/etc/ld.so.cache", "/etc/ld.so.preload"};
+  std::vector<std::string> libraries;
+  for (std::string_view rest = answer.output; !rest.empty();) {
+    std::string_view line = os::take_line(rest);
+    if (const std::size_t at = line.find(tried); at != std::string_view::npos) {
+      paths.insert(outermost_missing(line.substr(at + tried.size())));
+    } else if (line.starts_with('\t') && !line.starts_with("\tlinux-vdso")) {
+      // name => /path (0x1234), or the path alone.
+      line = line.substr(1, line.rfind(" (0x") - 1);
+      const std::size_t arrow = line.find(" => ");
+      libraries.emplace_back(arrow == std::string_view::npos ? line : line.substr(arrow + 4));
+    }
+  }
+  paths.insert(libraries.begin(), libraries.end());
+
+  LoadedLibraries loaded{.paths = {paths.begin(), paths.end()}};
+  loaded.stamps = key_of_stamps(loaded.paths);
+  for (const std::string& library : libraries) {
+    const std::optional<os::Digest> content = tool_identity(library, store);
+    if (!content) return std::nullopt;
+    loaded.content = cache::key_of(loaded.content, *content);
+  }
+  return loaded;
+}
+
+}  // namespace
+
+std::optional<os::Digest> tool_identity(const std::string& path, const cache::Store* store) {
+  return remembered<os::Digest>("tool", path, store, [&] { return os::hash_of_file(path); });
+}
+
+std::optional<os::Digest> libraries_identity(const std::string& program,
+                                             const std::string& library_path,
+                                             const cache::Store* store) {
+  const std::optional<os::Stamp> stamp = os::stamp_of(program);
+  if (!stamp) return std::nullopt;
+  const cache::Key key = cache::key_of("libraries", program, *stamp, library_path,
+                                       os::environment("LD_PRELOAD").value_or(""));
+  std::optional<LoadedLibraries> loaded = store ? store->find<LoadedLibraries>(key) : std::nullopt;
+  if (loaded && loaded->stamps == key_of_stamps(loaded->paths)) return loaded->content;
+
+  loaded = ask_loader(program, library_path, store);
+  if (!loaded) return std::nullopt;
+  if (store) store->commit({cache::pack(key, cache::encode(*loaded))}, {});
+  return loaded->content;
+}
+
+std::string library_path_in(const std::map<std::string, std::string>& variables) {
+  const auto set = variables.find("LD_LIBRARY_PATH");
+  return set == variables.end() ? os::environment("LD_LIBRARY_PATH").value_or("") : set->second;
+}
+
+bool is_genuine(const std::string& path, std::string_view signature, const cache::Store* store) {
+  const auto has_signature = [&] {
+    const os::MappedFile file(path);
+    return binary::Elf::matches(file.bytes()) &&
+           os::find(file.bytes(), signature) != std::string_view::npos;
+  };
+  return remembered<bool>(signature, path, store, has_signature).value_or(false);
 }
 
 }  // namespace cuweld::launcher

@@ -1,6 +1,5 @@
 #include "nvcc/forwarder.h"
 
-#include "os/environment.h"
 #include "os/shared_files.h"
 #include "os/stamp.h"
 #include "os/text.h"
@@ -8,7 +7,12 @@
 namespace cuweld::nvcc {
 namespace {
 
-constexpr std::uint64_t largest_forwarder = 4096;
+// Empty for a binary, or for a script too long to be one of ours.
+std::string text_of_script(const std::string& file) {
+  constexpr std::uint64_t largest = 4096;
+  const std::optional<os::Stamp> stamp = os::stamp_of(file);
+  return stamp && stamp->size <= largest ? os::try_read(file).value_or("") : "";
+}
 
 // A word that the shell takes as it stands, less any quotes.
 std::optional<std::string_view> literal_word(std::string_view word) {
@@ -25,7 +29,7 @@ std::optional<std::string_view> literal_word(std::string_view word) {
 }  // namespace
 
 // Bash is left out, as it first runs the file that BASH_ENV names.
-std::optional<std::string> forwarded_nvcc(std::string_view script) {
+std::optional<std::string> forwarded_program(std::string_view script) {
   // To the shell a carriage return is no blank.
   if (os::contains(script, "\r")) return std::nullopt;
   if (!os::is_one_of(os::take_line(script), {"#!/bin/sh", "#! /bin/sh"})) return std::nullopt;
@@ -40,16 +44,12 @@ std::optional<std::string> forwarded_nvcc(std::string_view script) {
   if (!line.ends_with(after)) return std::nullopt;
   line.remove_suffix(after.size());
   const std::optional<std::string_view> path = literal_word(os::trim(line));
-  if (!path || !path->starts_with('/') || !path->ends_with("/nvcc")) return std::nullopt;
+  if (!path || !path->starts_with('/')) return std::nullopt;
   return std::string(*path);
 }
 
-std::string behind_forwarder(const std::string& program) {
-  const std::string file =
-      os::contains(program, "/") ? program : os::find_program(program).value_or("").string();
-  const std::optional<os::Stamp> stamp = os::stamp_of(file);
-  if (!stamp || stamp->size > largest_forwarder) return program;
-  return forwarded_nvcc(os::try_read(file).value_or("")).value_or(program);
+std::string behind_forwarder(const std::string& file) {
+  return forwarded_program(text_of_script(file)).value_or(file);
 }
 
 }  // namespace cuweld::nvcc

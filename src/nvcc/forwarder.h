@@ -1,4 +1,4 @@
-// Scripts named nvcc that only start the real one, such as Debian's /usr/bin/nvcc.
+// Scripts that only start another program, such as Debian's /usr/bin/nvcc.
 #pragma once
 
 #include <optional>
@@ -7,10 +7,10 @@
 
 namespace cuweld::nvcc {
 
-// The nvcc that a script starts with its own arguments. Empty if it may do anything else.
-std::optional<std::string> forwarded_nvcc(std::string_view script);
+// The program that a script starts with its own arguments. Empty if it may do anything else.
+std::optional<std::string> forwarded_program(std::string_view script);
 
-// The nvcc behind a program if that is such a script, and else the program.
-std::string behind_forwarder(const std::string& program);
+// The program behind a file if that is such a script, and else the file.
+std::string behind_forwarder(const std::string& file);
 
 }  // namespace cuweld::nvcc

@@ -27,7 +27,9 @@ constexpr std::string_view plain_features =
     " macro-prefix-map diagnostics-color diagnostics-show-caret diagnostics-show-option"
     " diagnostics-show-template-tree eliminate-unused-debug-types standalone-debug sanitize"
     " sanitize-recover sanitize-address-use-after-scope concepts-diagnostics-depth"
-    " float-store merge-constants peel-loops stack-check unroll-all-loops use-ld ";
+    " float-store merge-constants peel-loops stack-check unroll-all-loops use-ld "
+    "zero-call-used-regs"
+    " strict-flex-arrays ";
 
 constexpr std::string_view plain_device_options =
     " O0 O1 O2 O3 O4 Werror allow-expensive-optimizations compress compress-all compress-mode "

@@ -1,5 +1,18 @@
 find_path(xxhash_INCLUDE_DIR xxhash.h REQUIRED)
 
+# Other people's programs load it, on other machines too. So it names no library, and no version of one.
+function(add_preloaded_library name source)
+  add_library(${name} MODULE ${source})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_compile_options(${name} PRIVATE -U_FORTIFY_SOURCE -fno-exceptions -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -nostdlib)
+  set_target_properties(
+    ${name}
+    PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/libexec/cuweld>"
+  )
+  install(TARGETS ${name} DESTINATION libexec/cuweld)
+endfunction()
+
 add_component(
   SOURCES demangle.cpp environment.cpp files.cpp hash.cpp
   WINDOWS
@@ -18,6 +31,7 @@ add_component(
     capacity-posix.cpp
     environment-posix.cpp
     files-posix.cpp
+    interception-posix.cpp
     interrupt-posix.cpp
     jobserver-posix.cpp
     landlock-posix.cpp
@@ -49,13 +63,6 @@ if(WIN32)
     target_link_options(cuweld_os INTERFACE LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
   endif()
 else()
-  # It is loaded on other machines, so it names no library, and no version of one.
-  add_library(pretend-directory MODULE pretend_directory-posix.cpp)
-  target_compile_options(pretend-directory PRIVATE -U_FORTIFY_SOURCE -fno-sanitize=all)
-  target_link_options(pretend-directory PRIVATE -nostdlib)
-  set_target_properties(
-    pretend-directory
-    PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/libexec/cuweld>"
-  )
-  install(TARGETS pretend-directory DESTINATION libexec/cuweld)
+  add_preloaded_library(intercept intercept-posix.cpp)
+  add_preloaded_library(pretend-directory pretend_directory-posix.cpp)
 endif()

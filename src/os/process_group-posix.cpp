@@ -58,8 +58,9 @@ ProcessGroup::ProcessGroup() {
 }
 
 ProcessGroup::~ProcessGroup() {
-  kill(-guard_, SIGKILL);
-  while (waitpid(-guard_, nullptr, 0) > 0) {
+  const pid_t ended = spares_background_work_ ? guard_ : -guard_;
+  kill(ended, SIGKILL);
+  while (waitpid(ended, nullptr, 0) > 0) {
   }
   close(lifeline_);
 }

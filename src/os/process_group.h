@@ -35,8 +35,12 @@ class ProcessGroup {
   std::optional<Captured> run(const Command& command,
                               const std::function<bool()>& is_wanted = {}) const;
 
+  // Lets what the commands have left running in the background outlive this object.
+  void spare_background_work() const { spares_background_work_ = true; }
+
  private:
   ScratchFolder folder_;
+  mutable bool spares_background_work_ = false;
   int guard_ = 0;     // Its process id, which is also the group's.
   int lifeline_ = 0;  // A pipe that the guard reads. It closes when this program dies.
 };

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import time
 import unittest
 
 from support import CUWELD, cuweld, run, scratch, write_files
@@ -20,6 +21,13 @@ HEAVY_STAGES = {"cudafe++", "cicc", "ptxas", "host compile"}
 
 def masked(data):
     return re.sub(rb"tmpxft_[0-9a-f]{8}", b"tmpxft_00000000", data)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
 
 
 class Desk(unittest.TestCase):

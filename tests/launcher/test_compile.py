@@ -7,7 +7,6 @@ from desk import COMPILE, HEAVY_STAGES, SOURCE, Desk
 from support import CUWELD, cuweld, run, toolkit
 
 PRIVATE = "static __device__ int count;\nnamespace { __global__ void tick() { ++count; } }\n"
-ANONYMOUS = PRIVATE + "static int started = (tick<<<1, 1>>>(), 0);\n"
 UNUSED = "__global__ void idle() { int unused; }\n"
 TWO = ("-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_90,code=[sm_90,lto_90]")
 
@@ -83,14 +82,6 @@ class Options(Desk):
         self.assert_as_nvcc("-Xcompiler=-fno-plt,-Wshadow", *COMPILE)
         self.assertEqual(self.ran, {"host compile"})
 
-    def test_two_objects_never_share_a_random_module_id(self):
-        self.write({"a.cu": ANONYMOUS})
-        self.verify("-arch=sm_90", "-dc", "a.cu", "-o", "one.o")
-        self.launch("-arch=sm_90", "-dc", "a.cu", "-o", "two.o")
-        self.assertNotEqual(*((self.folder / name).read_bytes() for name in ("one.o", "two.o")))
-        self.launch("-arch=sm_90", "-dc", "a.cu", "-o", "one.o")
-        self.assertEqual(self.outcome, "unchanged")
-
 
 class Diagnostics(Desk):
     def test_a_warning_comes_back_with_its_line(self):
@@ -150,15 +141,15 @@ class PassingThrough(Desk):
         self.assertFalse(self.cache.exists())
 
     def test_a_hit_starts_no_process(self):
+        self.launch()
         log = self.top / "log"
-        self.nvcc = self.script("bin/nvcc", f'echo >>"{log}"\nexec "{self.nvcc}" "$@"')
-        path = {"PATH": f"{self.nvcc.parent}:{os.environ['PATH']}"}
-        for _ in range(2):
-            run(CUWELD, "nvcc", *COMPILE, cwd=self.folder, env=self.env | path)
-        self.assertEqual(log.read_text(), "\n")
+        trace = ("strace", "-f", "-qq", "-e", "trace=execve", "-o", log)
+        run(*trace, CUWELD, self.nvcc, *COMPILE, cwd=self.folder, env=self.env)
+        self.assertEqual(log.read_text().count("execve("), 1)
 
     def test_verify_fails_on_a_difference(self):
-        text = f'[ "$1" = --dryrun ] || set -- "$@" -Xptxas=-O0\nexec "{self.nvcc}" "$@"'
-        self.nvcc = self.script("bin/nvcc", text)
-        self.assertIn("the object is not what nvcc gives", self.verify(status=2).stderr)
+        text = 'case "$*" in *.cudafe1.cpp*) mkdir first 2>&- && set -- "$@" -O2;; esac\n'
+        compiler = self.script("bin/g++", f'{text}exec {shutil.which("g++")} "$@"')
+        said = self.verify("-ccbin", compiler, *COMPILE, status=2).stderr
+        self.assertIn("the object is not what nvcc gives", said)
         self.assertFalse((self.folder / "a.o").exists())

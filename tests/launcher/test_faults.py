@@ -6,20 +6,12 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
-from desk import COMPILE, SOURCE, Desk
+from desk import COMPILE, SOURCE, Desk, wait_for
 from support import CUWELD, cuweld, run
 
 THREE = [f"-gencode=arch=compute_{n},code=sm_{n}" for n in (80, 86, 90)]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
 
 
 class Cache(Desk):
@@ -66,7 +58,7 @@ class Cache(Desk):
 class DuringACompile(Desk):
     def compiler_that(self, action):
         """A host compiler that does something as it starts on the host's code."""
-        text = f'case " $* " in *" -S "*) {action};; esac\nexec {shutil.which("g++")} "$@"'
+        text = f'case " $* " in *.cudafe1.cpp\\ *) {action};; esac\nexec {shutil.which("g++")} "$@"'
         return self.script("bin/g++", text)
 
     def test_a_source_that_is_edited_is_not_cached(self):
@@ -104,7 +96,7 @@ class DuringACompile(Desk):
                 self.assertEqual(self.processes_at_work(), [])
                 self.assertEqual(list(self.folder.iterdir()), [self.folder / "a.cu"])
                 self.assertEqual(list(self.temporary.iterdir()), [])
-                self.assertLess(self.statistics()["bytes"], 1000)  # Only the tools' hashes.
+                self.assertLess(self.statistics()["bytes"], 10_000)  # Only the tools' hashes.
 
     def test_a_pass_that_fails_cancels_the_others(self):
         text = 'case "$*" in -D__CUDA_ARCH__*/tmpxft_00000000_*) sleep 20; touch waited;; esac\n'

@@ -1,7 +1,6 @@
 """Other checkouts, build folders and machines reuse what they soundly can."""
 
 import os
-import re
 import shutil
 
 from desk import COMPILE, HEAVY_STAGES, SOURCE, Desk
@@ -11,17 +10,13 @@ UNUSED = "__global__ void idle() { int unused; }\n"
 
 
 class Checkouts(Desk):
-    def checkout(self, name, text, project_name="p", build_name=None):
+    def checkout(self, name, text, build_name=None):
         """Goes to its build folder, and returns the arguments that compile it."""
         project, build = self.top / name, self.top / (build_name or f"{name}-build")
         write_files(project, {"a.cu": '#include "n.h"\n' + text, "include/n.h": ""})
         cache = f"\nCMAKE_CACHEFILE_DIR:INTERNAL={build}\nCMAKE_HOME_DIRECTORY:INTERNAL={project}\n"
-        cache += f"CMAKE_PROJECT_NAME:STATIC={project_name}\n"
         self.folder = write_files(build, {"CMakeCache.txt": cache, "sub/.keep": ""}) / "sub"
         return ("-arch=sm_90", "-MD", f"-I{project}/include", "-dc", project / "a.cu")
-
-    def module_id(self):
-        return re.search(rb"__fatbinwrap(\w+)", (self.folder / "a.o").read_bytes())[1]
 
     def test_another_checkout_hits_and_sees_its_own_paths(self):
         self.launch(*self.checkout("one", SOURCE + UNUSED))
@@ -43,19 +38,6 @@ class Checkouts(Desk):
         said = self.verify("-Xcompiler=-Wall", *self.checkout("twö", text)).stderr
         self.assertIn("/twö/a.cu:7:", said)
         self.assertEqual(self.ran, {"host compile"})
-
-    def test_only_the_same_file_of_the_same_project_gets_the_same_module_id(self):
-        differs = "#ifdef __CUDA_ARCH__\n__device__ int only_here() { return 1; }\n#endif\n"
-        ids = []
-        for arguments in (
-            ("a", SOURCE),
-            ("b", SOURCE + differs),
-            ("c", SOURCE, "q"),
-            ("d", SOURCE),
-        ):
-            self.launch(*self.checkout(*arguments))
-            ids.append(self.module_id())
-        self.assertEqual((len(set(ids)), ids[3]), (3, ids[0]))
 
     def test_host_code_that_can_compute_with_its_module_id(self):
         text = "#include <typeinfo>\nnamespace { struct Own {}; }\n" + SOURCE
@@ -82,6 +64,7 @@ class Machines(Desk):
         for folder in ("bin", "nvvm", "targets" if (original / "targets").exists() else "include"):
             ignored = shutil.ignore_patterns("lib", "lib64", "x86_64-conda-*")
             shutil.copytree(original / folder, copy / folder, True, ignored, shutil.copy)
+        (copy / "lib").symlink_to(original / "lib")  # Its tools may load libraries from there.
         self.nvcc = copy / "bin/nvcc"
         path = {"PATH": f"{self.top}/nowhere:{os.environ['PATH']}"}
         self.assertTrue(self.assert_as_nvcc(env=path))

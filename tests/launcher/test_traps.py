@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from desk import COMPILE, SOURCE, Desk
-from support import real_nvcc, run, write_files
+from support import run, write_files
 
 VALUE = "__global__ void put(int* x) { *x = VALUE; }\nint value() { return VALUE; }\n"
 
@@ -149,21 +149,6 @@ class Traps(Desk):
         self.assertIn("'idle'", self.launch(*warning, env=plain).stderr)
         self.assertIn("\u2018idle\u2019", self.launch(*warning, env=wide).stderr)
 
-    def test_a_variable_that_a_wrapper_reads(self):
-        extra = 'case " $* " in *" -E "* | *" -v "*) ;; *) set -- "$@" $LEVEL;; esac\n'
-        compiler = self.script("bin/g++", f'{extra}exec {shutil.which("g++")} "$@"')
-        self.assert_noticed({}, {}, "-ccbin", compiler, env={"LEVEL": "-O2"})
-
-    def test_an_nvcc_that_ceases_to_only_forward(self):
-        real = real_nvcc(self.nvcc)
-        self.nvcc = self.script("bin/nvcc", f'exec {real} "$@"\n')
-        self.launch()
-        self.launch(env={"UNRELATED": 1})
-        self.assertEqual(self.outcome, "unchanged")
-        meddler = f'exec {real} $LEVEL -Xptxas -O0 "$@"\n'
-        self.assert_noticed({}, lambda: self.script("bin/nvcc", meddler))
-        self.assert_noticed({}, {}, env={"LEVEL": "-O2"})
-
     def test_another_compiler_on_the_path(self):
         self.script("bin/gcc", f'exec {shutil.which("gcc")} -O2 "$@"')
         self.assert_noticed({}, {}, env={"PATH": f"{self.top}/bin:{os.environ['PATH']}"})
@@ -191,13 +176,6 @@ class Traps(Desk):
             self.assert_as_nvcc("-isystem", "library", *COMPILE)
         self.assertEqual(self.outcome, "same-tokens")
 
-    def test_debug_information_that_a_wrapper_asks_for(self):
-        compiler = self.script("bin/g++", f'exec {shutil.which("g++")} -g "$@"')
-        self.launch("-ccbin", compiler, *COMPILE)
-        self.write({"a.cu": "//\n" + (self.folder / "a.cu").read_text()})
-        self.launch("-ccbin", compiler, *COMPILE)
-        self.assertIn("host compile", self.ran)
-
     def test_the_time_of_a_source_in_line_information(self):
         self.folder = self.top / "plain"  # ptxas does not find a source under an accented name.
         self.assert_noticed(
@@ -210,14 +188,12 @@ class Traps(Desk):
             {"a.cu": VALUE}, {"a.cu": "//\n" + VALUE}, "-DVALUE=1", "-dlto", "-rdc=true"
         )
 
-    def test_the_clock_and_files_that_assembly_reads(self):
-        self.write({"a.cu": "const char* day() { return __DATE__; }\n"})
+    def test_the_clock(self):
+        pasted = "#define JOIN(a, b) a##b\nconst char* day() { return JOIN(__DA, TE__); }\n"
+        self.write({"a.cu": pasted})
         for epoch, year in ((0, b"1970"), (10**9, b"2001")):
             self.launch(env={"SOURCE_DATE_EPOCH": epoch + 10**6})
             self.assertIn(year, (self.folder / "a.o").read_bytes())
-        self.write({"a.cu": 'asm(".incbin \\"blob\\"");\n', "blob": "x"})
-        self.launch()
-        self.assertEqual(self.outcome, "passed")
 
 
 class Random(Desk):

@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "launcher/compile/assembler_includes.h"
 #include "launcher/compile/dependency_file.h"
 #include "launcher/compile/markers.h"
 #include "launcher/compile/mentions.h"
+#include "launcher/compile/module_id.h"
 #include "launcher/compile/places.h"
 #include "launcher/compile/preprocessed.h"
 #include "launcher/compile/roots.h"
@@ -55,6 +57,48 @@ TEST(Preprocessed, ListsOnlyFilesThatWereEntered) {
   EXPECT_TRUE(headers[0].is_system);
 }
 
+TEST(Preprocessed, ListsWhatALineDirectiveNames) {
+  const Preprocessed text = read_preprocessed(
+      "# 0 \"a.cu\"\n# 1 \"/w//\"\n# 1 \"a.cu\"\n# 1 \"k.in\"\n# 7 \"\\303\\266.in\"\n");
+  ASSERT_EQ(text.headers.size(), 1U);
+  EXPECT_EQ(text.headers[0].path, "k.in");
+  EXPECT_THAT(text.named_files, ElementsAre("k.in", "ö.in"));
+}
+
+TEST(Preprocessed, KnowsTheClocksStrings) {
+  for (const char* text :
+       {R"(f("Jan  1 1970");)", R"("23:59:01")", R"("Thu Dec 31 06:30:21 2026")"}) {
+    EXPECT_TRUE(has_clock_literal(text)) << text;
+  }
+  EXPECT_FALSE(has_clock_literal(R"("12:30" "sm 80 2020 and" "2)"));
+}
+
+TEST(Assembly, AnySpellingOfAnIncludeIsSeen) {
+  for (const char* code : {R"(asm(".INCBIN \"a\""))", R"(asm("nop\n.Include\t\"a\""))",
+                           R"(asm("x:.incbin a"))", R"(asm(".irp x,bin"))"}) {
+    EXPECT_TRUE(may_have_assembler_include(code)) << code;
+  }
+  EXPECT_FALSE(may_have_assembler_include(R"(set.include(1.5); asm(".text");)"));
+}
+
+TEST(ModuleId, IsRandomOnlyWithATimeAndAProcess) {
+  EXPECT_TRUE(is_random("_8072d85a_4_r_cu_6ee3be9a_12714"));
+  for (const char* id : {"_8072d85a_4_r_cu_00000007", "_8072d85a_4_r_cu__Z3addPi",
+                         "_8072d85a_13_a_long_one_cu_step_1", "_8072d85a_4_r_cu_6ee3be9a"}) {
+    EXPECT_FALSE(is_random(id)) << id;
+  }
+}
+
+RC_GTEST_PROP(Mentions, ALineMayBeContinuedAnywhere, ()) {
+  std::string text = "%: /* */ include <it>\n";
+  for (const std::string_view line_end : {"\\\n", "\\\r\n"}) {
+    text.insert(*rc::gen::inRange<std::size_t>(0, std::min(text.find('\\'), text.size() - 1) + 1),
+                line_end);
+  }
+  const std::string joined = with_lines_joined(text);
+  RC_ASSERT(std::ranges::count(find_mentions(joined).headers, Mention{"it"}) == 1);
+}
+
 TEST(Mentions, FindsEveryWayToNameAHeader) {
   EXPECT_THAT(
       find_mentions("\xEF\xBB\xBF#include <a>\r\n/**/ #\tinclude\"b c.h\"\n#include_next <c>\n"
@@ -69,8 +113,8 @@ TEST(Mentions, KnowsWhatItCannotPredict) {
   for (const char* text :
        {"#if __has_include(NAME)", "#if A && \\\n __has_include(NAME)", "puts(__TIME__);",
         "#define HAS(x) __has_include(x)", "#define HAS __has_include", "#embed \"a\"",
-        "#if X_HAS_INCLUDE(NAME)", "#define HAVE __has_include(\"a\")",
-        "#define X_HAS_INCLUDE_A __has_include(A)"}) {
+        "# embed NAME", "#if __has_embed(NAME)", "#if X_HAS_INCLUDE(NAME)",
+        "#define HAVE __has_include(\"a\")", "#define X_HAS_INCLUDE_A __has_include(A)"}) {
     EXPECT_TRUE(find_mentions(text).is_unpredictable) << text;
   }
   for (const char* text :
@@ -144,6 +188,19 @@ TEST(Places, AnyLineCountsIfACallCouldGoUnnamed) {
         ("# 1 \"b.h\" 3\nstruct text { text(const char*, int = __builtin_LINE()); }; void "
          "log(text);"),
         "# 1 \"b.h\" 3\nstruct F { void operator()(int n = __builtin_LINE()); };"}) {
+    EXPECT_EQ(stretches(code), std::nullopt) << code;
+  }
+}
+
+TEST(Places, AnAssertCountsOnlyWhereItTakesACallersLine) {
+  const std::string check =
+      "(bool(a == 1) ? void(0) : f(__builtin_FILE (), __builtin_LINE (), __extension__ 0))";
+  const std::string statements = "int g(int a) { if (a) " + check + "; return " + check + ", a; }";
+  ASSERT_TRUE(stretches(statements));
+  EXPECT_EQ(stretches(statements, 1), stretches(statements, 2));
+  for (const std::string& code :
+       {"void g(int n = (" + check + ", 1));", "struct S { int n = (" + check + ", 1); };",
+        "struct S { int n{(" + check + ", 1)}; };"}) {
     EXPECT_EQ(stretches(code), std::nullopt) << code;
   }
 }

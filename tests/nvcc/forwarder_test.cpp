@@ -9,9 +9,9 @@ namespace cuweld::nvcc {
 namespace {
 
 TEST(Forwarder, IsSeenThrough) {
-  EXPECT_EQ(forwarded_nvcc("#!/bin/sh\n\n# A remark.\n\texec /opt/cuda-13.0/bin/nvcc \"$@\" \n"),
+  EXPECT_EQ(forwarded_program("#!/bin/sh\n\n# A remark.\n\texec /opt/cuda-13.0/bin/nvcc \"$@\" \n"),
             "/opt/cuda-13.0/bin/nvcc");
-  EXPECT_EQ(forwarded_nvcc("#! /bin/sh\nexec '/a bé/nvcc' \"$@\""), "/a bé/nvcc");
+  EXPECT_EQ(forwarded_program("#! /bin/sh\nexec '/a bé/nvcc' \"$@\""), "/a bé/nvcc");
 }
 
 TEST(Forwarder, NoOtherScriptIs) {
@@ -19,10 +19,10 @@ TEST(Forwarder, NoOtherScriptIs) {
        {"", "exec \"$@\"", "exec /bin/nvcc $@", "exec /bin/nvcc -O2 \"$@\"",
         "exec /bin/nvcc \"$@\" -O2", "exec /bin/nvcc \"$@\"\r", "exec nvcc \"$@\"",
         "exec $CUDA/bin/nvcc \"$@\"", "exec /cuda*/nvcc \"$@\"", "exec /bin/ccache /nvcc \"$@\"",
-        "exec /bin/clang \"$@\"", "export A=1\nexec /bin/nvcc \"$@\""}) {
-    EXPECT_EQ(forwarded_nvcc("#!/bin/sh\n" + body + '\n'), std::nullopt) << body;
+        "export A=1\nexec /bin/nvcc \"$@\""}) {
+    EXPECT_EQ(forwarded_program("#!/bin/sh\n" + body + '\n'), std::nullopt) << body;
   }
-  EXPECT_EQ(forwarded_nvcc("#!/bin/bash\nexec /bin/nvcc \"$@\"\n"), std::nullopt);
+  EXPECT_EQ(forwarded_program("#!/bin/bash\nexec /bin/nvcc \"$@\"\n"), std::nullopt);
 }
 
 RC_GTEST_PROP(Forwarder, NamesWhatTheShellWouldStart, ()) {
@@ -33,7 +33,7 @@ RC_GTEST_PROP(Forwarder, NamesWhatTheShellWouldStart, ()) {
   for (const auto& each : *rc::gen::resize(4, rc::gen::container<std::vector<std::string>>(piece)))
     word += each;
   word += "/nvcc" + quote;
-  if (const auto nvcc = forwarded_nvcc("#!/bin/sh\nexec " + word + " \"$@\"\n")) {
+  if (const auto nvcc = forwarded_program("#!/bin/sh\nexec " + word + " \"$@\"\n")) {
     RC_ASSERT(os::run({{"sh", "-c", "printf '[%s]' " + word}}).output == '[' + *nvcc + ']');
   }
 }

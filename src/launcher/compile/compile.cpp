@@ -38,7 +38,8 @@ void deliver(const Job& job, const Product& product) {
   const bool is_written =
       (!command.dependency_file ||
        os::try_replace(command.dependency_file->path, dependency_rule(command, product.headers))) &&
-      (product.status != 0 || os::try_replace(command.object, product.object));
+      (product.status != 0 || product.is_in_place ||
+       os::try_replace(command.object, product.object));
   if (!is_written) throw nvcc::Unsure("an output that could not be written");
   std::fwrite(product.said.out.data(), 1, product.said.out.size(), stdout);
   std::fwrite(product.said.err.data(), 1, product.said.err.size(), stderr);

@@ -4,6 +4,8 @@
 
 #include "launcher/compile/markers.h"
 #include "launcher/compile/module_id.h"
+#include "launcher/compile/rename.h"
+#include "nvcc/unsure.h"
 #include "os/shared_files.h"
 #include "os/text.h"
 
@@ -30,6 +32,7 @@ std::string moved(std::string_view file, std::string bytes, std::string_view fro
 
 void DeviceSide::restore(const Step& step, const Work& work) const {
   const Roots& roots = bench_.job.roots;
+  const std::string& old_id = work.module_id.text;
   for (std::size_t i = 0; i < step.outputs.size(); ++i) {
     const std::string& file = step.outputs[i];
     std::string bytes =
@@ -38,43 +41,47 @@ void DeviceSide::restore(const Step& step, const Work& work) const {
     if (is_host_code && work.roots.spelt() != roots.spelt()) {
       bytes = with_markers_moved(bytes, work.roots, roots);
     }
-    write_temporary(file, bytes);
+    write_temporary(file, with_module_id(std::move(bytes), old_id, module_id_));
   }
-  bench_.workshop.account(step) = work.accounts.at(0);
+  const auto& [said, cost] = work.accounts.at(0);
+  bench_.workshop.account(step) = {with_module_id(said, old_id, module_id_), cost};
   bench_.ledger.note_reuse(name_of(step.stage));
 }
 
-void DeviceSide::keep(const Step& step, const cache::Key& key) const {
+void DeviceSide::keep(const Step& step, const cache::Key& key, bool is_renamable) const {
   Work work{.accounts = {bench_.workshop.account(step)},
-            .module_id = module_id_,
+            .module_id = {module_id_, is_renamable},
             .roots = bench_.job.roots};
   for (const std::string& output : step.outputs) {
     work.outputs.push_back(
         moved(output, read_temporary(output), bench_.workshop.temporary(""), scratch_mark));
   }
-  Scope scope =
-      step.stage == Stage::cudafe && is_random(module_id_) ? Scope::same_object : Scope::any;
+  Scope scope = is_renamable ? Scope::any : Scope::same_source;
   // ptxas speaks only of the PTX, which its key holds whole.
   if (step.stage != Stage::ptxas && !work.accounts[0].said.empty()) scope = Scope::same_text;
   bench_.memo.keep(key, work, scope);
 }
 
 bool DeviceSide::split_host_code(const Step& step, const std::string& given_id) {
-  // The module id comes with the work, and only the same file may have it: so every stream counts.
-  const cache::Key key =
-      bench_.memo.key_of(step, stream_read_by(step, bench_).exact, bench_.inputs.tokens(),
-                         bench_.job.place(bench_.inputs.code_anchors()));
-  const std::optional<Work> work = bench_.memo.find(key);
+  const cache::Key key = bench_.memo.key_of(step, stream_read_by(step, bench_).exact,
+                                            bench_.job.place(bench_.inputs.code_anchors()));
+  const std::string& source = bench_.job.command.source;
+  if (const std::optional<Work> work = bench_.memo.find(key)) {
+    module_id_ = module_id_for(source, work->module_id.text);
+    restore(step, *work);
+    knows_id_ = true;
+    return true;
+  }
   Workshop::Words words = step.words;
   if (!given_id.empty()) {
     std::erase(words, "--gen_module_id_file");
     write_temporary(bench_.recipe.module_id_file, given_id);
   }
-  if (work) restore(step, *work);
-  if (!work && !bench_.workshop.run(step, words)) return false;
+  if (!bench_.workshop.run(step, words)) return false;
   module_id_ = read_temporary(bench_.recipe.module_id_file);
+  if (!is_id_of(source, module_id_)) throw nvcc::Unsure("a module id of an unknown form");
   knows_id_ = true;
-  if (!work) keep(step, key);
+  keep(step, key);
   return true;
 }
 
@@ -105,21 +112,43 @@ bool DeviceSide::compile_ahead(const Step& step) {
 bool DeviceSide::compile(const Step& step) {
   const cache::Key key = bench_.memo.key_of(step, stream_read_by(step, bench_).exact,
                                             bench_.job.place(bench_.inputs.device_anchors()));
-  const std::optional<Work> work = bench_.memo.find(key);
-  if (work && await_module_id(step) && work->module_id == module_id_) {
+  const auto fits = [&](const Work& work) {
+    const ModuleId& id = work.module_id;
+    return await_module_id(step) &&
+           (id.is_renamable ? blank_of(id.text) == blank_of(module_id_) : id.text == module_id_);
+  };
+  if (const std::optional<Work> work = bench_.memo.find(key, fits)) {
     restore(step, *work);
-    return true;
+    if (!work->module_id.is_renamable) is_renamable_ = false;
+  } else {
+    const bool is_done = !knows_id_ && compile_ahead(step);
+    if (!is_done && !(await_module_id(step) && bench_.workshop.run(step, step.words))) return false;
+    const bool is_renamable = !hides_module_id(step);
+    keep(step, key, is_renamable);
+    if (!is_renamable) is_renamable_ = false;
   }
-  const bool is_done = !knows_id_ && compile_ahead(step);
-  if (!is_done && !(await_module_id(step) && bench_.workshop.run(step, step.words))) return false;
-  keep(step, key);
+  if (os::contains(read_temporary(step.outputs[0]), module_id_)) holds_id_ = true;
   return true;
 }
 
+// LTO code and debug information hold names in forms that cannot be searched, so the front end's C
+// stands for them. A remote step may not have brought that back.
+bool DeviceSide::hides_module_id(const Step& step) const {
+  const std::string code = read_temporary(step.outputs[0]);
+  if (!bench_.recipe.device_records_places) return has_id_as_data(code, module_id_);
+  const std::optional<std::string> c = os::try_read(step.value_of("--gen_device_file_name"));
+  return !c || os::contains(*c, module_id_) || os::contains(code, module_id_);
+}
+
 bool DeviceSide::assemble(const Step& step) {
-  const cache::Key key =
-      bench_.memo.key_of(step, os::hash(read_temporary(step.input)), bench_.inputs.times());
-  if (const std::optional<Work> work = bench_.memo.find(key)) {
+  // ptxas writes the names of debug information in ways of its own.
+  const std::string as_id = bench_.recipe.device_records_times ? module_id_ : blank_of(module_id_);
+  const cache::Key key = bench_.memo.key_of(
+      step, os::hash(with_module_id(read_temporary(step.input), module_id_, as_id)),
+      bench_.inputs.times());
+  if (std::optional<Work> work = bench_.memo.find(key)) {
+    // With ids of unlike lengths, the code holds neither.
+    if (work->module_id.text.size() != module_id_.size()) work->module_id.text = module_id_;
     restore(step, *work);
     return true;
   }

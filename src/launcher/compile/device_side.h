@@ -35,15 +35,22 @@ class DeviceSide {
   // Empty until cudafe++ has ended.
   std::string module_id() const { return knows_id_ ? module_id_ : ""; }
 
+  // Once every cicc has ended: whether the device code has the id, and whether renaming finds it.
+  bool holds_module_id() const { return holds_id_; }
+  bool is_renamable() const { return is_renamable_; }
+
  private:
   bool await_module_id(const Step& step) const;
   bool compile_ahead(const Step& step);
+  bool hides_module_id(const Step& step) const;
   void restore(const Step& step, const Work& work) const;
-  void keep(const Step& step, const cache::Key& key) const;
+  void keep(const Step& step, const cache::Key& key, bool is_renamable = true) const;
 
   Bench bench_;
   std::string module_id_;
   std::atomic<bool> knows_id_ = false;
+  std::atomic<bool> holds_id_ = false;
+  std::atomic<bool> is_renamable_ = true;
 };
 
 }  // namespace cuweld::launcher

@@ -1,7 +1,6 @@
 #include "launcher/compile/direct.h"
 
-#include <filesystem>
-
+#include "launcher/compile/rename.h"
 #include "nvcc/unsure.h"
 #include "os/shared_files.h"
 #include "os/text.h"
@@ -18,7 +17,7 @@ struct Variant {
   cache::Key object;
   Diagnostics said;
   std::vector<Header> headers;
-  std::string module_id;
+  ModuleId module_id;
   std::int64_t cost = 0;
 
   static auto fields(auto& self) {
@@ -36,8 +35,7 @@ cache::Key key_of_object(std::string_view object) {
 DirectPath::DirectPath(const Job& job, Ledger& ledger) : job_(job), ledger_(ledger) {
   const std::optional<std::string> source = os::try_read(job.command.source);
   if (!source) throw nvcc::Unsure("a source that cannot be read");
-  std::string command =
-      cache::encode(job.roots.project_name(), job.roots.portable_path(job.nvcc[0]), job.settings);
+  std::string command = cache::encode(job.roots.portable_path(job.nvcc[0]), job.settings);
   for (const nvcc::Option& option : job.command.options) {
     command += cache::encode(option.name,
                              option.is_path ? job.roots.portable_path(option.value) : option.value);
@@ -49,9 +47,6 @@ DirectPath::DirectPath(const Job& job, Ledger& ledger) : job_(job), ledger_(ledg
 
 cache::Key DirectPath::digest_of(const Ties& ties) const {
   std::string bytes = cache::encode(job_.place(ties.to_place));
-  if (ties.to_object)
-    bytes += cache::encode(std::filesystem::absolute(job_.command.object).native());
-  if (ties.to_environment) bytes += cache::encode(key_of_environment());
   if (ties.to_locale) bytes += cache::encode(job_.locale);
   return os::hash(bytes);
 }
@@ -68,11 +63,13 @@ std::optional<Product> DirectPath::product_of(const std::string& variant_bytes) 
   std::optional<std::string> object = ledger_.find<std::string>(variant->object);
   if (!object) return std::nullopt;
   for (Header& header : variant->headers) header.path = roots.local_path(std::move(header.path));
-  return Product{.object = std::move(*object),
-                 .said = {roots.local_text(variant->said.out), roots.local_text(variant->said.err)},
-                 .headers = std::move(variant->headers),
-                 .module_id = variant->module_id,
-                 .cost = variant->cost};
+  Product product{
+      .object = std::move(*object),
+      .said = {roots.local_text(variant->said.out), roots.local_text(variant->said.err)},
+      .headers = std::move(variant->headers),
+      .module_id = variant->module_id,
+      .cost = variant->cost};
+  return rename_for(job_, product, ledger_) ? std::optional(std::move(product)) : std::nullopt;
 }
 
 std::optional<Product> DirectPath::find() {

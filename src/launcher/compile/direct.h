@@ -1,4 +1,4 @@
-// Answering an unchanged compile with no process started. The key is the command and the source's
+// Answering an unchanged compile with no compiler started. The key is the command and the source's
 // text. Its entry lists the last few compiles, each with the evidence on which it stands.
 #pragma once
 
@@ -13,14 +13,10 @@ namespace cuweld::launcher {
 
 // What a product depends on, beyond the command and the evidence.
 struct Ties {
-  Anchors to_place = 0;         // The folders whose paths it holds.
-  bool to_object = false;       // Its module id is random, so two objects must not share it.
-  bool to_environment = false;  // A tool is a wrapper, which may read any variable.
-  bool to_locale = false;       // It has diagnostics.
+  Anchors to_place = 0;    // The folders whose paths it holds.
+  bool to_locale = false;  // It has diagnostics.
 
-  static auto fields(auto& self) {
-    return std::tie(self.to_place, self.to_object, self.to_environment, self.to_locale);
-  }
+  static auto fields(auto& self) { return std::tie(self.to_place, self.to_locale); }
 };
 
 // Objects are entries of their own, named by their content.

@@ -35,6 +35,10 @@ bool Evidence::holds(const Roots& roots, const cache::Store* store) const {
     return stamp && stamp->size == tool.stamp.size &&
            (*stamp == tool.stamp || tool_identity(path, store) == tool.content);
   };
+  const auto are_same_libraries = [&](const Libraries& loaded) {
+    return libraries_identity(roots.local_path(loaded.program), roots.local_text(library_path),
+                              store) == loaded.content;
+  };
   const auto is_found_there = [&](const Program& program) {
     const auto found = os::find_program(program.name);
     return found && found->native() == roots.local_path(program.path);
@@ -60,7 +64,9 @@ bool Evidence::holds(const Roots& roots, const cache::Store* store) const {
   };
   return std::ranges::all_of(files, is_same_file) && std::ranges::all_of(aliases, leads_there) &&
          std::ranges::all_of(programs, is_found_there) &&
-         std::ranges::all_of(tools, is_same_tool) && std::ranges::all_of(folders, still_lacks) &&
+         std::ranges::all_of(tools, is_same_tool) &&
+         std::ranges::all_of(libraries, are_same_libraries) &&
+         std::ranges::all_of(folders, still_lacks) &&
          std::ranges::all_of(listings, lists_the_same) && std::ranges::none_of(not_files, is_file);
 }
 

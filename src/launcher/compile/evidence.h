@@ -30,6 +30,14 @@ struct Evidence {
     static auto fields(auto& self) { return std::tie(self.name, self.path); }
   };
 
+  // The shared libraries that a tool is loaded with.
+  struct Libraries {
+    std::string program;
+    os::Digest content;
+
+    static auto fields(auto& self) { return std::tie(self.program, self.content); }
+  };
+
   struct Folder {
     std::string path;
     os::Stamp stamp;
@@ -58,6 +66,8 @@ struct Evidence {
   std::vector<File> files;
   std::vector<Alias> aliases;
   std::vector<File> tools;  // Too large to hash on each compile.
+  std::vector<Libraries> libraries;
+  std::string library_path;
   std::vector<Program> programs;
   std::vector<Folder> folders;
   std::vector<Listing> listings;
@@ -68,8 +78,8 @@ struct Evidence {
   bool holds(const Roots& roots, const cache::Store* store) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.files, self.aliases, self.tools, self.programs, self.folders,
-                    self.listings, self.not_files, self.times_count);
+    return std::tie(self.files, self.aliases, self.tools, self.libraries, self.library_path,
+                    self.programs, self.folders, self.listings, self.not_files, self.times_count);
   }
 };
 

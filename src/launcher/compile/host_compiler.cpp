@@ -2,8 +2,9 @@
 
 #include <filesystem>
 
+#include "launcher/tool_identity.h"
 #include "nvcc/unsure.h"
-#include "os/mapped_file.h"
+#include "os/shared_files.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -31,14 +32,6 @@ void read_command(std::string_view line, HostCompiler& compiler) {
   }
 }
 
-std::vector<std::string> command_of_host(const Recipe& recipe,
-                                         std::initializer_list<std::string> more) {
-  std::vector<std::string> words = {recipe.only(Stage::host).words[0]};
-  words.insert(words.end(), recipe.host_options.begin(), recipe.host_options.end());
-  words.insert(words.end(), more);
-  return words;
-}
-
 // The rest of each line that has the label.
 std::vector<std::string> labelled(std::string_view label, std::string_view answer) {
   std::vector<std::string> values;
@@ -64,9 +57,14 @@ void read_gccs_searches(std::string_view answer, HostCompiler& compiler) {
 void read_clangs_searches(std::string_view answer, HostCompiler& compiler) {
   compiler.shelves = {"/opt/rh"};  // Red Hat's toolsets come before the system's GCC.
   for (const std::string& gcc : labelled("Found candidate GCC installation: ", answer)) {
-    const std::string shelf = std::filesystem::path(gcc).parent_path();
-    if (!os::has(compiler.shelves, shelf)) compiler.shelves.push_back(shelf);
+    const std::filesystem::path of_target = std::filesystem::path(gcc).parent_path();
+    for (const std::string shelf : {of_target, of_target.parent_path()}) {
+      if (!os::has(compiler.shelves, shelf)) compiler.shelves.push_back(shelf);
+    }
   }
+  // Some of its defaults go by the distribution.
+  compiler.consulted = {"/etc/debian_version", "/etc/lsb-release",  "/etc/os-release",
+                        "/etc/redhat-release", "/etc/SuSE-release", "/usr/lib/os-release"};
   std::vector<std::string> names = {"clang.cfg", "clang++.cfg"};
   for (const std::string& target : labelled("Target: ", answer)) {
     names.insert(names.end(), {target + ".cfg", target + "-clang.cfg", target + "-clang++.cfg"});
@@ -83,17 +81,40 @@ void read_clangs_searches(std::string_view answer, HostCompiler& compiler) {
 
 }  // namespace
 
-bool is_script(const std::string& program) {
-  return os::MappedFile(program).bytes().starts_with("#!");
+bool is_driver(const std::string& program, const HostCompiler& compiler,
+               const cache::Store* store) {
+  // Clang reports its own file, whatever it was called by.
+  return compiler.is_gcc ? is_genuine(program, signature::gcc, store)
+                         : std::filesystem::equivalent(program, compiler.driver);
 }
 
-std::vector<std::string> question_for_host_compiler(const Recipe& recipe,
+bool has_wrapped_part(const std::vector<std::string>& programs, const cache::Store* store) {
+  return std::ranges::any_of(programs, [&](const std::string& file) {
+    if (file.ends_with("/cc1plus")) return !is_genuine(file, signature::cc1plus, store);
+    const bool is_assembler = file.ends_with("/as") || file.ends_with("-as");
+    return is_assembler && !is_genuine(file, signature::assembler, store);
+  });
+}
+
+std::string option_that_hides(const std::filesystem::path& scratch) {
+  return "-fdebug-prefix-map=" + scratch.native() + '=' + scratch.parent_path().native();
+}
+
+std::vector<std::string> command_of_host(const Recipe& recipe) {
+  std::vector<std::string> words = recipe.host_options;
+  words.insert(words.begin(), recipe.only(Stage::host).words[0]);
+  return words;
+}
+
+std::vector<std::string> question_for_host_compiler(std::vector<std::string> command,
                                                     const std::string& object) {
-  return command_of_host(recipe, {"-v", "-w", "-c", "-x", "c++", "/dev/null", "-o", object});
+  command.insert(command.end(), {"-v", "-w", "-c", "-x", "c++", "/dev/null", "-o", object});
+  return command;
 }
 
-std::vector<std::string> question_for_gcc(const Recipe& recipe) {
-  return command_of_host(recipe, {"-print-search-dirs"});
+std::vector<std::string> question_for_gcc(std::vector<std::string> command) {
+  command.emplace_back("-print-search-dirs");
+  return command;
 }
 
 HostCompiler read_host_compilers_answer(std::string_view answer) {
@@ -128,6 +149,12 @@ HostCompiler read_host_compilers_answer(std::string_view answer) {
     throw nvcc::Unsure("a host compiler that is not GCC or Clang");
   for (const char* label : {"Reading specs from ", "Configuration file: "}) {
     std::ranges::move(labelled(label, answer), std::back_inserter(compiler.programs));
+  }
+  for (const std::string& file : labelled("Configuration file: ", answer)) {
+    // Clang does not say which further files it took options from.
+    if (os::contains(os::try_read(file).value_or("@"), "@")) {
+      throw nvcc::Unsure("a configuration file of Clang's that names another");
+    }
   }
   if (compiler.is_gcc) {
     read_gccs_searches(answer, compiler);

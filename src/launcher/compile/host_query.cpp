@@ -1,5 +1,6 @@
 #include "launcher/compile/host_query.h"
 
+#include "launcher/tool_identity.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -36,23 +37,23 @@ std::optional<cache::Key> grounds_of(const HostCompiler& compiler) {
 
 HostCompiler ask_host_compiler(const Job& job, const Recipe& recipe, Workshop& workshop,
                                const cache::Store* store) {
-  const cache::Key key = cache::key_of("host query", key_version, job.settings, job.roots.spelt(),
-                                       question_for_host_compiler(recipe, ""));
+  const std::vector<std::string> command = command_of_host(recipe);
+  const cache::Key key =
+      cache::key_of("host query", key_version, job.settings, job.roots.spelt(), command);
   if (const auto reply = store ? store->find<Reply>(key) : std::nullopt) {
     HostCompiler compiler = read_host_compilers_answer(reply->text);
     if (grounds_of(compiler) == reply->grounds) return compiler;
   }
   std::string text = workshop.run_helper(
-      "host query", question_for_host_compiler(recipe, workshop.temporary("empty.o")));
+      "host query", question_for_host_compiler(command, workshop.temporary("empty.o")));
   if (read_host_compilers_answer(text).is_gcc) {
-    text += workshop.run_helper("host query", question_for_gcc(recipe));
+    text += workshop.run_helper("host query", question_for_gcc(command));
   }
   HostCompiler compiler = read_host_compilers_answer(text);
 
   // Clang's answer also rests on the GCCs that are installed, and a wrapper's on anything.
-  const std::string& program = recipe.only(Stage::host).words[0];
-  if (store && compiler.is_gcc && !recipe.asks_the_cpu && compiler.driver == program &&
-      !is_script(program)) {
+  if (store && compiler.is_gcc && !recipe.asks_the_cpu && compiler.driver == command[0] &&
+      is_genuine(command[0], signature::gcc, store)) {
     if (const std::optional<cache::Key> grounds = grounds_of(compiler)) {
       store->commit({cache::pack(key, cache::encode(Reply{std::move(text), *grounds}))}, {});
     }

@@ -1,10 +1,10 @@
 #include "launcher/compile/host_side.h"
 
-#include <fmt/core.h>
-
 #include <filesystem>
 
+#include "launcher/compile/assembler_includes.h"
 #include "launcher/compile/dependency_file.h"
+#include "launcher/compile/host_wrapper.h"
 #include "launcher/compile/late_fatbin.h"
 #include "launcher/compile/module_id.h"
 #include "launcher/compile/preprocessed.h"
@@ -19,9 +19,10 @@ HostSide::HostSide(const Bench& bench, bool hides_scratch)
     : bench_(bench),
       step_(bench.recipe.only(Stage::host)),
       hides_scratch_(hides_scratch),
-      attaches_late_(bench.inputs.host_compiler().is_gcc &&
+      attaches_late_(!bench.inputs.host_is_wrapped() && bench.inputs.host_compiler().is_gcc &&
                      !bench.inputs.host_compiler().has_debug_info),
-      fatbin_file_(bench.recipe.only(Stage::fatbinary).outputs[0]) {}
+      fatbin_file_(bench.recipe.only(Stage::fatbinary).outputs[0]),
+      assembler_report_(bench.workshop.temporary("assembler.d")) {}
 
 // `job` is -c or -S.
 Workshop::Words HostSide::command(std::string_view job, const std::string& input,
@@ -47,10 +48,8 @@ bool HostSide::compile(std::string_view job, const std::string& output) {
   const std::string rule = output + ".d";
   Workshop::Words words = command(job, step_.input, output);
   words.insert(words.end(), {"-MD", "-MT", "x", "-MF", rule});
-  if (hides_scratch_) {
-    words.insert(words.begin() + 1, fmt::format("-fdebug-prefix-map={}={}", scratch,
-                                                bench_.workshop.without_scratch(scratch)));
-  }
+  if (hides_scratch_) words.insert(words.begin() + 1, option_that_hides(scratch));
+  if (job == "-c") ask_for_assembler_report(words);
   if (!bench_.workshop.run(step_, words)) return false;
   std::vector<std::string> headers = read_prerequisites(read_temporary(rule));
   std::erase_if(headers, [&](const std::string& file) { return file.starts_with(scratch); });
@@ -63,22 +62,22 @@ cache::Key HostSide::key() const {
   const std::string stub =
       read_temporary(bench_.recipe.steps[bench_.recipe.stub_writer].outputs[1]);
   const bool has_places = bench_.inputs.host_records_places();
-  const bool can_rename = only_carries(code.bytes(), module_id_, bench_.job.roots);
+  const std::string as_id = is_renamable_ ? blank_of(module_id_) : module_id_;
   const auto digest = [&](std::string_view text) {
     std::string tokens =
         read_preprocessed(text, has_places ? Layout::kept : Layout::dropped).tokens;
-    return os::hash(can_rename ? without_hash_of(module_id_, std::move(tokens)) : tokens);
+    return os::hash(with_module_id(std::move(tokens), module_id_, as_id));
   };
   const std::size_t host_pass = bench_.recipe.only(Stage::cudafe).after[0];
   return bench_.memo.key_of(
-      step_, frame_, digest(code.bytes()), digest(bench_.workshop.without_scratch(stub)),
-      module_id_.substr(can_rename ? module_id_.find('_', 1) : 0),
+      step_, frame_, digest(code.bytes()), digest(bench_.workshop.without_scratch(stub)), as_id,
       bench_.inputs.stream(host_pass).stretches, bench_.job.place(bench_.inputs.host_anchors()));
 }
 
 bool HostSide::compile_ahead(const std::string& module_id) {
   if (!attaches_late_) return true;
   module_id_ = assemblys_module_id_ = module_id;
+  is_renamable_ = only_carries(os::MappedFile(step_.input).bytes(), module_id, bench_.job.roots);
   bench_.workshop.run_helper("fatbin frame", fatbinary_command(fatbin_file_, false));
   frame_ = split_fatbin_source(read_temporary(fatbin_file_)).frame;
   write_temporary(fatbin_file_, frame_);
@@ -87,7 +86,7 @@ bool HostSide::compile_ahead(const std::string& module_id) {
   Account& account = bench_.workshop.account(step_);
   if (std::optional<Work> work = bench_.memo.find(key)) {
     assembly_ = std::move(work->outputs.at(0));
-    assemblys_module_id_ = work->module_id;
+    assemblys_module_id_ = work->module_id.text;
     account = work->accounts.at(0);
     late_headers_ = std::move(work->late_headers);
     bench_.ledger.note_reuse(name_of(Stage::host));
@@ -99,7 +98,7 @@ bool HostSide::compile_ahead(const std::string& module_id) {
   bench_.memo.keep(key,
                    {.outputs = {assembly_},
                     .accounts = {account},
-                    .module_id = module_id,
+                    .module_id = {module_id},
                     .late_headers = late_headers_},
                    account.said.empty() ? Scope::any : Scope::same_text);
   return true;
@@ -111,7 +110,32 @@ bool HostSide::pack_images() {
   return bench_.workshop.run(bench_.recipe.only(Stage::fatbinary), fatbinary_command(output, true));
 }
 
+void HostSide::ask_for_assembler_report(Workshop::Words& words) const {
+  if (!bench_.inputs.host_compiler().is_gcc) return;
+  std::ranges::move(assembler_report_options(assembler_report_), std::back_inserter(words));
+}
+
+bool HostSide::has_assembler_includes() const {
+  return bench_.inputs.host_compiler().is_gcc
+             ? reports_includes(read_temporary(assembler_report_), bench_.workshop.temporary(""))
+             : may_have_assembler_include(os::MappedFile(step_.input).bytes());
+}
+
+bool HostSide::run_wrapper() {
+  const std::string scratch = std::filesystem::path(step_.input).parent_path();
+  os::Variables variables;
+  if (hides_scratch_) {
+    variables =
+        host_wrapper_variables(step_.words[0], bench_.inputs.host_compiler().driver, scratch);
+    if (!bench_.ledger.local_store()) variables["CUWELD_DISABLE"] = "1";
+  }
+  if (!bench_.workshop.run_wrapper(step_, variables)) return false;
+  object_ = read_temporary(step_.outputs[0]);
+  return true;
+}
+
 bool HostSide::finish() {
+  if (bench_.inputs.host_is_wrapped()) return run_wrapper();
   const std::string output = bench_.workshop.temporary("host.o");
   if (attaches_late_) {
     const FatbinSource fatbin =
@@ -123,17 +147,16 @@ bool HostSide::finish() {
     write_temporary(whole, attach_fatbin(std::move(assembly_), fatbin.data));
     Workshop::Words words = command("-c", whole, output);
     std::ranges::replace(words, "c++", "assembler");
+    ask_for_assembler_report(words);
     if (!bench_.workshop.run_helper("assemble", words).empty()) {
       throw nvcc::Unsure("a warning from the assembler");
     }
   } else if (!compile("-c", output)) {
     return false;
   }
-  object_ = read_temporary(output);
   // Not in the assembly, where a long string is cut into lines.
-  if (assemblys_module_id_ != module_id_) {
-    object_ = with_module_id(std::move(object_), assemblys_module_id_, module_id_);
-  }
+  object_ = with_module_id(read_temporary(output), assemblys_module_id_, module_id_);
+  is_cacheable_ = !has_assembler_includes();
   return true;
 }
 

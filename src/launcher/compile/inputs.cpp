@@ -2,15 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <unordered_set>
 
+#include "launcher/compile/dependency_file.h"
 #include "launcher/compile/host_query.h"
 #include "launcher/compile/markers.h"
 #include "launcher/compile/places.h"
 #include "launcher/compile/preprocessed.h"
+#include "launcher/tool_identity.h"
+#include "nvcc/forwarder.h"
 #include "nvcc/unsure.h"
 #include "os/mapped_file.h"
+#include "os/shared_files.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -28,6 +31,10 @@ std::string preamble_of(const Step& step) {
   return text;
 }
 
+bool is_script(const std::string& program) {
+  return os::MappedFile(program).bytes().starts_with("#!");
+}
+
 bool is_hosts(const Step& step) {
   return step.stage == Stage::preprocess || step.stage == Stage::host;
 }
@@ -43,17 +50,21 @@ Inputs::Inputs(const Job& job, Recipe& recipe, const os::Moment& start, const ca
       streams_(recipe.steps.size()) {
   if (!recipe.environment.contains("PATH")) throw nvcc::Unsure("a toolkit with no profile");
   for (Step& step : recipe.steps) {
-    step.words[0] = survey_.find_tool(step.words[0], recipe.environment.at("PATH"));
+    const std::string named = survey_.find_tool(step.words[0], recipe.environment.at("PATH"));
+    step.words[0] = survey_.find_tool(nvcc::behind_forwarder(named), recipe.environment.at("PATH"));
   }
 }
 
 void Inputs::preprocess(const Step& step, Workshop& workshop) {
   start_.await_next_tick();
-  if (!workshop.run(step, step.words)) throw nvcc::Unsure("an error in preprocessing");
+  Workshop::Words words = step.words;
+  const std::string rule = step.outputs[0] + ".d";
+  // A script must get the command that nvcc would give it, and is asked again each time anyway.
+  if (!is_script(words[0])) words.insert(words.end(), {"-MD", "-MT", "x", "-MF", rule});
+  if (!workshop.run(step, words)) throw nvcc::Unsure("an error in preprocessing");
   const std::scoped_lock turn(readers_[step.index % readers_.size()]);
   const os::MappedFile output(step.outputs[0]);
   Preprocessed text = read_preprocessed(output.bytes());
-  if (has_assembler_include(text.tokens)) throw nvcc::Unsure("assembly that includes a file");
   const RootlessText rootless = without_roots(output.bytes(), job_.roots);
   const std::optional<std::string> stretches = stretches_with_places(output.bytes());
   streams_[step.index] = {
@@ -61,9 +72,28 @@ void Inputs::preprocess(const Step& step, Workshop& workshop) {
       .tokens = os::hash(text.tokens),
       .stretches = os::hash(stretches.value_or("")),
       .headers = std::move(text.headers),
+      .named_files = std::move(text.named_files),
+      .reported_files = read_prerequisites(os::try_read(rule).value_or("")),
+      .reads_clock = has_clock_literal(text.tokens),
       .asks_for_places = !stretches,
       .in_code = job_.roots.anchors_in(text.tokens) | job_.roots.anchors_in(stretches.value_or("")),
       .in_markers = rootless.anchors | (text.has_relative_path ? anchor::working_folder : 0)};
+}
+
+// Returns its files. Those behind a wrapper are found with the wrapper's own variables, later.
+std::vector<std::string> Inputs::survey_host_compiler() {
+  const std::string& started = recipe_.only(Stage::host).words[0];
+  host_is_wrapped_ = !is_driver(started, host_compiler_, store_);
+  if (host_is_wrapped_) return {};
+  std::vector<std::string> files = {started};
+  for (const std::string& program : host_compiler_.programs) {
+    files.push_back(survey_.find_tool(program, recipe_.environment.at("PATH")));
+  }
+  host_is_wrapped_ = has_wrapped_part(files, store_);
+  for (const std::string& file : host_compiler_.sought) survey_.add_sought(file);
+  for (const std::string& file : host_compiler_.consulted) survey_.add_tool(file);
+  for (const std::string& folder : host_compiler_.shelves) survey_.add_shelf(folder);
+  return files;
 }
 
 void Inputs::question_tools(Workshop& workshop) {
@@ -74,31 +104,20 @@ void Inputs::question_tools(Workshop& workshop) {
     survey_.add_tool(file);
   }
   host_compiler_ = ask_host_compiler(job_, recipe_, workshop, store_);
-  const std::string& host = recipe_.only(Stage::host).words[0];
-  const std::string driver = survey_.find_tool(host_compiler_.driver, variables["PATH"]);
-  std::vector<std::string> host_files = {host, driver};
-  for (const std::string& program : host_compiler_.programs) {
-    host_files.push_back(survey_.find_tool(program, variables["PATH"]));
-  }
-  for (const std::string& file : host_compiler_.sought) survey_.add_sought(file);
-  for (const std::string& folder : host_compiler_.shelves) survey_.add_shelf(folder);
+  const std::vector<std::string> host_files = survey_host_compiler();
+
   std::vector<std::string> device_files = {library};
-  bool device_is_wrapped = false;
   for (const Step& step : recipe_.steps) {
     if (is_hosts(step) || os::has(device_files, step.words[0])) continue;
+    if (!is_genuine(step.words[0], signature::device_tool, store_)) {
+      throw nvcc::Unsure(fmt::format("a wrapper around {}", name_of(step.stage)));
+    }
     device_files.push_back(step.words[0]);
-    device_is_wrapped |= is_script(step.words[0]);
   }
-  const bool host_is_wrapped = !std::filesystem::equivalent(driver, host) || is_script(driver);
-  is_wrapped_ = host_is_wrapped || device_is_wrapped || is_script(job_.nvcc[0]);
 
-  survey_.identify_tools(store_);
-  const auto key_of_side = [&](const std::vector<std::string>& files, bool is_wrapped) {
-    return cache::key_of(survey_.contents_of(files),
-                         is_wrapped ? key_of_environment() : cache::Key());
-  };
-  device_tools_ = key_of_side(device_files, device_is_wrapped);
-  host_tools_ = cache::key_of(key_of_side(host_files, host_is_wrapped), host_compiler_.options);
+  survey_.identify_tools(library_path_in(recipe_.environment), store_);
+  device_tools_ = survey_.contents_of(device_files);
+  host_tools_ = cache::key_of(survey_.contents_of(host_files), host_compiler_.options);
 }
 
 void Inputs::survey() {
@@ -108,10 +127,14 @@ void Inputs::survey() {
     for (const Header& header : stream.headers) {
       if (!seen.insert(header.path).second) continue;
       headers_.push_back(header);
-      files.push_back(header.path);
+      if (!stream.named_files.contains(header.path) || os::stamp_of(header.path)) {
+        files.push_back(header.path);
+      }
     }
+    for (const std::string& file : stream.named_files) survey_.add_named_file(file);
   }
   survey_.add_sources(files, host_compiler_.search, preamble_of(recipe_.only(Stage::preprocess)));
+  for (const Stream& stream : streams_) survey_.check_against(stream.reported_files);
   evidence_ = survey_.evidence();
   evidence_.times_count = recipe_.device_records_times;
 }
@@ -172,11 +195,11 @@ bool Inputs::are_settled() const {
 }
 
 std::optional<Ties> Inputs::ties() const {
-  if (!survey_.is_predictable() || recipe_.asks_the_cpu || job_.command.asks_the_gpu()) {
+  if (!survey_.is_predictable() || recipe_.asks_the_cpu || job_.command.asks_the_gpu() ||
+      std::ranges::any_of(streams_, &Stream::reads_clock)) {
     return std::nullopt;
   }
-  return Ties{.to_place = host_anchors() | device_anchors() | survey_.named_roots(),
-              .to_environment = is_wrapped_};
+  return Ties{.to_place = host_anchors() | device_anchors() | survey_.named_roots()};
 }
 
 Evidence Inputs::survey_late_headers(const std::vector<std::string>& files) const {

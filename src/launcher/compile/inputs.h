@@ -20,6 +20,9 @@ struct Stream {
   cache::Key tokens;
   cache::Key stretches;  // Those whose places go into the code, unless any line's may.
   std::vector<Header> headers;
+  std::set<std::string> named_files;
+  std::vector<std::string> reported_files;  // By the preprocessor, as read.
+  bool reads_clock = false;
   bool asks_for_places = false;  // Any line's may.
   Anchors in_code = 0;
   Anchors in_markers = 0;
@@ -40,6 +43,7 @@ class Inputs {
 
   const Stream& stream(std::size_t step) const { return streams_[step]; }
   const HostCompiler& host_compiler() const { return host_compiler_; }
+  bool host_is_wrapped() const { return host_is_wrapped_; }
   const std::vector<Header>& headers() const { return headers_; }
   const Evidence& evidence() const { return evidence_; }
 
@@ -69,6 +73,7 @@ class Inputs {
   Evidence survey_late_headers(const std::vector<std::string>& files) const;
 
  private:
+  std::vector<std::string> survey_host_compiler();
   Anchors anchors(bool with_markers) const;
 
   const Job& job_;
@@ -83,7 +88,7 @@ class Inputs {
   Evidence evidence_;
   cache::Key device_tools_;
   cache::Key host_tools_;
-  bool is_wrapped_ = false;
+  bool host_is_wrapped_ = false;
 };
 
 }  // namespace cuweld::launcher

@@ -22,7 +22,7 @@ bool is_read_by_tools(std::string_view name) {
   return nvcc::is_read_by_toolkit(name) || is_hosts;
 }
 
-// Not for an nvcc that is a link or a wrapper, whose folder may hold anything.
+// Not for an nvcc that is a link, whose folder may hold anything.
 std::string toolkit_of(const std::string& nvcc) {
   const std::string programs = nvcc.substr(0, nvcc.rfind('/'));
   if (!os::stamp_of(programs + "/nvcc.profile")) return {};
@@ -44,19 +44,11 @@ std::string portable_setting(const std::string& name, std::string_view value, co
 
 Job::Job(const std::vector<std::string>& words)
     : nvcc(words), command(nvcc::read_compile_command({words.begin() + 1, words.end()})) {
-  nvcc[0] = os::contains(words[0], "/") ? words[0] : os::find_program(words[0]).value().string();
   roots.add(toolkit_of(nvcc[0]), anchor::toolkit);
+  settings = tool_settings(roots);
   for (const std::string_view entry : os::whole_environment()) {
-    const std::string name(entry.substr(0, entry.find('=')));
-    if (os::is_one_of(name, {"DEPENDENCIES_OUTPUT", "DUMP_KNOBS_TO_FILE", "SUNPRO_DEPENDENCIES"})) {
-      throw nvcc::Unsure("the variable " + name);
-    }
-    if (is_read_by_tools(name)) {
-      settings.push_back(portable_setting(name, entry.substr(entry.find('=') + 1), roots));
-    }
-    if (os::starts_with_one_of(name, {"LANG", "LC_"})) locale.emplace_back(entry);
+    if (os::starts_with_one_of(entry, {"LANG", "LC_"})) locale.emplace_back(entry);
   }
-  std::ranges::sort(settings);
   std::ranges::sort(locale);
   if (os::starts_with_one_of(command.source, {"/dev/fd/", "/dev/stdin", "/proc/"})) {
     throw nvcc::Unsure("a source that is a stream");
@@ -66,28 +58,43 @@ Job::Job(const std::vector<std::string>& words)
 }
 
 os::Command Job::plain_command(const std::string& temporary) const {
-  // The switch is for a wrapper named nvcc that calls cuweld.
-  return {.arguments = nvcc, .environment = {{"TMPDIR", temporary}, {"CUWELD_DISABLE", "1"}}};
+  return {.arguments = nvcc, .environment = {{"TMPDIR", temporary}}};
 }
 
 cache::Key Job::place(Anchors anchors) const {
   if ((anchors & anchor::working_folder) == 0) return os::hash(roots.spelt(anchors));
-  // Compilers prefer PWD's spelling of the working directory, if it is right.
+  return cache::key_of(key_of_working_folder(), roots.spelt(anchors));
+}
+
+cache::Key Job::key_of_source_path() const {
+  return os::hash(std::filesystem::canonical(command.source).native());
+}
+
+cache::Key Job::key_of_object_path() const {
+  return os::hash(std::filesystem::absolute(command.object).native());
+}
+
+std::vector<std::string> tool_settings(const Roots& roots) {
+  std::vector<std::string> settings;
+  for (const std::string_view entry : os::whole_environment()) {
+    const std::string name(entry.substr(0, entry.find('=')));
+    if (os::is_one_of(name, {"DEPENDENCIES_OUTPUT", "DUMP_KNOBS_TO_FILE", "SUNPRO_DEPENDENCIES"})) {
+      throw nvcc::Unsure("the variable " + name);
+    }
+    if (is_read_by_tools(name)) {
+      settings.push_back(portable_setting(name, entry.substr(entry.find('=') + 1), roots));
+    }
+  }
+  std::ranges::sort(settings);
+  return settings;
+}
+
+cache::Key key_of_working_folder() {
+  // Compilers prefer PWD's spelling of it, if that is right.
   std::error_code ignored;
   const std::string spelt = os::environment("PWD").value_or("");
   const std::string real = std::filesystem::current_path();
-  return cache::key_of(real, std::filesystem::equivalent(spelt, real, ignored) ? spelt : real,
-                       roots.spelt(anchors));
-}
-
-cache::Key key_of_environment() {
-  std::vector<std::string_view> entries = os::whole_environment();
-  std::erase_if(entries, [](std::string_view entry) {
-    return os::starts_with_one_of(
-        entry, {"_=", "CUWELD_", "MAKE", "MFLAGS=", "OLDPWD=", "PWD=", "SHLVL="});
-  });
-  std::ranges::sort(entries);
-  return cache::key_of(entries);
+  return cache::key_of(real, std::filesystem::equivalent(spelt, real, ignored) ? spelt : real);
 }
 
 }  // namespace cuweld::launcher

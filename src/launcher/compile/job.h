@@ -15,20 +15,19 @@ namespace cuweld::launcher {
 
 // In every key. Raise it when a change would make an entry that is already stored mean something
 // else.
-constexpr int key_version = 3;
+constexpr int key_version = 4;
 
 struct Job {
-  // Throws Unsure unless the command is a compile that is understood.
+  // The first word is nvcc's path. Throws Unsure unless it is a compile that is understood.
   explicit Job(const std::vector<std::string>& words);
 
-  std::vector<std::string> nvcc;  // The command, with the path of its program.
+  std::vector<std::string> nvcc;
   nvcc::CompileCommand command;
   Roots roots = Roots::here();
 
-  // The environment variables that any of the tools reads, with portable paths in their lists.
   std::vector<std::string> settings;
 
-  // Those of the locale, which shows in diagnostics alone.
+  // The variables of the locale, which shows in diagnostics alone.
   std::vector<std::string> locale;
 
   // The command as nvcc itself is to run it, with its temporary files in that folder.
@@ -36,10 +35,15 @@ struct Job {
 
   // What an object depends on if it holds those folders' paths.
   cache::Key place(Anchors anchors = anchor::all) const;
+
+  cache::Key key_of_source_path() const;
+  cache::Key key_of_object_path() const;
 };
 
-// What a wrapper may read: every variable, less those that differ between two runs of one build.
-cache::Key key_of_environment();
+// The environment variables that any of the tools reads, with portable paths in their lists.
+std::vector<std::string> tool_settings(const Roots& roots);
+
+cache::Key key_of_working_folder();
 
 struct Diagnostics {
   std::string out;
@@ -56,16 +60,29 @@ struct Header {
   static auto fields(auto& self) { return std::tie(self.path, self.is_system); }
 };
 
+// The name that nvcc gives an object's private symbols, and what it takes to give it another.
+struct ModuleId {
+  std::string text;
+  bool is_renamable = false;
+
+  // If the device code holds the id: the entry with its images.
+  cache::Key images;
+
+  // If no linker sees the id: the path of the object, which may keep a random one when made again.
+  cache::Key kept_by;
+
+  static auto fields(auto& self) {
+    return std::tie(self.text, self.is_renamable, self.images, self.kept_by);
+  }
+};
+
 struct Product {
   int status = 0;
-  std::string object;  // Its bytes.
+  std::string object;        // Its bytes.
+  bool is_in_place = false;  // A wrapper wrote it, and may have done more to the file.
   Diagnostics said;
   std::vector<Header> headers;  // In the order of the dependency file.
-
-  // The name that nvcc gives the file's private symbols. It is made from the source's absolute path
-  // and first external definition, and for lack of one, a process id.
-  std::string module_id;
-
+  ModuleId module_id;
   std::int64_t cost = 0;  // The microseconds that its steps take, one after another.
 };
 

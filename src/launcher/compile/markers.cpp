@@ -16,7 +16,12 @@ std::string_view quoted_name(std::string_view line) {
   return open == close ? std::string_view() : line.substr(open + 1, close - open - 1);
 }
 
-// NVIDIA's tools write what is not ASCII in octal.
+std::string escaped(const std::string& path) {
+  return os::replace_all(os::replace_all(path, "\\", "\\\\"), "\"", "\\\"");
+}
+
+}  // namespace
+
 std::string unescaped(std::string_view name) {
   std::string path;
   for (std::size_t i = 0; i < name.size(); ++i) {
@@ -31,12 +36,6 @@ std::string unescaped(std::string_view name) {
   }
   return path;
 }
-
-std::string escaped(const std::string& path) {
-  return os::replace_all(os::replace_all(path, "\\", "\\\\"), "\"", "\\\"");
-}
-
-}  // namespace
 
 RootlessText without_roots(std::string_view text, const Roots& roots) {
   RootlessText result;

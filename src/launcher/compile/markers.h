@@ -9,6 +9,9 @@
 
 namespace cuweld::launcher {
 
+// A marker's name as a path. NVIDIA's tools and Clang write what is not ASCII in octal.
+std::string unescaped(std::string_view name);
+
 struct RootlessText {
   os::Digest digest;    // Of every byte, but for the roots with which quoted paths begin.
   Anchors anchors = 0;  // Those roots.

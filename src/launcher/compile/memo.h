@@ -15,7 +15,7 @@ namespace cuweld::launcher {
 struct Work {
   std::vector<std::string> outputs;
   std::vector<Account> accounts;
-  std::string module_id;
+  ModuleId module_id;
   Roots roots;  // Those that the line markers of its outputs name.
 
   // The toolkit's headers that the host compile read. They are not known when its key is made.
@@ -29,7 +29,7 @@ struct Work {
 // Which compiles may reuse a piece of work, among those with its key.
 enum class Scope {
   any,
-  same_object,  // Its module id is random.
+  same_source,  // It has a module id that cannot be renamed.
   same_text,    // It has diagnostics, whose lines, paths and language its key leaves out.
 };
 
@@ -42,13 +42,15 @@ class Memo {
     return cache::key_of("step", inputs_.tools(step), portable_command(step), parts...);
   }
 
-  std::optional<Work> find(const cache::Key& key) const;
+  // The first that `fits`, if that is given.
+  std::optional<Work> find(const cache::Key& key,
+                           const std::function<bool(const Work&)>& fits = {}) const;
   void keep(const cache::Key& key, const Work& work, Scope scope);
 
- private:
   // A step's command, without the names of this checkout and of this run.
   std::vector<std::string> portable_command(const Step& step) const;
 
+ private:
   const Job& job_;
   const Inputs& inputs_;
   const Workshop& workshop_;

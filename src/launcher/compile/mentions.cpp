@@ -11,7 +11,14 @@ namespace {
 constexpr std::size_t nowhere = std::string_view::npos;
 
 void skip_blanks(std::string_view& text) {
-  while (!text.empty() && (text[0] == ' ' || text[0] == '\t')) text.remove_prefix(1);
+  for (;;) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\f\v"), text.size()));
+    if (!text.starts_with("/*")) return;
+    constexpr std::size_t longest_comment = 4096;
+    const std::size_t end = text.substr(0, longest_comment).find("*/", 2);
+    if (end == nowhere) return;
+    text.remove_prefix(end + 2);
+  }
 }
 
 std::string_view take_word(std::string_view& text) {
@@ -41,11 +48,11 @@ std::string_view line_before(std::string_view text, std::size_t end) {
   return text.substr(begin, end - begin);
 }
 
-void read_directives(std::string_view text, Mentions& mentions) {
-  for (std::size_t at = 0; (at = text.find('#', at)) != nowhere;) {
-    std::string_view rest = text.substr(++at);
+void read_directives(std::string_view text, std::string_view hash, Mentions& mentions) {
+  for (std::size_t at = 0; (at = text.find(hash, at)) != nowhere;) {
+    std::string_view rest = text.substr(at += hash.size());
     const std::string_view directive = take_word(rest);
-    if (directive == "embed" && header_at(rest, false)) mentions.is_unpredictable = true;
+    mentions.is_unpredictable |= directive == "embed";
     if (!os::is_one_of(directive, {"include", "include_next", "import"})) continue;
     if (const auto header = header_at(rest, directive == "include_next")) {
       mentions.headers.push_back(*header);
@@ -92,12 +99,24 @@ void read_questions(std::string_view text, std::string_view spelling, Mentions& 
 
 }  // namespace
 
+std::string with_lines_joined(std::string_view text) {
+  std::string joined;
+  for (std::size_t at = 0; (at = text.find('\\', at)) != nowhere;) {
+    const std::size_t next = text.find_first_not_of(" \t\r", ++at);
+    if (next == nowhere || text[next] != '\n') continue;
+    joined += text.substr(0, std::exchange(at, 0) - 1);
+    text.remove_prefix(next + 1);
+  }
+  return joined.append(text);
+}
+
 Mentions find_mentions(std::string_view text) {
   Mentions mentions;
-  read_directives(text, mentions);
+  for (const char* hash : {"#", "%:"}) read_directives(text, hash, mentions);
   read_questions(text, "has_include", mentions);
   read_questions(text, "HAS_INCLUDE", mentions);
-  for (const std::string_view word : {"__DATE__", "__TIME__", "__TIMESTAMP__"}) {
+  for (const std::string_view word : {"__DATE__", "__TIME__", "__TIMESTAMP__", "__has_embed(",
+                                      "__has_embed (", "GCC dependency"}) {
     mentions.is_unpredictable |= os::find(text, word) != nowhere;
   }
   return mentions;

@@ -6,6 +6,7 @@
 // many costs only a look.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct Mentions {
   // It reads the clock, embeds a file, or asks about a header that only the preprocessor can name.
   bool is_unpredictable = false;
 };
+
+// Without the backslashes that continue lines, which may stand within any word.
+std::string with_lines_joined(std::string_view text);
 
 Mentions find_mentions(std::string_view text);
 

@@ -1,7 +1,7 @@
 #include "launcher/compile/pipeline.h"
 
 #include "launcher/compile/host_side.h"
-#include "launcher/compile/module_id.h"
+#include "launcher/compile/rename.h"
 #include "launcher/lto_meaning.h"
 #include "nvcc/unsure.h"
 #include "os/mapped_file.h"
@@ -37,7 +37,7 @@ class Pipeline {
     preprocess(slots);
     Memo memo(job_, inputs_, workshop_, ledger_);
     const cache::Key key = key_of_tokens(memo);
-    const bool had_same_tokens = recall(memo, key);
+    const bool had_same_tokens = !inputs_.host_is_wrapped() && recall(memo, key);
     if (!had_same_tokens) compile(slots, memo);
 
     Product product = workshop_.sum_up();
@@ -48,10 +48,10 @@ class Pipeline {
     }
     product.headers = inputs_.headers();
     product.object = std::move(object_);
+    product.is_in_place = inputs_.host_is_wrapped();
     product.module_id = whole_.module_id;
-    if (product.status == 0 && !had_same_tokens) remember(memo, key, product.object);
-    if (std::optional<Ties> ties = inputs_.ties(); ties && direct && product.status == 0) {
-      ties->to_object = is_random(product.module_id);
+    if (is_cacheable_ && !had_same_tokens) remember(memo, key, product.object);
+    if (std::optional<Ties> ties = inputs_.ties(); ties && direct && is_cacheable_) {
       direct->keep(product, {inputs_.evidence(), whole_.late_headers}, *ties);
     }
     if (!inputs_.are_settled()) ledger_.keep_nothing();
@@ -91,15 +91,25 @@ class Pipeline {
   }
 
   bool recall(const Memo& memo, const cache::Key& key) {
-    std::optional<Work> work = memo.find(key);
+    Product product;
+    std::optional<Work> work = memo.find(key, [&](const Work& found) {
+      const auto object_key = cache::decode<cache::Key>(found.outputs.at(0)).value();
+      product = {.object = ledger_.find<std::string>(object_key).value_or(""),
+                 .module_id = found.module_id};
+      return !product.object.empty() && rename_for(job_, product, ledger_);
+    });
     if (!work) return false;
-    auto object = ledger_.find<std::string>(cache::decode<cache::Key>(work->outputs.at(0)).value());
-    if (!object) return false;
     for (const Step& step : recipe_.steps) {
-      if (step.stage != Stage::preprocess) workshop_.account(step) = work->accounts.at(step.index);
+      if (step.stage == Stage::preprocess) continue;
+      Account& account = workshop_.account(step) = work->accounts.at(step.index);
+      account.said = with_module_id(account.said, work->module_id.text, product.module_id.text);
     }
-    object_ = std::move(*object);
+    const bool is_renamed = work->module_id.text != product.module_id.text;
     whole_ = std::move(*work);
+    whole_.module_id = product.module_id;
+    object_ = std::move(product.object);
+    if (is_renamed) ledger_.keep(key_of_object(object_), object_);
+    is_cacheable_ = true;
     return true;
   }
 
@@ -113,9 +123,9 @@ class Pipeline {
     whole_.outputs = {cache::encode(object_key)};
     whole_.accounts = workshop_.accounts();
     memo.keep(key, whole_,
-              quotes_source                 ? Scope::same_text
-              : is_random(whole_.module_id) ? Scope::same_object
-                                            : Scope::any);
+              quotes_source                   ? Scope::same_text
+              : whole_.module_id.is_renamable ? Scope::any
+                                              : Scope::same_source);
   }
 
   // Tasks are added longest path first. cudafe++ must lead, as cicc may come to wait for it.
@@ -148,8 +158,20 @@ class Pipeline {
     graph_.run(slots);
 
     object_ = host.object();
-    whole_ = {.module_id = device.module_id(), .late_headers = host.late_headers()};
-    if (!object_.empty()) explain_lto_code(memo);
+    is_cacheable_ = host.is_cacheable();
+    whole_ = {.module_id = {device.module_id(), host.is_renamable() && device.is_renamable()},
+              .late_headers = host.late_headers()};
+    if (object_.empty()) return;
+    if (is_cacheable_) describe_module_id(memo, device.holds_module_id());
+    explain_lto_code(memo);
+  }
+
+  void describe_module_id(const Memo& memo, bool is_in_device_code) {
+    ModuleId& id = whole_.module_id;
+    if (!exports_module_id(object_, id.text)) id.kept_by = job_.key_of_object_path();
+    if (!is_in_device_code || !id.is_renamable) return;
+    id.images = keep_images(memo.portable_command(recipe_.only(Stage::fatbinary)),
+                            workshop_.temporary(""), id.text, ledger_);
   }
 
   void explain_lto_code(const Memo& memo) {
@@ -164,7 +186,7 @@ class Pipeline {
       const os::MappedFile source(step.input);
       parts += cache::encode(
           memo.key_of(step),
-          meaning_of(source.bytes(), c, read_temporary(step.outputs[0]), whole_.module_id));
+          meaning_of(source.bytes(), c, read_temporary(step.outputs[0]), whole_.module_id.text));
     }
     note_meaning(ledger_, object_, os::hash(parts));
   }
@@ -178,6 +200,7 @@ class Pipeline {
   plan::Graph graph_;
   Workshop workshop_;
   std::string object_;
+  bool is_cacheable_ = false;
   Work whole_;
 };
 
@@ -185,7 +208,9 @@ class Pipeline {
 
 Compiled run_pipeline(const Job& job, const os::ProcessGroup& group, plan::Slots& slots,
                       Ledger& ledger, DirectPath* direct, const Accidents& accidents) {
-  return Pipeline(job, group, ledger, accidents).run(slots, direct);
+  Compiled compiled = Pipeline(job, group, ledger, accidents).run(slots, direct);
+  if (compiled.product.is_in_place && compiled.product.status == 0) group.spare_background_work();
+  return compiled;
 }
 
 }  // namespace cuweld::launcher

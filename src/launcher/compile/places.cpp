@@ -18,9 +18,7 @@ bool is_place_builtin(std::string_view name) {
 
 bool mentions_place_builtin(std::string_view text) {
   for (std::size_t at = 0; (at = os::find(text, "__builtin_", at)) != std::string_view::npos;) {
-    const bool is_assert = text.substr(at).starts_with(assert_place);
-    if (!is_assert && is_place_builtin(text.substr(at))) return true;
-    at += is_assert ? assert_place.size() : 1;
+    if (is_place_builtin(text.substr(at++))) return true;
   }
   return false;
 }
@@ -78,6 +76,7 @@ class CarrierSearch {
     std::string_view name;    // The token before it.
     bool has_equals = false;  // In this statement, at this depth.
     bool has_call = false;  // Which a semicolon must end, or else these braces are an initialiser.
+    bool has_assert = false;  // Likewise.
   };
 
   struct State {
@@ -104,6 +103,7 @@ class CarrierSearch {
         rest.remove_prefix(token.size());
         if (os::trim(token).empty()) continue;
         if (is_carrier(state_.last, token)) note_use(token);
+        if (token == assert_place) note_assert();
         follow(token);
         state_.before_last = std::exchange(state_.last, token);
       }
@@ -141,14 +141,24 @@ class CarrierSearch {
     }
   }
 
+  // In a statement an assert has its own place, which is among the tokens. In a default argument or
+  // a member's initialiser it has a caller's.
+  void note_assert() {
+    auto bracket = state_.brackets.rbegin();
+    while (bracket->opener != '{' && !bracket->has_equals) ++bracket;
+    state_.is_lost |= bracket->has_equals;
+    bracket->has_assert = true;
+  }
+
   void follow(std::string_view token) {
     Bracket& inner = state_.brackets.back();
     const char c = token[0];
     if (c == '=') inner.has_equals = true;
-    if (c == ';' && inner.opener == '{') inner.has_equals = inner.has_call = false;
+    if (c == ';' && inner.opener == '{')
+      inner.has_equals = inner.has_call = inner.has_assert = false;
     if (c == '(' || c == '[' || c == '{') state_.brackets.push_back({c, state_.last});
     if (c == ')' || c == ']' || c == '}') {
-      state_.is_lost |= inner.has_call || state_.brackets.size() == 1;
+      state_.is_lost |= inner.has_call || inner.has_assert || state_.brackets.size() == 1;
       if (state_.brackets.size() > 1) state_.brackets.pop_back();
     }
   }

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "launcher/compile/markers.h"
 #include "nvcc/unsure.h"
 #include "os/text.h"
 
@@ -86,10 +87,16 @@ class StreamReader {
     if (open == close) return;
     const std::string_view name = line.substr(open + 1, close - open - 1);
     const std::string_view flags = line.substr(close + 1);
+    const bool is_first = file_.empty();
+    const bool is_renamed = !os::starts_with_one_of(flags, {" 1", " 2"}) && name != file_;
     file_ = name;
+    if (is_first) source_ = name;
     result_.has_relative_path |= !name.starts_with('/') && !name.starts_with('<');
     in_system_header_ = os::contains(flags, "3");
-    if (!flags.starts_with(" 1") || name.starts_with('<')) return;
+    // Under -g, one that ends in two slashes gives the working directory.
+    if (name.starts_with('<') || name.ends_with("//") || name == source_) return;
+    if (is_renamed) result_.named_files.insert(unescaped(name));
+    if (line_number_ != 0 || flags.starts_with(" 2")) return;
     if (os::contains(name, "\\")) throw nvcc::Unsure("a header's name");
     result_.headers.push_back({std::string(name), in_system_header_});
   }
@@ -121,6 +128,7 @@ class StreamReader {
 
   Preprocessed result_;
   bool asks_for_line_;
+  std::string_view source_;
   std::string_view file_;
   std::int64_t line_number_ = 0;
   int skipped_depth_ = 0;
@@ -134,11 +142,17 @@ Preprocessed read_preprocessed(std::string_view text, Layout layout) {
   return StreamReader(text, layout).take();
 }
 
-bool has_assembler_include(std::string_view tokens) {
-  for (std::size_t at = 0; (at = tokens.find('.', at)) != std::string_view::npos;) {
+bool has_clock_literal(std::string_view tokens) {
+  const auto has_shape = [](std::string_view text, std::string_view shape) {
+    return std::ranges::equal(text.substr(0, shape.size()), shape, [](char c, char wanted) {
+      return wanted == '?' ||
+             (wanted == '0' ? std::isdigit(static_cast<unsigned char>(c)) != 0 : c == wanted);
+    });
+  };
+  for (std::size_t at = 0; (at = tokens.find('"', at)) != std::string_view::npos;) {
     const std::string_view rest = tokens.substr(++at);
-    if (rest.starts_with("inc") &&
-        os::starts_with_one_of(rest, {"incbin", "include \\", "include \"", "include\\"})) {
+    if (has_shape(rest, "00:00:00\"") || has_shape(rest, "??? ?0 0000\"") ||
+        has_shape(rest, "??? ??? ?0 00:00:00 0000\"")) {
       return true;
     }
   }

@@ -1,6 +1,7 @@
 // Reading what the preprocessor and cudafe++ write.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,11 @@ struct Preprocessed {
   // headers, as that decides warnings.
   std::string tokens;
 
-  std::vector<Header> headers;     // Each time that one is entered.
-  bool has_relative_path = false;  // In a line marker.
+  // Each time that a marker gives line 1 of a file, which is what nvcc takes for a dependency.
+  std::vector<Header> headers;
+
+  std::set<std::string> named_files;  // By #line.
+  bool has_relative_path = false;     // In a line marker.
 };
 
 // For code that records its lines and columns, only the content of the `#if 0` blocks is left out.
@@ -25,7 +29,7 @@ enum class Layout { dropped, kept };
 // Throws Unsure for a header whose name has an escape in it.
 Preprocessed read_preprocessed(std::string_view text, Layout layout = Layout::dropped);
 
-// Whether inline assembly would read a file.
-bool has_assembler_include(std::string_view tokens);
+// Whether a string could come of __DATE__ or its like, whose name a macro may have put together.
+bool has_clock_literal(std::string_view tokens);
 
 }  // namespace cuweld::launcher

@@ -4,6 +4,7 @@
 
 #include "nvcc/tool_options.h"
 #include "nvcc/unsure.h"
+#include "os/environment.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -80,17 +81,23 @@ std::string stem_in(const nvcc::DryRun& plan, const std::string& folder) {
   return name.substr(0, name.find('-'));
 }
 
-Words options_of_host_compile(const Step& step) {
-  Words options;
-  for (std::size_t i = 1; i < step.words.size(); ++i) {
-    const std::string& word = step.words[i];
-    if (word == "-o" || word == "-x") {
-      ++i;
-    } else if (word != "-c" && word != step.input) {
-      options.push_back(word);
+// The command's own options were checked as it was read. These come from the environment or from
+// nvcc.profile, and go to a tool unread.
+void require_known_tool_flags(const nvcc::DryRun& plan) {
+  for (const char* name : {"CUDAFE_FLAGS", "NVVM_FLAGS", "OCG_FLAGS", "PTXAS_FLAGS"}) {
+    const auto set = plan.environment.find(name);
+    const std::string flags =
+        set == plan.environment.end() ? os::environment(name).value_or("") : set->second;
+    if (!std::ranges::all_of(os::split(flags, " \t\""), nvcc::is_known_device_tool_option)) {
+      throw nvcc::Unsure(std::string("an option in ") + name);
     }
   }
-  return options;
+  for (const Words& words : plan.commands) {
+    // GCC and the device tools expand these wherever they stand, even as another option's value.
+    if (std::ranges::any_of(words, [](const std::string& word) { return word.starts_with('@'); })) {
+      throw nvcc::Unsure("a response file of a tool's own");
+    }
+  }
 }
 
 bool has_cicc_with(const std::vector<Step>& steps, std::string_view option) {
@@ -128,6 +135,19 @@ std::string_view name_of(Stage stage) {
   return names.at(static_cast<std::size_t>(stage));
 }
 
+Words options_of_host_compile(const Words& words, const std::string& input) {
+  Words options;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (word == "-o" || word == "-x") {
+      ++i;
+    } else if (word != "-c" && word != input) {
+      options.push_back(word);
+    }
+  }
+  return options;
+}
+
 std::string Step::value_of(std::string_view option) const { return nvcc::value_in(words, option); }
 
 Recipe::Recipe(const nvcc::DryRun& plan, const nvcc::CompileCommand& command,
@@ -145,6 +165,7 @@ Recipe::Recipe(const nvcc::DryRun& plan, const nvcc::CompileCommand& command,
     steps.push_back(std::move(step));
   }
   check_shape(steps);
+  require_known_tool_flags(plan);
   require(steps.back().outputs[0] == command.object);
   require(plan.dependency_file == (command.dependency_file ? command.dependency_file->path : ""));
 
@@ -154,7 +175,7 @@ Recipe::Recipe(const nvcc::DryRun& plan, const nvcc::CompileCommand& command,
       std::ranges::find_if(steps, [&](const Step& step) { return os::has(step.outputs, stub); });
   require(writer != steps.end() && writer->stage == Stage::cicc);
   stub_writer = writer->index;
-  host_options = options_of_host_compile(steps.back());
+  host_options = options_of_host_compile(steps.back().words, steps.back().input);
   nvcc::require_known_host_options(host_options);
   asks_the_cpu = std::ranges::any_of(
       host_options, [](const std::string& option) { return os::contains(option, "=native"); });

@@ -27,6 +27,10 @@ struct Step {
   std::string value_of(std::string_view option) const;
 };
 
+// Those of a host compiler's command, less the ones that name its job, its input and its output.
+std::vector<std::string> options_of_host_compile(const std::vector<std::string>& words,
+                                                 const std::string& input);
+
 // Every temporary file of a compile is named <folder>/<stem>-<number>_<name>.
 struct TemporaryNames {
   std::string folder;
@@ -52,8 +56,8 @@ struct Recipe {
   std::string module_id_file;
   std::size_t stub_writer = 0;  // The cicc whose stub the host compile includes.
 
-  std::vector<std::string> host_options;  // Less those that name its job, its input and its output.
-  bool asks_the_cpu = false;              // -march=native
+  std::vector<std::string> host_options;
+  bool asks_the_cpu = false;  // -march=native
   bool device_records_places = false;
   bool device_records_times = false;   // ptxas looks up when each source was written.
   bool device_records_folder = false;  // The working directory, even where every path is absolute.

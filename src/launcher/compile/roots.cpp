@@ -23,15 +23,13 @@ Roots Roots::here() {
   for (auto folder = start; folder.has_relative_path(); folder = folder.parent_path()) {
     if (const auto cache = os::try_read(folder / "CMakeCache.txt")) {
       return {cache_value(*cache, "CMAKE_CACHEFILE_DIR:INTERNAL"),
-              cache_value(*cache, "CMAKE_HOME_DIRECTORY:INTERNAL"),
-              cache_value(*cache, "CMAKE_PROJECT_NAME:STATIC")};
+              cache_value(*cache, "CMAKE_HOME_DIRECTORY:INTERNAL")};
     }
   }
   return {start, start};
 }
 
-Roots::Roots(const std::string& build, const std::string& project, std::string project_name)
-    : project_name_(std::move(project_name)) {
+Roots::Roots(const std::string& build, const std::string& project) {
   add(project, anchor::project);
   add(build, anchor::build);
 }

@@ -27,12 +27,9 @@ class Roots {
   static Roots here();
 
   Roots() = default;
-  Roots(const std::string& build, const std::string& project, std::string project_name = {});
+  Roots(const std::string& build, const std::string& project);
 
   void add(const std::string& folder, Anchors anchor);
-
-  // CMake's name for it, if any. Two projects may have the same file at the same relative path.
-  const std::string& project_name() const { return project_name_; }
 
   struct Prefix {
     Anchors anchor = 0;
@@ -65,7 +62,6 @@ class Roots {
   };
 
   std::vector<Root> roots_;  // Longest first, as one may be within another.
-  std::string project_name_;
 };
 
 }  // namespace cuweld::launcher

@@ -106,6 +106,7 @@ std::string Survey::find_tool(const std::string& name, std::string_view search_p
     evidence_.programs.push_back({name, roots_.portable_path(*found)});
   }
   add_tool(*found);
+  programs_.insert(*found);
   return *found;
 }
 
@@ -132,22 +133,30 @@ void Survey::add_shelf(const std::string& folder) {
   evidence_.listings.push_back({roots_.portable_path(folder), names});
 }
 
-void Survey::identify_tools(const cache::Store* store) {
+void Survey::identify_tools(const std::string& library_path, const cache::Store* store) {
+  evidence_.library_path = roots_.portable_text(library_path);
   for (Evidence::File& tool : evidence_.tools) {
     const std::string path = roots_.local_path(tool.path);
     const std::optional<os::Digest> content = tool_identity(path, store);
     if (!content) throw nvcc::Unsure("a tool that cannot be read");
     is_settled_ &= start_.is_after(tool.stamp) && os::stamp_of(path) == tool.stamp;
     tool.content = *content;
+    if (!programs_.contains(path)) continue;
+    const std::optional<os::Digest> libraries = libraries_identity(path, library_path, store);
+    if (!libraries) throw nvcc::Unsure("a tool whose libraries cannot be read");
+    evidence_.libraries.push_back({tool.path, *libraries});
   }
 }
 
 cache::Key Survey::contents_of(const std::vector<std::string>& tools) const {
   std::vector<os::Digest> contents;
   for (const std::string& path : tools) {
-    const auto tool =
-        std::ranges::find(evidence_.tools, roots_.portable_path(path), &Evidence::File::path);
+    const std::string portable = roots_.portable_path(path);
+    const auto tool = std::ranges::find(evidence_.tools, portable, &Evidence::File::path);
     contents.push_back(tool == evidence_.tools.end() ? os::Digest() : tool->content);
+    for (const auto& [program, libraries] : evidence_.libraries) {
+      if (program == portable) contents.push_back(libraries);
+    }
   }
   return cache::key_of(contents);
 }
@@ -188,10 +197,27 @@ std::optional<std::string> Survey::read(const std::string& file) {
 
 // Returns whether the text also includes something that it does not name.
 bool Survey::follow(std::string_view text, const std::string& folder, const SearchPath& path) {
-  const Mentions mentions = find_mentions(text);
+  const std::string joined = with_lines_joined(text);
+  const Mentions mentions = find_mentions(joined);
   is_predictable_ &= !mentions.is_unpredictable;
   for (const Mention& mention : mentions.headers) search(mention, folder, path);
   return mentions.includes_by_macro;
+}
+
+void Survey::add_named_file(const std::string& path) {
+  named_roots_ |= roots_.anchors_in(path);
+  const std::optional<os::Stamp>& found = stamp(path);
+  if (!found) {
+    not_files_.insert(path);
+  } else if (found->kind == os::Stamp::Kind::file) {
+    found_.insert(path);
+  }
+}
+
+void Survey::check_against(const std::vector<std::string>& reported) {
+  is_predictable_ &= std::ranges::all_of(reported, [&](const std::string& file) {
+    return stamp(file) && contents_.contains(identity_of(*stamp(file)));
+  });
 }
 
 void Survey::add_sources(const std::vector<std::string>& files, const SearchPath& search_path,

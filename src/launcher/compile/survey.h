@@ -38,15 +38,23 @@ class Survey {
   void add_shelf(const std::string& folder);
 
   // After the last tool is added. `store` may be null. Throws Unsure if one cannot be read.
-  void identify_tools(const cache::Store* store);
+  void identify_tools(const std::string& library_path, const cache::Store* store);
 
   // Stands for some of those tools, wherever they lie.
   cache::Key contents_of(const std::vector<std::string>& tools) const;
+
+  // Before add_sources(): a file that #line names. Diagnostics quote it, and debug information has
+  // its time.
+  void add_named_file(const std::string& path);
 
   // `files` are those that the preprocessor read. `preamble` has its -D and -include options,
   // written as directives.
   void add_sources(const std::vector<std::string>& files, const SearchPath& search,
                    std::string_view preamble = {});
+
+  // After add_sources(): the files that the preprocessor says it read. One that the searches did
+  // not come to, as by #embed, was found in some way that cannot be made again.
+  void check_against(const std::vector<std::string>& reported);
 
   Evidence evidence() const;
 
@@ -79,6 +87,7 @@ class Survey {
   std::set<std::string> not_files_;
   std::unordered_set<std::string> searched_;
   std::set<std::string> found_;
+  std::set<std::string> programs_;  // The tools that are run.
   std::map<std::tuple<std::uint64_t, std::uint64_t, std::int64_t>, os::Digest> contents_;
   bool is_settled_ = true;
   bool is_predictable_ = true;

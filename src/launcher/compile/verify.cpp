@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "launcher/compile/dependency_file.h"
+#include "launcher/compile/module_id.h"
 #include "launcher/compile/pipeline.h"
 #include "launcher/compile/workshop.h"
 #include "os/shared_files.h"
@@ -101,11 +102,15 @@ std::optional<std::string> difference_from_nvcc(const Job& job, const Product& p
     const Visible theirs = run_nvcc(job, group, accidents);
     auto found = difference(ours, theirs, job);
     if (!found || accidents.module_id.empty()) return found;
+    if (!is_random(accidents.module_id) && accidents.module_id != product.module_id.text) {
+      return "the module id";
+    }
     found = difference(compile_afresh(job, group, slots, accidents), theirs, job);
     if (found) return found;
   }
   return difference(
-      compile_afresh(job, os::ProcessGroup(), slots, {.module_id = product.module_id}), ours, job);
+      compile_afresh(job, os::ProcessGroup(), slots, {.module_id = product.module_id.text}), ours,
+      job);
 }
 
 }  // namespace cuweld::launcher

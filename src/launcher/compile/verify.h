@@ -1,8 +1,8 @@
 // What it means for a compile to be nvcc's.
 //
-// Two runs of nvcc differ in their temporary names and may differ in their module ids. So two
-// results are equal if their status, diagnostics, dependency file and object are the same bytes,
-// once both have the same temporary names and module id.
+// Two runs of nvcc differ in their temporary names and in their module ids if those are random. So
+// two results are equal if their status, diagnostics, dependency file and object are the same
+// bytes, once both have the same temporary names and module id.
 //
 // Masking the names is nearly always enough to show that. But a name can decide the order of debug
 // strings, and a module id lies in compressed code. The launcher then compiles twice more, with no

@@ -35,7 +35,10 @@ std::optional<os::Captured> Workshop::capture(const plan::Span& what, const Step
                                               const std::map<std::string, std::string>& settings,
                                               const std::function<bool()>& goes_on) {
   os::Command command{.arguments = words, .environment = settings};
-  command.environment.emplace("TMPDIR", group_.folder());  // For the tools' own temporary files.
+  // For the tools' own temporary files. A host compiler that may be a wrapper must find the user's.
+  if (!os::is_one_of(what.stage, {"host query", "host wrapper", name_of(Stage::preprocess)})) {
+    command.environment.emplace("TMPDIR", group_.folder());
+  }
   command.environment.insert(recipe_.environment.begin(), recipe_.environment.end());
   plan::Span span = what;
   plan::Executor& executor = ledger_.executor();
@@ -54,8 +57,19 @@ bool Workshop::run(const Step& step, const Words& words, const std::function<boo
   const plan::Span span{.stage = std::string(name_of(step.stage)),
                         .detail = architecture_of(step),
                         .start = plan::now()};
-  const std::optional<os::Captured> captured =
-      capture(span, &step, words, {}, [&] { return is_wanted(step) && (!goes_on || goes_on()); });
+  const auto is_still_wanted = [&] { return is_wanted(step) && (!goes_on || goes_on()); };
+  return settle(step, span, capture(span, &step, words, {}, is_still_wanted));
+}
+
+bool Workshop::run_wrapper(const Step& step, const std::map<std::string, std::string>& variables) {
+  const plan::Span span{.stage = "host wrapper", .start = plan::now()};
+  const auto is_still_wanted = [&] { return is_wanted(step); };
+  return is_wanted(step) &&
+         settle(step, span, capture(span, &step, step.words, variables, is_still_wanted));
+}
+
+bool Workshop::settle(const Step& step, const plan::Span& span,
+                      const std::optional<os::Captured>& captured) {
   if (!captured) return false;
   account(step) = {diagnostics_of(*captured, group_), plan::now() - span.start};
   statuses_[step.index] = captured->status;

@@ -35,6 +35,9 @@ class Workshop {
   // milliseconds, and may cancel it.
   bool run(const Step& step, const Words& words, const std::function<bool()>& goes_on = {});
 
+  // Runs a step whose program is a wrapper, as it is written and with further variables.
+  bool run_wrapper(const Step& step, const std::map<std::string, std::string>& variables);
+
   // Runs a command that nvcc would not have, and returns all that it prints. If it fails, no one
   // can say what nvcc would report, so it throws Unsure.
   std::string run_helper(const std::string& name, const Words& words);
@@ -53,6 +56,8 @@ class Workshop {
   Product sum_up() const;
 
  private:
+  bool settle(const Step& step, const plan::Span& span,
+              const std::optional<os::Captured>& captured);
   std::optional<os::Captured> capture(const plan::Span& what, const Step* step, const Words& words,
                                       const std::map<std::string, std::string>& settings,
                                       const std::function<bool()>& goes_on);

@@ -57,8 +57,14 @@ Crew::Crew(const LinkPlan& plan, const os::ProcessGroup& group, Ledger& ledger)
       toolkit_(fs::canonical(plan.environment.at("_HERE_")).parent_path()),
       nvvm_folder_(find_nvvm_folder(plan.links[0], toolkit_, group.folder())) {
   const nvcc::NvlinkCommand& link = plan.links[0];
+  const std::string nvlink = find_tool(link.words[0]);
+  if (!is_genuine(nvlink, signature::device_tool, ledger.local_store())) {
+    throw nvcc::Unsure("a wrapper around nvlink");
+  }
+  const auto libraries =
+      libraries_identity(nvlink, library_path_in(plan.environment), ledger.local_store());
   linker_ = cache::key_of(
-      link_key_version, identity_of_tool(link.words[0]), toolkit_settings(),
+      link_key_version, identity_of_tool(nvlink), libraries.value(), toolkit_settings(),
       link.has_lto() ? identity_of_tool(fs::path(nvvm_folder_) / libnvvm) : cache::Key());
 }
 
@@ -84,9 +90,11 @@ Crew::Words Crew::lto_command(Words options, const fs::path& runtime_archive) co
 }
 
 os::Command Crew::command_of(Words words) const {
+  const bool is_nvlink = words[0] == plan_.links[0].words[0];
   words[0] = find_tool(words[0]);
   os::Command command{.arguments = std::move(words), .environment = plan_.environment};
-  command.environment["TMPDIR"] = group_.folder();
+  // The host compiler may be a wrapper, which must find the user's own.
+  if (is_nvlink) command.environment["TMPDIR"] = group_.folder();
   return command;
 }
 

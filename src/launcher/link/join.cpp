@@ -26,9 +26,9 @@ bool has_module_constants(std::string_view cubin) {
 // ptxas has put the offsets of constants into the code, with no relocations. nvlink does not mind
 // moving them all the same, and it merges the constants of two copies of a weak kernel. So this
 // lists what the join must not change, by name.
-using Layout = std::multiset<std::pair<std::string_view, std::uint64_t>>;
+using ConstantLayout = std::multiset<std::pair<std::string_view, std::uint64_t>>;
 
-void add_layout(const Elf& cubin, Layout& layout) {
+void add_layout(const Elf& cubin, ConstantLayout& layout) {
   for (const Elf::Section& section : cubin.sections()) {
     if (os::starts_with_one_of(section.name, {".text.", ".nv.constant"})) {
       layout.emplace(section.name, section.size);
@@ -55,7 +55,7 @@ std::string join_parts(std::vector<std::string_view> parts, std::size_t link, Cr
   const std::string output = crew.temporary(fmt::format("joined-{}.cubin", link));
   Crew::Words words = {command.words[0], "-o", output};
   std::ranges::copy(command.target_options, std::back_inserter(words));
-  Layout expected;
+  ConstantLayout expected;
   for (const std::string_view part : parts) {
     const Elf elf(part);
     if (elf.type() != type_extensible_whole_program)
@@ -69,7 +69,7 @@ std::string join_parts(std::vector<std::string_view> parts, std::size_t link, Cr
     throw Unsplit("a message about joining the islands");
 
   std::string joined = read_temporary(output);
-  Layout layout;
+  ConstantLayout layout;
   add_layout(Elf(joined), layout);
   if (layout != expected)
     throw Unsplit("islands that share a kernel, a variable or a bank of constants");

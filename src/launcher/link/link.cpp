@@ -92,6 +92,7 @@ int link(const std::vector<std::string>& command, Ledger& ledger, const LinkSett
     throw nvcc::Unsure("an internal error of nvlink");
   }
 
+  if (report.status == 0) group.spare_background_work();  // A wrapper's.
   std::fwrite(report.out.data(), 1, report.out.size(), stdout);
   std::fwrite(report.err.data(), 1, report.err.size(), stderr);
   ledger.close(output, outcome_of(report, crew), report.cost);

@@ -22,8 +22,7 @@ std::string macro_in(const LinkPlan::Words& words, const std::string& name) {
 }  // namespace
 
 LinkPlan::LinkPlan(const Words& command, const os::ProcessGroup& group) {
-  // The switch is for a wrapper named nvcc that calls cuweld.
-  os::Command question{command, {}, {{"TMPDIR", group.folder()}, {"CUWELD_DISABLE", "1"}}};
+  os::Command question{command, {}, {{"TMPDIR", group.folder()}}};
   question.arguments.insert(question.arguments.begin() + 1, "--dryrun");
   const os::Captured answer = group.run(question).value();
   if (answer.status != 0 || !answer.out.empty()) throw nvcc::Unsure("a command that nvcc refuses");
