@@ -24,7 +24,10 @@ install(DIRECTORY examples DESTINATION ${data_dir} REGEX ${example_builds} EXCLU
 # The manual, with all that it links to. The examples are copies, as a wheel or a zip holds no link.
 set(doc_dir share/doc/cuweld)
 install(DIRECTORY docs examples DESTINATION ${doc_dir} REGEX ${example_builds} EXCLUDE)
-install(FILES .pre-commit-hooks.yaml ARCHITECTURE.md LICENSE README.md DESTINATION ${doc_dir})
+install(
+  FILES .pre-commit-hooks.yaml ARCHITECTURE.md CHANGELOG.md LICENSE README.md
+  DESTINATION ${doc_dir}
+)
 install(FILES packaging/github-workflow.yml DESTINATION ${doc_dir}/packaging)
 
 if(CUWELD_BUILD_PROGRAM)
