@@ -273,6 +273,30 @@ target_compile_definitions(gpu PRIVATE HELPER)
         self.assert_keeps("-DHELPER=OFF")
 
 
+class Singletons(ProjectTest):
+    def test_parting_two_copies_of_device_code_leaves_one_singleton(self):
+        counter = "inline int& count() { static int n; return n; }\n"
+        self.project(
+            """project(p CXX CUDA)
+set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_library(kernels STATIC k.cu)
+add_library(engine SHARED engine.cpp)
+target_link_libraries(engine kernels)
+add_executable(app main.cpp)
+target_link_libraries(app engine)
+""",
+            engine_cpp=counter + "void bump() { ++count(); }\n",
+            main_cpp=counter + "void bump();\nint main() { bump(); return count() + 40; }\n",
+        )
+        rules = [each["rule"] for each in self.fix()["findings"]]
+        self.assertEqual(rules, ["relocatable-library-linked-twice"])
+        self.commands(self.mended, [], "13.0", quick=True)
+        build = self.folder.parent / "build"
+        run("ninja", "-C", build, env=using("13.0"))
+        run(build / "app", status=41)
+
+
 class Toolkits(ProjectTest):
     def setUp(self):
         toolkit("12.6")
