@@ -106,10 +106,10 @@ endfunction()
 find_gpu()
 set_source_files_properties(both.cpp PROPERTIES CUDA_SOURCE_PROPERTY_FORMAT OBJ)
 if(CPU_ONLY)
-  add_library(k both.cpp)
+  add_library(k STATIC both.cpp)
 else()
   find_package(CUDA REQUIRED)
-  cuda_add_library(k both.cpp)
+  cuda_add_library(k STATIC both.cpp)
 endif()
 """
         self.project({"CMakeLists.txt": lists(body), **empty("both.cpp")})
@@ -124,7 +124,7 @@ endif()
 option(FAST "" OFF)
 option(BROKEN "" OFF)
 find_package(CUDA REQUIRED)
-add_library(k k.cpp)
+add_library(k STATIC k.cpp)
 if(FAST AND COMMAND cuda_wrap_srcs)
   target_compile_definitions(k PRIVATE FAST)
 endif()
@@ -208,6 +208,33 @@ cuda_add_library(k k.cu)
         self.migrate()
         words = self.commands(env=ELSEWHERE)["k.cu"]
         self.assertNotRegex(" ".join(words), "arch=|-std|OLD|DORMANT")
+
+    def test_a_loop_and_a_subdirectory_that_sets_its_parents_flags(self):
+        body = """
+find_package(CUDA REQUIRED)
+foreach(name one two)
+  cuda_add_library(${name} STATIC ${name}.cu)
+  if(DEFINED ENV{ELSEWHERE})
+    list(APPEND CUDA_NVCC_FLAGS -DAFTER_${name})
+  endif()
+endforeach()
+if(DEFINED ENV{ELSEWHERE})
+  add_subdirectory(tuning)
+  list(REMOVE_ITEM CUDA_NVCC_FLAGS -DAFTER_one)
+endif()
+cuda_add_library(last STATIC last.cu)
+"""
+        tuning = (
+            "set(gpus -gencode arch=compute_86,code=sm_86)\n"
+            "set(CUDA_NVCC_FLAGS ${CUDA_NVCC_FLAGS} -DTUNED ${gpus} PARENT_SCOPE)\n"
+        )
+        files = empty("one.cu", "two.cu", "last.cu")
+        self.project({"CMakeLists.txt": lists(body), "tuning/CMakeLists.txt": tuning, **files})
+        self.migrate()
+        commands = self.commands(env=ELSEWHERE)
+        self.assert_reaches(commands, AFTER_one="two", AFTER_two="last", TUNED="last")
+        architectures = [word for word in commands["last.cu"] if "arch=" in word]
+        self.assertEqual(architectures, ["arch=compute_86,code=sm_86"])
 
     def test_each_build_type_and_the_runtime(self):
         body = """

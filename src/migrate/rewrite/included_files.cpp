@@ -58,9 +58,9 @@ Values expansions(const Survey& survey, const listfile::File& file, const std::s
   for (const std::string& element : os::split(text, ";")) {
     const std::size_t begin = element.rfind("${");
     const std::size_t end = element.find('}', begin);
-    if (end == std::string::npos) {
+    if (begin == std::string::npos) {
       all.insert(element);
-    } else if (depth < deepest) {
+    } else if (end != std::string::npos && depth < deepest) {
       const std::string name = element.substr(begin + 2, end - begin - 2);
       for (const std::string& value : values_of_variable(survey, file, name, depth)) {
         if (all.size() > most) break;
