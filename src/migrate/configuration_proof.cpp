@@ -37,9 +37,10 @@ bool sets_entry_of_findcuda(const repair::Configuration& configuration,
   });
 }
 
-// These mean nothing to the original. To hide FindCUDA is what stands for both.
-bool hides_new_search(const repair::Configuration& configuration) {
-  return defines(configuration.arguments, "CMAKE_CUDA_COMPILER") ||
+// A -D cannot set the environment, and to hide FindCUDA is what stands for the new searches.
+bool means_nothing_to_original(const repair::Configuration& configuration) {
+  return os::contains(configuration.label, "ENV{") ||
+         defines(configuration.arguments, "CMAKE_CUDA_COMPILER") ||
          defines(configuration.arguments, "CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit");
 }
 
@@ -53,7 +54,8 @@ repair::Configurations configurations_to_prove(const project::Project& project,
   repair::Configurations all;
   for (const auto* part : {&found.listed, &found.omitted}) {
     for (const repair::Configuration& each : *part) {
-      if (sets_entry_of_findcuda(each, project, survey) || hides_new_search(each)) continue;
+      if (sets_entry_of_findcuda(each, project, survey) || means_nothing_to_original(each))
+        continue;
       (all.listed.size() < repair::most_configurations ? all.listed : all.omitted).push_back(each);
     }
   }

@@ -74,6 +74,7 @@ endif()
         )
         report = self.migrate("-DCMAKE_BUILD_TYPE=Debug")
         self.assertIn("unproved: reset/CMakeLists.txt:1: cuda_add_library() is rewritten", report)
+        self.assertNotIn("ELSEWHERE", report)
         commands = self.commands(env=ELSEWHERE)
         self.assert_reaches(
             commands,
