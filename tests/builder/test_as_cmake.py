@@ -209,6 +209,12 @@ class AsCMake:
             ("file(GLOB value n*)", create, []),
             ('if(EXISTS "${PROJECT_SOURCE_DIR}/new")\nset(value new)\nendif()', create, []),
             ('find_file(value new "${PROJECT_SOURCE_DIR}" NO_DEFAULT_PATH)', create, []),
+            (
+                "set(ENV{PKG_CONFIG_PATH} ${PROJECT_SOURCE_DIR})\nfind_package(PkgConfig)\n"
+                "pkg_check_modules(it QUIET it)\nset(value ${it_VERSION})",
+                lambda: self.write({"it.pc": "Name: it\nDescription: it\nVersion: new\n"}),
+                [],
+            ),
             ("file(READ value value)", replace_by_older, []),
             ("execute_process(COMMAND cat value OUTPUT_VARIABLE value)", replace_by_older, []),
             ("include(./value)", replace_by_older, []),
