@@ -84,9 +84,8 @@ class FetchContent(Installed):
         lists.write_text(lists.read_text().replace("find_package(cuweld REQUIRED)", fetch))
         run("cmake", demo, "-B", demo / "build", "-G", "Ninja", env=self.env)
         shutil.rmtree(origin)
-        self.assertNotIn(
-            "_deps", run("cmake", "--build", demo / "build", "-v", env=self.env).stdout
-        )
+        commands = run("cmake", "--build", demo / "build", "-v", env=self.env).stdout
+        self.assertNotRegex(commands, "_deps/cuweld-(build|src/src)")  # None of cuweld is compiled.
         self.assert_works(demo / "build")
 
 
