@@ -159,8 +159,8 @@ class Pipeline {
 
     object_ = host.object();
     is_cacheable_ = host.is_cacheable();
-    whole_ = {.module_id = {device.module_id(), host.is_renamable() && device.is_renamable()},
-              .late_headers = host.late_headers()};
+    whole_.module_id = {device.module_id(), host.is_renamable() && device.is_renamable()};
+    whole_.late_headers = host.late_headers();
     if (object_.empty()) return;
     if (is_cacheable_) describe_module_id(memo, device.holds_module_id());
     explain_lto_code(memo);
