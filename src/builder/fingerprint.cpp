@@ -39,8 +39,8 @@ bool has_unlisted_input(const Call& call) {
 }
 
 // A find module may search afresh each time, as pkg-config's does. These keep what they find.
-bool may_search_again(const project::Script& script) {
-  const std::string name = script.path().stem();
+bool may_search_again(const fs::path& file) {
+  const std::string name = file.stem();
   return name.starts_with("Find") && !os::is_one_of(name, {"FindCUDAToolkit", "FindThreads"}) &&
          !name.starts_with("FindPackage");
 }
@@ -80,13 +80,13 @@ bool is_repeatable(const os::Command& configure, const project::Run& run,
   const auto is_sought_again = [](const auto& entry) {
     return entry.second.value.ends_with("-NOTFOUND") && !entry.first.starts_with("CMAKE_");
   };
+  const std::vector<fs::path> inputs = project::configure_inputs(run.build);
   // CMake's other modules and cuweld's package keep what they find in the cache.
   return std::ranges::none_of(configure.arguments, reads_or_resets) &&
-         std::ranges::all_of(project::configure_inputs(run.build), is_older) &&
+         std::ranges::all_of(inputs, is_older) && std::ranges::none_of(inputs, may_search_again) &&
          std::ranges::none_of(cache, is_sought_again) &&
          std::ranges::none_of(trace.calls(), [&](const Call& call) {
-           return has_unlisted_input(call) &&
-                  (is_users(*call.script, run.build, cache) || may_search_again(*call.script));
+           return has_unlisted_input(call) && is_users(*call.script, run.build, cache);
          });
 }
 
