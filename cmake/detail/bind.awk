@@ -1,10 +1,15 @@
 # Reads readelf's sections, relocations and symbols for the inputs of a link, and writes C that keeps
 # the link to its own device code. A comment names each archive that holds a bound symbol. bind.sh runs
-# it, with `own` naming the folder of the target's objects.
+# it, with `own` naming the folder of the target's objects, and OBJDUMP and DESTROYED_AWK in the environment.
 #
 # The graph's nodes are global symbols, by name, and sections, as "<object> <index>". The search starts
 # from the kernels and device variables that a relocatable file registers, and follows references
 # backwards. What it reaches would act on another link's copy if the loader replaced it with that link's.
+
+BEGIN {
+  initialiser = "^_GLOBAL__(sub_)?I_|__static_initialization_and_destruction|^__cxx_global_var_init"
+  array_destructor = "^__tcf|^__cxx_global_array_dtor"
+}
 
 function number(hex,    i, value) {
   for (i = 1; i <= length(hex); i++) value = value * 16 + index("0123456789abcdef", substr(hex, i, 1)) - 1
@@ -37,17 +42,38 @@ function is_in_callback(i,    offset) {
   return offset >= callback_start && offset < callback_end
 }
 
-# A file that holds bound code is in both links, and each copy runs its initialisers. A variable that
-# they also destroy must then have two copies, or it would be destroyed twice.
-function note_destroyed_variables(    i, name, destroys) {
+function quoted(text) {
+  gsub(/'/, "'\"'\"'", text)
+  return "'" text "'"
+}
+
+# Notes the variables that this object may register for destruction, and the sections that would tell.
+function note_initialised_variables(    i, node, registers, names, seen) {
   for (i = 1; i <= relocations; i++) {
-    if (relocated[i] in initialisers && node_of[referent[i]] ~ /D[12]Ev$/) {
-      if (node_of[referent[i]] !~ /^_ZNSt8ios_base4Init/) destroys = 1
-    }
+    if (!(relocated[i] in initialisers) || !(referent[i] in node_of)) continue
+    node = node_of[referent[i]]
+    if (node == "__cxa_atexit") registers = 1
+    if (referent[i] in variables && !(node in seen)) names = names " " node
+    seen[node]
   }
-  if (!destroys && !has_array_destructor) return
-  for (i = 1; i <= relocations; i++) {
-    if (relocated[i] in initialisers && referent[i] in variables) add_edge("file " objects, node_of[referent[i]])
+  if (!registers || names == "") return
+  initialised["file " objects] = names
+  for (i in initialisers) disassembly["file " objects] = disassembly["file " objects] " -j " quoted(name_of[i])
+  disassembly["file " objects] = disassembly["file " objects] " " quoted(path)
+}
+
+# A file that holds bound code is in both links, and each copy runs its initialisers. A variable that
+# they register for destruction must then have two copies, or it would be destroyed twice.
+function reach_destroyed_variables(node,    command, name, names, count) {
+  command = "\"$OBJDUMP\" -dr --no-show-raw-insn" disassembly[node] " 2>/dev/null | awk -f \"$DESTROYED_AWK\""
+  command = command " initialiser=" quoted(initialiser) " array_destructor=" quoted(array_destructor) " && echo ."
+  if (!((command, ".") in destroyed)) {
+    while ((command | getline name) > 0) destroyed[command, name]
+    close(command)
+  }
+  # If objdump could not read the file, any of them may be destroyed.
+  for (count = split(initialised[node], names, " "); count; count--) {
+    if ((command, names[count]) in destroyed || !((command, ".") in destroyed)) reach(names[count])
   }
 }
 
@@ -68,8 +94,8 @@ function finish_object(    i, section, node, home, seen) {
       if (node ~ / / && flags[home] ~ /W/) add_edge(section, node)
     }
   }
-  note_destroyed_variables()
-  relocations = tables = tables_read = relocatable = callback_section = has_array_destructor = 0
+  note_initialised_variables()
+  relocations = tables = tables_read = relocatable = callback_section = 0
   split("", node_of)
   split("", flags)
   split("", initialisers)
@@ -82,6 +108,7 @@ function finish_object(    i, section, node, home, seen) {
   finish_object()
   is_own = index(file, own) > 0
   if (sub(/[.]a[([].*[])]$/, ".a", file)) archive_of["file " objects] = file
+  path = file
   part = "sections"
   next
 }
@@ -115,8 +142,7 @@ part == "symbols" && $1 ~ /^[1-9][0-9]*:$/ {
   node_of[symbol] = $5 == "LOCAL" ? objects " " home : name
   if ($5 == "LOCAL") {
     if ($4 != "FUNC") next
-    if (name ~ /^_GLOBAL__sub_I_|__static_initialization_and_destruction|^__cxx_global_var_init/) initialisers[home]
-    if (name ~ /^__tcf_|^__cxx_global_array_dtor/) has_array_destructor = 1
+    if (name ~ initialiser || name ~ array_destructor) initialisers[home]
     if (name ~ /__nv_cudaEntityRegisterCallback[^.]*$/) {
       callback_section = home + 0
       callback_start = number($2)
@@ -149,6 +175,7 @@ END {
   for (i = 1; i <= queued; i++) {
     node = queue[i]
     if (node in preemptible) mention(node, "protected")
+    if (node in initialised) reach_destroyed_variables(node)
     if (node in archive_of) print "//" archive_of[node]
     for (edge = first_edge[node]; edge; edge = edge_next[edge]) reach(edge_to[edge])
   }

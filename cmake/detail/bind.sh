@@ -2,13 +2,13 @@
 # A link launcher for a program or shared library whose device code another link also holds.
 # binding.cmake says why, and bind.awk chooses the symbols.
 #
-#   bind.sh READELF OWN_FOLDER SCRATCH COMPILER COMPILER_ARGUMENTS LINK_COMMAND...
+#   bind.sh READELF OBJDUMP OWN_FOLDER SCRATCH COMPILER COMPILER_ARGUMENTS LINK_COMMAND...
 #
 # A symbol takes the strictest visibility that any object of the link gives it. So this adds an object
 # that does nothing but mention the symbols, ahead of the libraries.
 set -efu
-readelf=$1 own=$2 scratch=$3 compiler=$4 arguments=$5
-shift 5
+readelf=$1 objdump=$2 own=$3 scratch=$4 compiler=$5 arguments=$6
+shift 6
 
 # CMake puts a launcher before the device link too.
 output='' previous=''
@@ -31,7 +31,8 @@ done >"$stem.words"
 # readelf fails on the odd input that is not ELF, and goes on with the others.
 LC_ALL=C grep -E '^[^-].*[.][oa]$' "$stem.words" | tr '\n' '\0' |
   LC_ALL=C xargs -0 "$readelf" --wide --section-headers --relocs --syms 2>/dev/null |
-  LC_ALL=C awk -v own="$own" -f "${0%/*}/bind.awk" >"$stem.c"
+  LC_ALL=C OBJDUMP=$objdump DESTROYED_AWK=${0%/*}/destroyed.awk \
+    awk -v own="$own" -f "${0%/*}/bind.awk" >"$stem.c"
 
 # One object without the link's own marks, such as -fcf-protection's, would take them from the output.
 marks=$(LC_ALL=C grep -E '^(-m[a-z0-9_=+.-]+|-fcf-protection[a-z=]*|--target=.*)$' "$stem.words" |

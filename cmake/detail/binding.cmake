@@ -99,11 +99,11 @@ function(_cuweld_bind_library)
 endfunction()
 
 function(_cuweld_link_through_binder)
-  if(NOT CMAKE_READELF)
+  if(NOT CMAKE_READELF OR NOT CMAKE_OBJDUMP)
     message(
       FATAL_ERROR
-      "cuweld: linking ${target} takes readelf, as another link holds some of its device code. "
-      "Install binutils, or name the program in CMAKE_READELF."
+      "cuweld: linking ${target} takes readelf and objdump, as another link holds some of its device code. "
+      "Install binutils, or name the programs in CMAKE_READELF and CMAKE_OBJDUMP."
     )
   endif()
   get_property(compiler GLOBAL PROPERTY _CUWELD_C_COMMAND)
@@ -112,6 +112,7 @@ function(_cuweld_link_through_binder)
     sh
     "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/bind.sh"
     "${CMAKE_READELF}"
+    "${CMAKE_OBJDUMP}"
     "/${target}.dir/"
     "${CMAKE_BINARY_DIR}/CMakeFiles/cuweld/${target}.bind"
     "${compiler}"

@@ -19,7 +19,7 @@ foreach(config IN ITEMS Release Debug)
 endforeach()
 
 add_script_test(bad_input)
-add_script_test(binding CASES TwoCopies Visibility)
+add_script_test(binding CASES TwoCopies Visibility Destructors)
 add_script_test(binding VARIANT gpu CASES TwoCopiesOnGpu LABELS gpu)
 add_script_test(
   binding

@@ -1,10 +1,14 @@
 """Symbols bind as in a plain target, but for the device code that two links hold."""
 
+import itertools
 import os
+import random
 import re
+import shutil
+import unittest
 
 from projects import FIXTURES, NO_GPU, PACKAGE, Sketch
-from support import CUWELD, cuweld, require_gpu, run
+from support import CUWELD, cuweld, require_gpu, run, scratch, write_files
 
 
 def exported(library):
@@ -62,6 +66,58 @@ class TwoCopiesOnGpu(TwoCopies):
 
     def arguments(self):
         return []
+
+
+class Destructors(unittest.TestCase):
+    """bind.sh alone, on an object that imitates a file with device code."""
+
+    device_code = """extern "C" { int __fatbinwrap_a; }
+        void kernel() {}
+        [[gnu::used]] static void* __nv_cudaEntityRegisterCallback() { return (void*)kernel; }
+        """
+    prelude = """#include <cstdlib>
+        #include <string>
+        #include <vector>
+        struct Plain { Plain(); long a[4]; };
+        struct Holder { Holder(int*); ~Holder(); };
+        static const std::string name = "engine";
+        """
+    shared = (
+        'int shared_# = std::getenv("A") ? 1 : 0;',
+        "Plain shared_#;",
+        "int shared_#; static Holder local_#(&shared_#);",
+        'long shared_# = std::string(std::getenv("A")).size();',
+    )
+    destroyed = (
+        "std::string own_#(100, 'x');",
+        'std::string own_# = std::getenv("A") ? std::getenv("A") : "";',
+        "std::string own_#[3];",
+        "std::vector<int> own_#;",
+        "int shared_#; Holder own_#(&shared_#);",
+    )
+
+    def test_only_a_variable_that_is_destroyed_is_bound(self):
+        folder = scratch(self) / "it's hère"
+        chance = random.Random(1)
+        for compiler, level in itertools.product(("g++", "clang++"), ("-O0", "-O2")):
+            with self.subTest(compiler=compiler, level=level):
+                if not shutil.which(compiler):
+                    self.skipTest(f"{compiler} is not installed")
+                lines = list(self.shared + self.destroyed) * 3
+                chance.shuffle(lines)
+                text = "\n".join(line.replace("#", str(i)) for i, line in enumerate(lines))
+                write_files(folder, {"a.cpp": self.prelude + self.device_code + text})
+                flags = (level, "-fPIC", "-ffunction-sections", "-fdata-sections")
+                run(compiler, *flags, "-c", folder / "a.cpp", "-o", folder / "a.o")
+                run("ar", "rc", folder / "liba.a", folder / "a.o")
+                for objdump in filter(shutil.which, ("objdump", "llvm-objdump", "llvm-objdump-14")):
+                    run(
+                        *("sh", PACKAGE / "detail/bind.sh", "readelf", objdump, "/own.dir/"),
+                        *(folder / "bind", "cc", "", "true", "-o", "out", folder / "liba.a"),
+                    )
+                    (mentions,) = folder.glob("bind.*.c")
+                    bound = re.findall(r"(?:own|shared)_\d+", mentions.read_text())
+                    self.assertEqual(set(bound), set(re.findall(r"own_\d+", text)), objdump)
 
 
 LAUNCH = "__global__ void k() {}\nint launch() { k<<<1, 1>>>(); return 0; }\n"
