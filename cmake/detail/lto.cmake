@@ -201,6 +201,15 @@ function(_cuweld_weightiest_signature result)
   endforeach()
 endfunction()
 
+# The further arguments are targets. The second property is for lto_guard.sh.
+function(_cuweld_record_signature signature)
+  set_property(TARGET ${ARGN} APPEND PROPERTY CUWELD_LTO_SIGNATURES "${signature}")
+  if(NOT multi_config)
+    set(config "")
+  endif()
+  set_property(TARGET ${ARGN} APPEND PROPERTY _CUWELD_PLANNED_SIGNATURES "${config}:${signature}")
+endfunction()
+
 function(_cuweld_compile_group)
   list(GET _targets.${group} 0 target)
   set(flags "${_architectures.${target}}")
@@ -220,7 +229,7 @@ function(_cuweld_compile_group)
     list(GET whole 0 target)
     set(option "$<$<AND:${when},$<COMPILE_LANGUAGE:CUDA>>:${flags}>")
     set_property(TARGET ${whole} APPEND PROPERTY COMPILE_OPTIONS "${option}")
-    set_property(TARGET ${whole} APPEND PROPERTY CUWELD_LTO_SIGNATURES "${signature.${target}}")
+    _cuweld_record_signature("${signature.${target}}" ${whole})
   endif()
 endfunction()
 
@@ -241,7 +250,7 @@ function(_cuweld_compile_files)
       APPEND
       PROPERTY COMPILE_OPTIONS "${option}"
     )
-    set_property(TARGET ${target} APPEND PROPERTY CUWELD_LTO_SIGNATURES "${signature.${unit}}")
+    _cuweld_record_signature("${signature.${unit}}" ${target})
   endforeach()
 endfunction()
 

@@ -18,6 +18,7 @@ endfunction()
 
 # No property shows the flags other than definitions that add_definitions() was given. So they are read
 # from the text of the directory's listfile and those above it, as flags that may or may not hold.
+# _cuweld_guard_lto() catches those that other files give.
 function(_cuweld_added_definitions result directory)
   get_property(known GLOBAL PROPERTY "_CUWELD_ADDED ${directory}" SET)
   get_property(flags GLOBAL PROPERTY "_CUWELD_ADDED ${directory}")
@@ -54,19 +55,32 @@ function(_cuweld_signature_in_build result obstacle flags)
   set(${obstacle} "${why}" PARENT_SCOPE)
 endfunction()
 
-# Only the compile itself can see the flags of the build's environment.
+# Only the compile itself sees all flags: the build's environment, and add_definitions() in any file.
 function(_cuweld_guard_lto)
-  if(CMAKE_HOST_WIN32)
+  if(CMAKE_HOST_WIN32 OR candidates STREQUAL "")
     return()
   endif()
-  string(REPLACE ";" "" judged "$ENV{NVCC_PREPEND_FLAGS}+$ENV{NVCC_APPEND_FLAGS}")
-  set(guard sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/lto_guard.sh" "${judged}")
+  set(known_options "${CMAKE_BINARY_DIR}/CMakeFiles/cuweld/nvcc_options.txt")
+  file(WRITE "${known_options}" "${_CUWELD_OPTIONS}")
+  set(
+    guard
+    sh
+    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/lto_guard.sh"
+    "${CMAKE_COMMAND}"
+    "${known_options}"
+  )
   foreach(group IN LISTS candidates)
     foreach(target IN LISTS _targets.${group})
-      get_property(has_lto TARGET ${target} PROPERTY CUWELD_LTO_SIGNATURES SET)
-      if(has_lto)
+      get_property(planned TARGET ${target} PROPERTY _CUWELD_PLANNED_SIGNATURES)
+      if(planned)
+        list(REMOVE_DUPLICATES planned)
+        list(JOIN planned / planned)
         get_property(launcher TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
-        set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER ${guard} ${launcher})
+        list(LENGTH launcher count)
+        set_property(
+          TARGET ${target}
+          PROPERTY CUDA_COMPILER_LAUNCHER ${guard} "${planned}" ${count} ${launcher}
+        )
       endif()
     endforeach()
   endforeach()

@@ -266,6 +266,29 @@ class DroppedByLto(Sketch):
         self.assertIn("-dlto", self.device_link("by_ptxas"))
         self.assertIn("STG.E.STRONG.SYS", self.instructions("by_ptxas"))
 
+    def test_definitions_that_the_configure_cannot_see(self):
+        self.configure(
+            """include(flags.cmake)
+            cuweld_add_library(exact STATIC f.cu)
+            add_subdirectory(fast)
+            add_subdirectory(cached)""",
+            files={
+                "flags.cmake": "function(give)\nadd_definitions(${ARGN})\nendfunction()",
+                "fast/CMakeLists.txt": """give(--use_fast_math)
+                    cuweld_add_executable(fast ../k.cu)
+                    target_link_libraries(fast PRIVATE exact)""",
+                "cached/CMakeLists.txt": """give(-Xptxas=-dscm=wt)
+                    cuweld_add_executable(cached ../k.cu)
+                    target_link_libraries(cached PRIVATE exact)""",
+                "k.cu": KERNEL,
+                "f.cu": ARITHMETIC,
+            },
+        )
+        output = self.project.build()
+        self.assertEqual(output.count("compiling without LTO"), 2)
+        self.assertIn("its flags (--use_fast_math) are not those", output)
+        self.assertIn("STG.E.STRONG.SYS", self.instructions("cached/cached"))
+
     def test_a_flag_that_a_wrapper_adds(self):
         folder = self.project.source.parent
         wrapper = f'#!/bin/sh\nexec "{nvcc(self.toolkit)}" {self.flag} "$@"\n'

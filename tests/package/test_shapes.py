@@ -123,6 +123,7 @@ class Build(Shapes):
 
     def test_then_an_edit_rebuilds_what_holds_it(self):
         self.assertNotIn("nvcc", self.project.build())
+        self.assertNotIn("compiling without LTO", self.log)
 
         # Its new kernel changes the name by which every device link registers the file.
         source = self.project.source / "gpu/libraries/base.cu"
