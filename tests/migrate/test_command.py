@@ -1,5 +1,6 @@
 """What `cuweld migrate` promises about files, and that its proof can fail."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -173,8 +174,13 @@ class Files(MigrateTest):
         del before[self.folder / "CMakeLists.txt"]
         self.assertEqual(after, before)
         oldest = written.split(b"CUDA_ARCHITECTURES ")[1].split(b")")[0].decode()
+        # The blocks that hand the flags on are spelt out in everyday/after.txt.
+        blocks = (
+            rb"(?s)# CMake's defaults.*?ENDFOREACH \(\)\r\n|\t?# The host code.*?ENDIF \(\)\r\n"
+        )
+        self.assertNotRegex(written, rb"[^\r]\n")
         self.assertEqual(
-            written,
+            re.sub(blocks, b"", written),
             styled(
                 f"CMAKE_MINIMUM_REQUIRED (VERSION 3.18)\n{start}ENABLE_LANGUAGE (CUDA)\n"
                 "ADD_COMPILE_OPTIONS ($<$<COMPILE_LANGUAGE:CUDA>:-DNVCC>)\n"
@@ -182,7 +188,8 @@ class Files(MigrateTest):
                 "# CMake adds no -std: the flags or nvcc choose.\n"
                 "FIND_PACKAGE (CUDAToolkit REQUIRED)\n"
                 "IF (CUDAToolkit_FOUND)\n\tADD_LIBRARY (k k.cu) # café\n"
-                f"\tSET_TARGET_PROPERTIES (k PROPERTIES CUDA_ARCHITECTURES {oldest})\n"
+                "\tSET_TARGET_PROPERTIES (k PROPERTIES LINKER_LANGUAGE CXX "
+                f"CUDA_ARCHITECTURES {oldest})\n"
                 "\tTARGET_LINK_LIBRARIES (k CUDA::cudart_static)\nENDIF (CUDAToolkit_FOUND)\n"
             ),
         )

@@ -8,7 +8,7 @@ import json
 import shlex
 from pathlib import Path
 
-from legacy import MAIN, MigrateTest, kernel, lists
+from legacy import MAIN, MigrateTest, kernel, lists, requires
 from support import cuweld, run, scratch
 
 ELSEWHERE = {"ELSEWHERE": "1"}
@@ -138,6 +138,47 @@ endif()
         report = self.refusal()
         self.assertIn("would change the build with FAST=ON\n  k.cpp: definition FAST=1 is", report)
         self.assertIn("unproved: with BROKEN=ON: the project does not configure so", report)
+
+
+class UserFlags(ConfigurationTest):
+    """Values that the proof did not have. `more` decides where the rewrite puts the flags."""
+
+    def check(self, more, *build_types):
+        body = f"""
+find_package(CUDA REQUIRED)
+set(EXTRA "" CACHE STRING "")
+list(APPEND CUDA_NVCC_FLAGS -arch=sm_80 ${{EXTRA}})
+cuda_add_executable(app k.cu)
+{more}
+"""
+        self.project({"CMakeLists.txt": lists(body), "k.cu": MAIN})
+        self.migrate()
+        needs = requires(
+            "HOST == 2", "COMMA", "HOST_TYPE", "NVCC_TYPE", "ONE", "TWO", "!NDEBUG", "!__OPTIMIZE__"
+        )
+        (self.folder / "k.cu").write_text(needs + requires("__cplusplus == 201103L") + MAIN)
+        build = scratch(self)
+        for kind in build_types:
+            suffix = kind.upper() or "DEBUG"
+            options = (
+                f"-DCMAKE_BUILD_TYPE={kind}",
+                '-DCMAKE_CXX_FLAGS="-DHOST=1 + 1" -Wp,-DCOMMA -std=c++11 --coverage',
+                f"-DCMAKE_CXX_FLAGS_{suffix}=-DHOST_TYPE",
+                f"-DCMAKE_CUDA_FLAGS_{suffix}=-DNVCC_TYPE"
+                if kind
+                else "-DCMAKE_CUDA_FLAGS=-DNVCC_TYPE",
+                "-DEXTRA=-DONE;-DTWO",
+            )
+            run("cmake", "-S", self.folder, "-B", build, "-GNinja", *options)
+            run("cmake", "--build", build)
+
+    def test_through_the_variables(self):
+        self.check("", "Release", "Coverage")
+        self.assert_gone("target_compile_options")
+
+    def test_through_each_target(self):
+        self.check("list(APPEND CUDA_NVCC_FLAGS -DLATE)", "Coverage", "")
+        self.assert_lines("target_nvcc_host_flags(app)")
 
 
 class Detection(ConfigurationTest):

@@ -146,7 +146,8 @@ endif()
         self.assert_lines("if(WITH_GPU)", "check_language(CUDA)", "add_subdirectory(gpu)")
         self.assert_lines(
             "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)",
-            "set_target_properties(gpu PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON)",
+            "set_target_properties(gpu PROPERTIES LINKER_LANGUAGE CXX "
+            "CUDA_RESOLVE_DEVICE_SYMBOLS ON)",
             file="gpu/CMakeLists.txt",
         )
         build = scratch(self)

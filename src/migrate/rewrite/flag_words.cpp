@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "migrate/rewrite/variation.h"
 #include "nvcc/arguments.h"
 #include "os/text.h"
 
@@ -10,15 +11,6 @@ namespace {
 
 std::string with_quotes_protected(const std::string& flag) {
   return flag.starts_with("\\\"") ? flag : os::replace_all(flag, "\\\"", "\\\\\\\"");
-}
-
-bool is_written_as_list(const Job& job, const std::string& variable) {
-  const std::vector<const Statement*> assignments = job.survey.assignments(variable);
-  return std::ranges::any_of(assignments, [](const Statement* statement) {
-    const bool has_one_value = statement->arguments().size() <= 2 || statement->text(2) == "CACHE";
-    return statement->name() != "string" && statement->name() != "option" &&
-           (statement->name() != "set" || !has_one_value || os::contains(statement->text(1), ";"));
-  });
 }
 
 // An option, and how many of the words it takes up with its value.
@@ -85,15 +77,16 @@ Flags flags_in(const Job& job, const Statement& statement, const Arguments& argu
 }
 
 bool may_hold_list(const Job& job, const Statement& statement, const std::string& flag) {
+  // What stands for whole flags may get a list from the user, by any way.
+  if (os::starts_with_one_of(flag, {"${", "$ENV{", "$CACHE{"})) return true;
   for (std::size_t at = 0; (at = flag.find("${", at)) != std::string::npos; at += 2) {
     const std::string variable = flag.substr(at + 2, flag.find('}', at) - at - 2);
-    const bool is_alone = flag.size() == variable.size() + 3;
-    const bool is_unknown = job.survey.assignments(variable).empty() &&
-                            !variable.starts_with("CMAKE_") && !variable.starts_with("OpenMP_");
     const bool was_list = std::ranges::any_of(statement.runs, [&](const project::Call* run) {
       return os::contains(job.value(*run, variable), ";");
     });
-    if (was_list || (is_alone && (is_unknown || is_written_as_list(job, variable)))) return true;
+    const bool is_users = !os::contains(flag, "\"") &&
+                          std::ranges::any_of(job.survey.assignments(variable), is_option);
+    if (was_list || is_users) return true;
   }
   return false;
 }

@@ -43,7 +43,8 @@ void translate_flags(Job& job) {
   }
   if (!job.compiles_objects()) return;
   // The files that were native already need their defaults.
-  if (!job.has_native_compiles()) trim_default_flags(job);
+  if (!job.has_native_compiles()) drop_default_flags(job);
+  if (!job.flag_list.empty()) define_host_flags_function(job);
   if (job.flags_keep_architectures && !job.needs_architectures_for_each_target()) {
     job.after_enabling.emplace_back("set(CMAKE_CUDA_ARCHITECTURES OFF) # The flags name them.");
   }

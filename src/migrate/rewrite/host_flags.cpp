@@ -13,8 +13,9 @@ namespace {
 using project::Call;
 
 constexpr std::string_view propagation = "CUDA_PROPAGATE_HOST_FLAGS";
+constexpr std::string_view host_flags_function = "target_nvcc_host_flags";
 
-std::vector<std::string> default_cuda_flags(const std::string& configuration) {
+std::vector<std::string> usual_flags(const std::string& configuration) {
   if (configuration == "Debug") return {"-g"};
   if (configuration == "Release") return {"-O3", "-DNDEBUG"};
   if (configuration == "MinSizeRel") return {"-O1", "-DNDEBUG"};
@@ -38,23 +39,27 @@ bool may_be_on(const Job& job, std::string_view variable) {
 }
 
 std::string host_variable(const Job& job, const std::string& configuration) {
-  return (may_be_on(job, "CUDA_HOST_COMPILATION_CPP") ? "CMAKE_CXX_FLAGS" : "CMAKE_C_FLAGS") +
-         suffix_of(configuration);
+  return fmt::format("CMAKE_{}_FLAGS{}", host_language(job), suffix_of(configuration));
 }
 
-// Whether the host compiler's flags for a configuration, or for all, are other than CMake's for
-// CUDA.
+std::vector<std::string> host_variables(const Job& job) {
+  if (!may_be_on(job, propagation)) return {};
+  std::vector<std::string> variables{host_variable(job, "")};
+  for (const std::string& each : job.configurations) variables.push_back(host_variable(job, each));
+  return variables;
+}
+
+// Whether the project, or the traced run, has host flags of its own for a configuration.
 bool has_host_flags(const Job& job, const std::string& configuration) {
   const std::string variable = host_variable(job, configuration);
-  const bool is_set_in_a_loop =
-      !configuration.empty() && !job.survey.uses(host_variable(job, "") + "_").empty();
+  const bool is_set_in_a_loop = !job.survey.uses(host_variable(job, "") + "_").empty();
   if (!job.survey.assignments(variable).empty() || is_set_indirectly(job, variable) ||
       is_set_in_a_loop) {
     return true;
   }
-  return (configuration.empty() || is_active(job, configuration)) &&
+  return is_active(job, configuration) &&
          std::ranges::any_of(job.object_runs(), [&](const Call* run) {
-           return os::split(job.value(*run, variable), " ") != default_cuda_flags(configuration);
+           return os::split(job.value(*run, variable), " ") != usual_flags(configuration);
          });
 }
 
@@ -62,26 +67,17 @@ bool has_own_flags(const Job& job, const std::string& configuration) {
   return !job.survey.assignments(flags_variable(configuration)).empty();
 }
 
-// CMake's -O3 is an option of nvcc's, and would win over some flags that won over that of C++.
-bool defaults_will_do(const Job& job) {
-  if (job.has_native_compiles()) return true;  // They stay, for the native files.
-  return !varies(job, propagation) && !flag_lists_may_hold(job, names_optimisation) &&
-         !options_may_hold(job, names_optimisation);
-}
-
-// Whether a build with no type gets more than -g from Debug's flags.
+// Whether Debug's flags have to be copied for a build with no type.
 bool relies_on_debug_flags(const Job& job) {
-  return may_lack_build_type(job) &&
-         (has_own_flags(job, "Debug") ||
-          (may_be_on(job, propagation) && has_host_flags(job, "Debug")));
+  return may_lack_build_type(job) && (has_own_flags(job, "Debug") || may_be_on(job, propagation));
 }
 
 // The outermost place before all sites, and after all that would change or undo what is handed on.
 const Visit* place_to_hand_on(const Job& job) {
   Statements changes;
-  for (const HostFlags& flags : host_flags(job)) {
-    if (is_set_indirectly(job, flags.variable)) return nullptr;
-    std::ranges::copy(job.survey.assignments(flags.variable), std::back_inserter(changes));
+  for (const std::string& variable : host_variables(job)) {
+    if (is_set_indirectly(job, variable)) return nullptr;
+    std::ranges::copy(job.survey.assignments(variable), std::back_inserter(changes));
   }
   if (!job.survey.uses(host_variable(job, "") + "_").empty()) return nullptr;
   const bool copies_debug_flags = relies_on_debug_flags(job);
@@ -107,44 +103,46 @@ const Visit* place_to_hand_on(const Job& job) {
   return nullptr;
 }
 
+// Sets nvcc_host_flags to the flags as -Xcompiler must get them.
+Code escape_for_nvcc(const std::string& flags) {
+  return {fmt::format(R"(string(REGEX REPLACE "-+std=c[+][+]11" "" nvcc_host_flags "{}"))", flags),
+          R"(string(REPLACE "," "\\," nvcc_host_flags "${nvcc_host_flags}"))"};
+}
+
+// The project's configurations, and any that a user makes up.
+std::string all_configurations(const Job& job, std::string_view separator) {
+  Code names = job.configurations;
+  append(names, {"${CMAKE_BUILD_TYPE}", "${CMAKE_CONFIGURATION_TYPES}"});
+  return fmt::format("{}", fmt::join(names, separator));
+}
+
+Code prepend_to_cuda_flags(const Job& job) {
+  Code code{"# The host code of CUDA files gets the C++ flags.",
+            fmt::format(R"(string(TOUPPER "{}" nvcc_variables))", all_configurations(job, ";")),
+            "list(REMOVE_DUPLICATES nvcc_variables)",
+            "list(TRANSFORM nvcc_variables PREPEND FLAGS_)"};
+  Code body = escape_for_nvcc("${CMAKE_" + host_language(job) + "_${nvcc_variable}}");
+  // Their own quotes have to get past the shell.
+  body.emplace_back(
+      R"(string(REGEX REPLACE "\\\\?\"" "\\\\\"" nvcc_host_flags "${nvcc_host_flags}"))");
+  body.emplace_back(
+      R"(string(PREPEND CMAKE_CUDA_${nvcc_variable} "-Xcompiler \"${nvcc_host_flags}\" "))");
+  append(code, block("foreach(nvcc_variable FLAGS ${nvcc_variables})", body, "endforeach()"));
+  const std::string standard = standard_among_host_flags(job, code);
+  code.push_back(fmt::format(R"(string(PREPEND CMAKE_CUDA_FLAGS "{} "))", standard));
+  return code;
+}
+
 }  // namespace
 
-std::vector<HostFlags> host_flags(const Job& job) {
-  if (!may_be_on(job, propagation)) return {};
-  std::vector<HostFlags> handed_on;
-  if (has_host_flags(job, "")) handed_on.push_back({"", host_variable(job, "")});
-  const bool takes_all = !defaults_will_do(job);
-  for (const std::string& configuration : job.configurations) {
-    if (takes_all || has_host_flags(job, configuration)) {
-      handed_on.push_back({configuration, host_variable(job, configuration)});
-    }
-  }
-  return handed_on;
-}
-
-bool has_cxx_flags(const Job& job) {
-  return has_host_flags(job, "") || std::ranges::any_of(job.configurations, [&](const auto& each) {
-           return has_host_flags(job, each);
-         });
-}
-
-std::string escaped_for_nvcc(const Job& job, const std::string& variable, Code& code) {
-  const std::string copy = "nvcc_" + os::lower_case(variable.substr(6));
-  std::string value = "${" + variable + "}";
-  const auto replace = [&](std::string_view from, std::string_view to) {
-    if (!may_hold(job, variable, from)) return;
-    code.push_back(fmt::format(R"(string(REPLACE "{}" "{}" {} "{}"))", from, to, copy, value));
-    value = "${" + copy + "}";
-  };
-  replace(",", R"(\\,)");
-  replace("-std=c++11", "");
-  return value;
+std::string host_language(const Job& job) {
+  return may_be_on(job, "CUDA_HOST_COMPILATION_CPP") ? "CXX" : "C";
 }
 
 std::string standard_among_host_flags(const Job& job, Code& code) {
   std::string values;
-  for (const HostFlags& flags : host_flags(job)) {
-    if (may_hold(job, flags.variable, "-std=c++11")) values += "${" + flags.variable + "}";
+  for (const std::string& variable : host_variables(job)) {
+    if (values.empty() || may_hold(job, variable, "-std=c++11")) values += "${" + variable + "}";
   }
   if (values.empty()) return {};
   code.push_back(fmt::format(R"(string(REGEX MATCH "-std=c[+][+]11" nvcc_standard "{}"))", values));
@@ -171,49 +169,52 @@ std::vector<std::string> configurations_with_flags(const Job& job) {
   return found;
 }
 
-void trim_default_flags(Job& job) {
-  const std::vector<HostFlags> host = host_flags(job);
-  bool is_first = true;
-  for (const std::string& configuration : standard_configurations()) {
-    std::vector<std::string> flags = default_cuda_flags(configuration);
-    if (std::ranges::count(host, configuration, &HostFlags::configuration) > 0) {
-      // Where it can, hand_on_through_variables() sets the variable outright.
-      if (job.flag_list.empty() && !has_own_flags(job, configuration)) continue;
-      flags.clear();
-    } else if (!may_be_on(job, propagation)) {
-      std::erase_if(flags, [](const std::string& flag) { return flag != "-g"; });
-    }
-    if (flags == default_cuda_flags(configuration)) continue;
-    if (std::exchange(is_first, false))
-      job.after_enabling.emplace_back("# CMake's defaults must not override the project's flags.");
-    job.after_enabling.push_back(fmt::format("set(CMAKE_CUDA_FLAGS{} \"{}\")",
-                                             suffix_of(configuration), fmt::join(flags, " ")));
-  }
+void drop_default_flags(Job& job) {
+  Code body{R"(string(STRIP "${CMAKE_CUDA_FLAGS_${nvcc_config}_INIT}" nvcc_default))"};
+  append(body, block("if(CMAKE_CUDA_FLAGS_${nvcc_config} STREQUAL nvcc_default)",
+                     {R"(set(CMAKE_CUDA_FLAGS_${nvcc_config} ""))"}, "endif()"));
+  const std::string names = os::upper_case(spaced(standard_configurations()));
+  job.after_enabling.emplace_back("# CMake's defaults must not override the project's flags.");
+  append(job.after_enabling, block("foreach(nvcc_config " + names + ")", body, "endforeach()"));
+}
+
+void define_host_flags_function(Job& job) {
+  if (!may_be_on(job, propagation)) return;
+  Code body;
+  const std::string standard = standard_among_host_flags(job, body);
+  Code loop{R"(string(TOUPPER "${config}" suffix))",
+            R"(string(REGEX REPLACE "^_$" _DEBUG suffix "_${suffix}"))"};
+  append(loop,
+         escape_for_nvcc(fmt::format("${{{0}}} ${{{0}${{suffix}}}}", host_variable(job, ""))));
+  append(loop, {R"(set(condition "$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CONFIG:${config}>>"))",
+                R"(target_compile_options(${target} PRIVATE "$<${condition}:)" + standard +
+                    R"(;-Xcompiler=${nvcc_host_flags}>"))"});
+  append(body, block(fmt::format(R"(foreach(config "" {}))", all_configurations(job, " ")), loop,
+                     "endforeach()"));
+  job.after_finding.emplace_back(
+      "# Gives the host code of a target's CUDA files the C++ flags, as they are at the call.");
+  append(job.after_finding,
+         block(fmt::format("function({} target)", host_flags_function), body, "endfunction()"));
+}
+
+Code hand_on_to_target(const Job& job, const std::string& target) {
+  if (!may_be_on(job, propagation)) return {};
+  const Code call{fmt::format("{}({})", host_flags_function, target)};
+  return varies(job, propagation) ? block(fmt::format("if({})", propagation), call, "endif()")
+                                  : call;
 }
 
 bool hand_on_through_variables(Job& job) {
-  const std::vector<HostFlags> host = host_flags(job);
-  if (host.empty() && !relies_on_debug_flags(job)) return true;
+  const bool propagates = may_be_on(job, propagation);
+  if (!job.compiles_objects() || (!propagates && !relies_on_debug_flags(job))) return true;
   // A configuration's host flags would come after, and win over, those in the general list.
   const bool would_be_overruled =
-      may_hold(job, std::string(nvcc_flags), "-Xcompiler") &&
-      std::ranges::any_of(host, [](const HostFlags& each) { return !each.configuration.empty(); });
+      propagates && may_hold(job, std::string(nvcc_flags), "-Xcompiler");
   const Visit* place =
       varies(job, propagation) || would_be_overruled ? nullptr : place_to_hand_on(job);
   if (!place) return false;
 
-  Code code;
-  if (!host.empty()) code.emplace_back("# The host code of CUDA files gets the C++ flags.");
-  if (const std::string standard = standard_among_host_flags(job, code); !standard.empty()) {
-    code.push_back(fmt::format(R"(string(PREPEND CMAKE_CUDA_FLAGS "{} "))", standard));
-  }
-  for (const auto& [configuration, variable] : host) {
-    const std::string flags = escaped_for_nvcc(job, variable, code);
-    const bool is_alone = !configuration.empty() && !has_own_flags(job, configuration);
-    code.push_back(fmt::format(R"({}CMAKE_CUDA_FLAGS{} "-Xcompiler \"{}\"{}"))",
-                               is_alone ? "set(" : "string(PREPEND ", suffix_of(configuration),
-                               flags, is_alone ? "" : " "));
-  }
+  Code code = propagates ? prepend_to_cuda_flags(job) : Code{};
   if (relies_on_debug_flags(job)) {
     append(code,
            block("if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)",

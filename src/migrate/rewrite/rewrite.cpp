@@ -6,8 +6,10 @@
 namespace cuweld::migrate {
 
 Rewrite rewrite(const Original& original, const Choices& choices) {
-  Job job{original, choices, find_sites(original.survey, original.project),
-          find_configurations(original.survey, original.project)};
+  Job job{original};
+  job.choices = choices;
+  job.sites = find_sites(original.survey, original.project);
+  job.configurations = find_configurations(original.survey, original.project);
   raise_versions(job);
   plan_enabling(job);
   translate_switches(job);

@@ -29,21 +29,8 @@ bool needs_cxx_linker(const Job& job, const Site& site) {
     return os::is_one_of(std::filesystem::path(source->text).extension().string(),
                          {".cc", ".cpp", ".cxx"});
   };
-  if (std::ranges::any_of(site.sources, is_cxx_file) &&
-      job.survey.uses("CUDA_SOURCE_PROPERTY_FORMAT").empty()) {
-    return false;
-  }
-  const auto links_later = [&](const Statement* link) {
-    return !link->ran() && site.target && link->text(0) == site.target->text;
-  };
-  const auto needs_it = [](const std::string& word) {
-    return word.ends_with(".so") || word.starts_with("-lcu") || word == "-rdynamic";
-  };
-  return has_cxx_flags(job) || job.choices.flags_for_each_target ||
-         std::ranges::any_of(job.survey.named({"target_link_libraries"}), links_later) ||
-         std::ranges::any_of(site.targets, [&](const project::Target* target) {
-           return target->link && std::ranges::any_of(target->link->arguments, needs_it);
-         });
+  return std::ranges::none_of(site.sources, is_cxx_file) ||
+         !job.survey.uses("CUDA_SOURCE_PROPERTY_FORMAT").empty();
 }
 
 bool may_be_static_library(const Site& site) {
@@ -104,25 +91,6 @@ Code call(const std::string& head, const Code& arguments) {
   const std::string line = fmt::format("{} {})", head, fmt::join(arguments, " "));
   return line.size() <= widest_line || arguments.size() == 1 ? Code{line}
                                                              : block(head, arguments, ")");
-}
-
-// The options that hand the C++ flags on. `code` gains what has to come before.
-Code host_options(const Job& job, Code& code) {
-  Code options;
-  const auto add = [&](const std::string& configuration, const std::string& option) {
-    Code conditions = in_configuration(job, configuration);
-    if (varies(job, "CUDA_PROPAGATE_HOST_FLAGS")) {
-      conditions.emplace_back("$<BOOL:${CUDA_PROPAGATE_HOST_FLAGS}>");
-    }
-    options.push_back(for_cuda(conditions, option));
-  };
-  if (const std::string standard = standard_among_host_flags(job, code); !standard.empty()) {
-    add("", standard);
-  }
-  for (const auto& [configuration, variable] : host_flags(job)) {
-    add(configuration, "-Xcompiler=" + escaped_for_nvcc(job, variable, code));
-  }
-  return options;
 }
 
 // The value of the target's CUDA_ARCHITECTURES, or nothing. It may come out of `general`.
@@ -198,15 +166,15 @@ Flags flag_list_of(const Job& job, const Site& site, const std::string& configur
 
 Code target_settings(const Job& job, const Site& site, const std::string& target, Code properties) {
   append(properties, job.properties);
-  if (needs_cxx_linker(job, site)) properties.emplace_back("LINKER_LANGUAGE CXX");
+  if (needs_cxx_linker(job, site)) properties.push_back("LINKER_LANGUAGE " + host_language(job));
   // FindCUDA did each library's device link at once, and CMake would leave it to the consumer.
   const std::string separable = separability(job, site);
   if (may_be_static_library(site) && !separable.empty()) {
     properties.push_back("CUDA_RESOLVE_DEVICE_SYMBOLS " + separable);
   }
 
-  Code code;
-  Code options = job.flag_list.empty() ? Code{} : host_options(job, code);
+  Code code = job.flag_list.empty() ? Code{} : hand_on_to_target(job, target);
+  Code options;
   if (job.defines_nvcc_for_each_target) options.push_back(for_cuda({}, "-DNVCC"));
 
   Flags general = options_of(job, site, "");
