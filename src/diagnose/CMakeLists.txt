@@ -100,6 +100,7 @@ add_component(
     unlinked.cpp
     unresolved.cpp
     unsupported.cpp
+    user_values.cpp
     versions.cpp
     ${rules}
   LINKS cuweld_binary cuweld_nvcc cuweld_project cuweld_report

@@ -102,6 +102,34 @@ std::string indented(const std::string& code) {
              : "\t" + os::replace_all(code.substr(0, code.size() - 1), "\n", "\n\t") + "\n";
 }
 
+// The tests that hold while the variables along some trails have the project's values, and not a
+// user's. A set() that runs under no condition needs none.
+std::vector<std::string> tests_for_own_values(const project::Project& project,
+                                              const std::vector<Trail>& trails,
+                                              const Call& enabling) {
+  std::set<std::string> tests;
+  for (const Trail& trail : trails) {
+    for (const project::Mention& step : trail) {
+      const Call& call = *step.call;
+      const std::string name = project::Variables::assigned_by(call);
+      if (name.empty() || call.index > enabling.index || !call.written()) continue;
+      const bool is_environment = name == "ENV{CUDAARCHS}";
+      const auto caches = [](const Call* each) { return os::has(each->arguments, "CACHE"); };
+      if (is_environment || caches(&call)) {
+        std::vector<std::string> words;
+        for (const project::Word& word : assigned_words(call)) words.push_back(word.text);
+        tests.insert(fmt::format(R"("$CACHE{{{}}}" STREQUAL {})",
+                                 is_environment ? architectures_variable : name,
+                                 listfile::literal(fmt::format("{}", fmt::join(words, ";")))));
+      } else if (call.written()->depth > 0 && !os::contains(name, "{") &&
+                 std::ranges::none_of(own_assignments(project, name), caches)) {
+        tests.insert(fmt::format(R"(NOT {0} STREQUAL "$CACHE{{{0}}}")", name));
+      }
+    }
+  }
+  return {tests.begin(), tests.end()};
+}
+
 class Dropper {
  public:
   Dropper(const project::Project& project, const Dropping& dropping)
@@ -253,10 +281,13 @@ class Dropper {
 
     const std::string saved =
         unused_name(project_, "REQUESTED_" + os::replace_all(variable, "CMAKE_", ""));
-    const std::string removal = fmt::format(
-        "# What some toolkits lack is left out until the version is known.\nset({} "
-        "\"${{{}}}\")\n{}",
-        saved, variable, filter(variable, value, dropping_.rejected, !is_direct));
+    std::string removal = fmt::format("set({} \"${{{}}}\")\n{}", saved, variable,
+                                      filter(variable, value, dropping_.rejected, !is_direct));
+    if (const auto tests = tests_for_own_values(project_, trails, enabling); !tests.empty()) {
+      removal =
+          fmt::format("if({})\n{}endif()\n", listfile::conjunction_of(tests), indented(removal));
+    }
+    removal.insert(0, "# What some toolkits lack is left out until the version is known.\n");
     const std::string_view lines = std::string_view(removal).substr(0, removal.size() - 1);
     parts.push_back(is_direct ? after(&setter, lines) : before(&enabling, lines));
     std::string restoration;

@@ -37,10 +37,9 @@ bool sets_entry_of_findcuda(const repair::Configuration& configuration,
   });
 }
 
-// A -D cannot set the environment, and to hide FindCUDA is what stands for the new searches.
+// To hide FindCUDA is what stands for the new searches.
 bool means_nothing_to_original(const repair::Configuration& configuration) {
-  return os::contains(configuration.label, "ENV{") ||
-         defines(configuration.arguments, "CMAKE_CUDA_COMPILER") ||
+  return defines(configuration.arguments, "CMAKE_CUDA_COMPILER") ||
          defines(configuration.arguments, "CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit");
 }
 

@@ -231,7 +231,8 @@ const Statement* Options::declaration(const std::string& variable) const {
 
 bool Options::is_settable(const std::string& variable) const {
   if (declaration(variable) || variable == "CMAKE_BUILD_TYPE") return true;
-  if (variable.starts_with("CMAKE_")) return false;
+  // No -D sets ENV{NAME}, or a name that is computed.
+  if (variable.starts_with("CMAKE_") || os::contains(variable, "{")) return false;
   if (const auto entry = project_.cache().find(variable); entry != project_.cache().end()) {
     return os::is_one_of(entry->second.type, {"BOOL", "STRING", "UNINITIALIZED"});
   }

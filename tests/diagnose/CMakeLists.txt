@@ -22,8 +22,8 @@ add_case_tests(CheckAfresh check.all 16 all LABELS slow)
 add_case_tests(Fix fix.all 16 all LABELS slow)
 add_case_tests(Run gpu 16 all LABELS gpu)
 
-add_script_test(conditions CASES Options Singletons Toolkits)
-add_script_test(conditions VARIANT more CASES MoreOptions MoreToolkits LABELS slow)
+add_script_test(conditions CASES Options Defaults Singletons Toolkits)
+add_script_test(conditions VARIANT more CASES MoreOptions MoreDefaults MoreToolkits LABELS slow)
 
 add_script_test(explain CASES Pages Logs)
 add_script_test(explain VARIANT real CASES RealLogs LABELS slow)

@@ -97,7 +97,8 @@ def known_compilers(environment=()):
         script.write(f"""
 cmake_policy(GET CMP0104 seed_policy)
 if(seed_policy STREQUAL NEW AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES {cache["CMAKE_CUDA_ARCHITECTURES"]} CACHE STRING "")
+  set(CMAKE_CUDA_ARCHITECTURES {cache["CMAKE_CUDA_ARCHITECTURES"]}
+      CACHE STRING "CUDA architectures")
 endif()
 """)
     kept = [

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import unittest
 
@@ -271,6 +272,127 @@ target_compile_definitions(gpu PRIVATE HELPER)
         self.assert_written("CUDA_SEPARABLE_COMPILATION ON")
         self.assert_keeps("-DEXTRAS=OFF")
         self.assert_keeps("-DHELPER=OFF")
+
+
+class UserValues(ProjectTest):
+    """What a user passes wins after the edit, where it won before."""
+
+    def configure(self, *arguments, fresh=True, cudaarchs=""):
+        """Configures the mended project, and returns its commands."""
+        build = self.folder.parent / "user-build"
+        if fresh:
+            shutil.rmtree(build, ignore_errors=True)
+        env = using("13.0") | {"CUDAARCHS": cudaarchs}
+        # CMake reads CUDAARCHS only while it finds the compiler.
+        known = presets("13.0", quick=fresh and not cudaarchs)
+        options = ["-S", self.folder, "-B", build, "-G", "Ninja", *known, *arguments]
+        run("cmake", *options, env=env)
+        return run("ninja", "-C", build, "-t", "commands").stdout
+
+    def assert_builds_for(self, number, *arguments, **how):
+        found = set(re.findall(r"sm_(\d+)", self.configure(*arguments, **how)))
+        self.assertEqual(found, {str(number)}, self.mended)
+
+    def assert_default_is_80(self, body, **files):
+        self.project(body, **files)
+        self.fix(gpu=("--gpu", "sm_80"))
+        self.assert_builds_for(80)
+        self.assert_builds_for(80, fresh=False)
+        self.assert_builds_for(75, "-DCMAKE_CUDA_ARCHITECTURES=75", fresh=False)
+        self.assert_builds_for(90, "-DCMAKE_CUDA_ARCHITECTURES=90")
+        self.assert_builds_for(90, cudaarchs="90")
+        self.assert_builds_for(90, fresh=False)
+
+
+class Defaults(UserValues):
+    def test_architectures_that_were_set_after_the_target(self):
+        self.assert_default_is_80(
+            "project(p CUDA)\nadd_library(k k.cu)\nset(CMAKE_CUDA_ARCHITECTURES 80)\n"
+        )
+
+    def test_an_added_standard(self):
+        # The definition shows the standard even where CMake knows no flag for CUDA 20.
+        self.project(
+            'project(p CXX CUDA)\nset(CMAKE_CXX_STANDARD 14 CACHE STRING "")\n'
+            "add_library(k k.cu)\n"
+            "target_compile_definitions(k PRIVATE STD=$<TARGET_PROPERTY:CUDA_STANDARD>_)\n",
+            k_cu="#include <optional>\nstd::optional<int> count;\n",
+        )
+        self.fix()
+        self.assertIn("STD=17_", self.configure())
+        self.assertIn("STD=_", self.configure("-DCMAKE_CXX_STANDARD=20"))
+        self.assertIn("STD=20_", self.configure("-DCMAKE_CUDA_STANDARD=20"))
+
+    def test_only_the_projects_list_loses_an_architecture(self):
+        self.project(
+            'set(CMAKE_CUDA_ARCHITECTURES "61;86" CACHE STRING "")\n'
+            "project(p CUDA)\nadd_library(k k.cu)\n"
+        )
+        self.fix(gpu=("--gpu", "sm_86"))
+        self.assert_builds_for(86)
+        self.assert_builds_for(86, fresh=False)
+        self.assert_builds_for(61, "-DCMAKE_CUDA_ARCHITECTURES=61")
+
+    def test_the_environment_is_no_option(self):
+        self.project(
+            """project(p CXX)
+find_package(CUDAToolkit REQUIRED)
+add_executable(app main.cpp)
+target_compile_definitions(app PRIVATE USE_CUDA)
+target_include_directories(app PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+if(DEFINED ENV{TRACE})
+  target_compile_definitions(app PRIVATE TRACE)
+elseif("$ENV{MODE}" STREQUAL "fast" OR fast IN_LIST ENV{MODES})
+  target_compile_definitions(app PRIVATE FAST)
+endif()
+""",
+            main_cpp=CALLS_RUNTIME,
+        )
+        self.assertEqual(results(self.fix()), {"": "mended"})
+
+
+class MoreDefaults(UserValues):
+    def test_a_cached_default(self):
+        self.assert_default_is_80(
+            'project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 80 CACHE STRING "")\n'
+            "add_library(k k.cu)\n"
+        )
+
+    def test_a_list_that_cannot_go_before_project(self):
+        self.assert_default_is_80(
+            "project(p CUDA)\nset(gpus 80)\nadd_library(k k.cu)\n"
+            "set(CMAKE_CUDA_ARCHITECTURES ${gpus})\n"
+        )
+
+    def test_a_misspelt_variable(self):
+        self.assert_default_is_80(
+            "project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURE 80)\nadd_library(k k.cu)\n"
+        )
+
+    def test_a_source_that_needs_a_newer_architecture(self):
+        self.assert_default_is_80(
+            "project(p CUDA)\nadd_library(k k.cu)\n",
+            k_cu="__global__ void k(int* p) { *p = __reduce_add_sync(~0u, *p); }\n",
+        )
+
+    def test_a_late_standard(self):
+        self.project("project(p CUDA)\nadd_library(k k.cu)\nset(CMAKE_CUDA_STANDARD 14)\n")
+        self.fix()
+        self.assertIn("-std=c++14", self.configure())
+        self.assert_keeps("-DCMAKE_CUDA_STANDARD=20")
+
+    def test_a_list_under_a_test_or_in_another_variable(self):
+        for default in [
+            'set(GPUS "61;86" CACHE STRING "")',
+            "if(NOT GPUS)\n  set(GPUS 61 86)\nendif()",
+        ]:
+            self.project(
+                default + "\nset(CMAKE_CUDA_ARCHITECTURES ${GPUS})\n"
+                "project(p CUDA)\nadd_library(k k.cu)\n"
+            )
+            self.fix(gpu=("--gpu", "sm_86"))
+            self.assert_builds_for(86)
+            self.assert_builds_for(61, "-DGPUS=61")
 
 
 class Singletons(ProjectTest):

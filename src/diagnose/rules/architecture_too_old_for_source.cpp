@@ -9,6 +9,7 @@
 #include "diagnose/linking.h"
 #include "diagnose/rule.h"
 #include "diagnose/trial.h"
+#include "diagnose/user_values.h"
 #include "diagnose/versions.h"
 #include "nvcc/releases.h"
 #include "os/text.h"
@@ -84,8 +85,9 @@ std::optional<Architecture> needed_by(const Compile& compile, const buildlog::Me
 // A toolkit that has removed the architecture has a newer one for its default.
 Edits set_architecture(const project::Project& project, const project::Target& target,
                        Architecture needed) {
-  Edits edits = target.by_findcuda() ? add_cuda_flag(target, "-arch=" + needed.real_name())
-                                     : set_property(target, architectures_property, needed.text());
+  Edits edits = target.by_findcuda()
+                    ? add_cuda_flag(target, "-arch=" + needed.real_name())
+                    : set_default_property(project, target, architectures_property, needed.text());
   const nvcc::Release* last = nvcc::last_release_for(needed);
   if (!last || last == &nvcc::releases().back()) return edits;
   return below_toolkit(project, target.declaration(), release_after(last->version),

@@ -7,6 +7,7 @@
 #include "diagnose/linkage.h"
 #include "diagnose/mend.h"
 #include "diagnose/rule.h"
+#include "diagnose/user_values.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::architectures_set_too_late {
@@ -114,6 +115,22 @@ bool reads_later_variable(const project::Project& project, const Call& call,
   return false;
 }
 
+// A default moves as it is. A set() that would override the user's list becomes one.
+Edits move_as_default(const project::Project& project, const Call& late, const Call& destination) {
+  if (late.command == "set" && !sets_cache_default(late)) {
+    // Before CUDA is enabled, the test for a user's list is the plainer one.
+    const Call* enabling = project.enabled_by(*late.directory, "CUDA");
+    const bool can_precede = enabling && enabling->caller == late.caller &&
+                             enabling->index < destination.index &&
+                             !reads_later_variable(project, late, *enabling);
+    return set_earlier(project, late, can_precede ? *enabling : destination);
+  }
+  Edits edits = move_before(late, destination);
+  const Edits preparation = DefaultTest(project, destination, architectures_variable).preparation;
+  if (!edits.empty()) edits.insert(edits.begin(), preparation.begin(), preparation.end());
+  return edits;
+}
+
 Diagnosis diagnose_late(const project::Project& project, const Call& late, const Call* cause,
                         const Target& victim, std::string message, std::string because) {
   Diagnosis diagnosis{{.severity = report::Severity::warning,
@@ -127,7 +144,7 @@ Diagnosis diagnose_late(const project::Project& project, const Call& late, const
   if (destination && destination->index < late.index && !is_in_function(late) &&
       !reads_later_variable(project, late, *destination)) {
     offer(diagnosis, fmt::format("set {} earlier", architectures_variable),
-          {move_before(late, *destination)});
+          {move_as_default(project, late, *destination)});
   }
   return diagnosis;
 }
@@ -164,7 +181,8 @@ std::optional<Diagnosis> judge_assignment(const project::Project& project, const
                     fmt::format("{} is set for this function only", architectures_variable), {});
   diagnosis.help = "add PARENT_SCOPE";
   offer(diagnosis, "hand the architectures to the function's caller",
-        {{listfile::append(call.script->syntax(), *call.written(), {"PARENT_SCOPE"})}});
+        {as_default(project, &call, architectures_variable,
+                    {listfile::append(call.script->syntax(), *call.written(), {"PARENT_SCOPE"})})});
   return diagnosis;
 }
 

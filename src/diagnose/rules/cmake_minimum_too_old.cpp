@@ -26,6 +26,12 @@ For a project that you cannot change, configure with `-DCMAKE_POLICY_VERSION_MIN
 `cuweld fix` sets that variable in the file, since older releases of CMake ignore it.
 )";
 
+Edits raise_minimum(const project::Call* call) {
+  return before(call,
+                "if(NOT CMAKE_POLICY_VERSION_MINIMUM VERSION_GREATER_EQUAL 3.5)\n"
+                "\tset(CMAKE_POLICY_VERSION_MINIMUM 3.5)\nendif()");
+}
+
 constexpr arch::Version oldest_kept{3, 5};
 
 bool refuses_version(const buildlog::Message& message) {
@@ -45,8 +51,7 @@ Diagnosis report_version(const project::Call& call) {
   const std::string range = call.arguments[1].substr(0, call.arguments[1].find("...")) + "...3.5";
   diagnosis.help = fmt::format("raise the version to 3.5 or later, or write {}", range);
   // The range would change policies for CMake 3 too, which ignores this variable.
-  offer(diagnosis, "have CMake 4 take it for 3.5",
-        {before(&call, "set(CMAKE_POLICY_VERSION_MINIMUM 3.5)")});
+  offer(diagnosis, "have CMake 4 take it for 3.5", {raise_minimum(&call)});
   return diagnosis;
 }
 
@@ -86,8 +91,7 @@ std::vector<Diagnosis> check(const Context& context) {
       diagnosis.help =
           "update that dependency, or set CMAKE_POLICY_VERSION_MINIMUM to 3.5 before it";
       if (refuses_version(message)) {
-        offer(diagnosis, "set CMAKE_POLICY_VERSION_MINIMUM",
-              {before(call, "set(CMAKE_POLICY_VERSION_MINIMUM 3.5)")});
+        offer(diagnosis, "set CMAKE_POLICY_VERSION_MINIMUM", {raise_minimum(call)});
       }
     }
     diagnoses.back().explains = {&message};

@@ -9,6 +9,7 @@
 #include "diagnose/linking.h"
 #include "diagnose/rule.h"
 #include "diagnose/standards.h"
+#include "diagnose/user_values.h"
 #include "diagnose/versions.h"
 #include "os/text.h"
 
@@ -96,6 +97,14 @@ bool is_toolkits_demand(const project::Project& project, const buildlog::Message
   return !project.owns(file) && os::contains(file.generic_string(), "/include/cccl/");
 }
 
+// CUDA sources take CMAKE_CXX_STANDARD where they have no standard, so a user may pass either.
+Edits unless_user_chooses(const project::Project& project, const Compile& compile, Edits edits) {
+  const project::Call* declaration = compile.target->declaration();
+  if (!compile.is_cuda() || compile.by_findcuda || compile.target->property("CUDA_STANDARD"))
+    return edits;
+  return as_default(project, declaration, "CMAKE_CXX_STANDARD", std::move(edits));
+}
+
 Diagnosis report_mismatch(const project::Project& project, const Compile& compile, int needed,
                           const buildlog::Message& error) {
   const Target& target = *compile.target;
@@ -121,8 +130,10 @@ Diagnosis report_mismatch(const project::Project& project, const Compile& compil
     const std::string_view written = choice.front().file().text(choice.front().span);
     if (compile.is_cuda() &&
         project::Variables::assigned_by(*choice.back().call) == "CMAKE_CXX_STANDARD") {
-      offer_at(choice.back().call,
-               after(choice.back().call, fmt::format("set(CMAKE_CUDA_STANDARD {})", needed)));
+      const project::Call* call = choice.back().call;
+      const Edits line = after(call, fmt::format("set(CMAKE_CUDA_STANDARD {})", needed));
+      offer_at(call, unless_user_chooses(project, compile,
+                                         as_default(project, call, "CMAKE_CUDA_STANDARD", line)));
     } else if (choice.front().literal) {
       offer_at(choice.front().call,
                replace(choice.front(),
@@ -136,11 +147,18 @@ Diagnosis report_mismatch(const project::Project& project, const Compile& compil
       diagnosis.relate(place_of(*call), "this does not reach the target");
   }
   if (!compile.by_findcuda) {
-    offer_at(target.declaration(),
-             set_property(target, compile.language + "_STANDARD", std::to_string(needed)));
+    offer_at(
+        target.declaration(),
+        unless_user_chooses(project, compile,
+                            set_default_property(project, target, compile.language + "_STANDARD",
+                                                 std::to_string(needed))));
   }
-  if (compile.is_cuda())
-    offer_at(target.declaration(), add_cuda_flag(target, fmt::format("-std=c++{}", needed)));
+  if (compile.is_cuda()) {
+    Edits flag = add_cuda_flag(target, fmt::format("-std=c++{}", needed));
+    if (!compile.by_findcuda)
+      flag = as_default(project, target.declaration(), "CMAKE_CUDA_STANDARD", std::move(flag));
+    offer_at(target.declaration(), unless_user_chooses(project, compile, std::move(flag)));
+  }
   return diagnosis;
 }
 

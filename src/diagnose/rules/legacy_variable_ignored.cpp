@@ -5,6 +5,7 @@
 #include "diagnose/calls.h"
 #include "diagnose/rule.h"
 #include "diagnose/settings.h"
+#include "diagnose/user_values.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::legacy_variable_ignored {
@@ -162,13 +163,13 @@ void check_switches(const project::Project& project, std::vector<Diagnosis>& dia
       continue;
     const std::string native = "CMAKE_CUDA_SEPARABLE_COMPILATION";
     check_switch(project, *call, call->arguments[0], {"-rdc=true"}, native,
-                 replace(argument_of(*call, 0), native), diagnoses);
+                 rename_assignment(project, *call, native), diagnoses);
   }
   for (const Call* call : own_assignments(project, "CUDA_HOST_COMPILER")) {
     if (call->arguments.size() < 2 || call->arguments[1] == project.tools().cxx_compiler) continue;
     const std::string native = "CMAKE_CUDA_HOST_COMPILER";
     check_switch(project, *call, call->arguments[0], {"-ccbin"}, native,
-                 replace(argument_of(*call, 0), native), diagnoses);
+                 rename_assignment(project, *call, native), diagnoses);
   }
   for (const Call* call : project.trace().calls("cuda_include_directories")) {
     if (!call->own() || !call->written()) continue;

@@ -6,6 +6,7 @@
 #include "diagnose/calls.h"
 #include "diagnose/rule.h"
 #include "diagnose/settings.h"
+#include "diagnose/user_values.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::misspelt_name {
@@ -101,6 +102,20 @@ std::string for_project(const project::Project& project, const std::string& vari
   return variable == "CUDA_SEPARABLE_COMPILATION" && !by_findcuda ? "CMAKE_" + variable : variable;
 }
 
+// The right name takes effect, and must not override what the user passes.
+Edits respell(const project::Project& project, const project::Mention& name,
+              const std::string& meant, bool is_variable) {
+  if (is_variable && name.call->command == "set" && meant.starts_with("CMAKE_") &&
+      !os::contains(meant, "FLAGS")) {
+    return rename_assignment(project, *name.call, meant);
+  }
+  if (!is_variable &&
+      os::is_one_of(meant, {"CUDA_ARCHITECTURES", "CUDA_STANDARD", "CUDA_RUNTIME_LIBRARY"})) {
+    return as_default(project, name.call, "CMAKE_" + meant, replace(name, meant));
+  }
+  return replace(name, meant);
+}
+
 void report_name(const project::Project& project, const Call& call, std::size_t index,
                  const std::string& meant, const std::vector<const project::Target*>& targets,
                  std::vector<Diagnosis>& diagnoses) {
@@ -119,7 +134,7 @@ void report_name(const project::Project& project, const Call& call, std::size_t 
   relate_missed(project, setting, targets, "this target goes without it", diagnosis);
   const bool unread =
       !is_variable && meant.starts_with("CUDA_") && !targets.empty() && targets[0]->by_findcuda();
-  if (!unread) offer(diagnosis, "write " + meant, {replace(name, meant)});
+  if (!unread) offer(diagnosis, "write " + meant, {respell(project, name, meant, is_variable)});
 }
 
 void check_variable(const project::Project& project, const Call& call,

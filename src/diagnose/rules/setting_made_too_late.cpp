@@ -5,6 +5,7 @@
 #include "diagnose/calls.h"
 #include "diagnose/rule.h"
 #include "diagnose/settings.h"
+#include "diagnose/user_values.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::setting_made_too_late {
@@ -51,6 +52,15 @@ Edits move_above(const project::Project& project, const Call& call, const Call* 
         if (change->index > user->index && change->index < call.index) return {};
       }
     }
+  }
+  if (call.command == "set" && call.arguments[0].starts_with("CMAKE_") &&
+      !sets_cache_default(call)) {
+    // The anchor may be a block around the user.
+    for (const Call* block : project.trace().calls(anchor->name)) {
+      if (block->written() == anchor && block->index <= user->index && block->scope == call.scope)
+        return set_earlier(project, call, *block);
+    }
+    return {};
   }
   const listfile::Span rest{command.span.begin, file.line(file.line_of(command.span.end)).end};
   if (os::contains(file.text({command.span.end, rest.end}), "#[")) return {};
@@ -111,8 +121,9 @@ void check_preset(const project::Project& project, const Setting& setting,
   offer(diagnosis, fmt::format("move it above `{}`", first.name),
         {move_above(project, call, first.created_by)});
   if (!setting.property.empty() && !setting.for_findcuda) {
-    offer(diagnosis, fmt::format("set {} on `{}`", setting.property, first.name),
-          {set_property(first, setting.property, listfile::literal(setting.value))});
+    offer(
+        diagnosis, fmt::format("set {} on `{}`", setting.property, first.name),
+        {set_default_property(project, first, setting.property, listfile::literal(setting.value))});
   }
   diagnoses.push_back(std::move(diagnosis));
 }

@@ -5,6 +5,8 @@
 #include "diagnose/calls.h"
 #include "diagnose/rule.h"
 #include "diagnose/settings.h"
+#include "diagnose/user_values.h"
+#include "diagnose/versions.h"
 #include "os/text.h"
 
 namespace cuweld::diagnose::rules::setting_out_of_scope {
@@ -88,11 +90,15 @@ void check_setting(const project::Project& project, const Setting& setting,
                                return in_time && opener->directory->contains(target->directory());
                              });
   if (parent_serves) {
-    offer(diagnosis, "hand it out with PARENT_SCOPE",
-          {after(&call, fmt::format("set({0} \"${{{0}}}\" PARENT_SCOPE)", setting.name))});
+    Edits edits = after(&call, fmt::format("set({0} \"${{{0}}}\" PARENT_SCOPE)", setting.name));
+    // Out there, a value that the user passes has won so far.
+    if (!setting.property.empty() && !project.cache().contains(setting.name))
+      edits = only_if(project, fmt::format("NOT DEFINED CACHE{{{}}}", setting.name), edits);
+    offer(diagnosis, "hand it out with PARENT_SCOPE", {edits});
   } else if (!setting.property.empty() && !setting.for_findcuda) {
     offer(diagnosis, fmt::format("set {} on `{}`", setting.property, missed.front()->name),
-          {set_property(*missed.front(), setting.property, listfile::literal(setting.value))});
+          {set_default_property(project, *missed.front(), setting.property,
+                                listfile::literal(setting.value))});
   }
   diagnoses.push_back(std::move(diagnosis));
 }
