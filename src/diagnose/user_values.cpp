@@ -90,7 +90,7 @@ Edits set_default_property(const project::Project& project, const project::Targe
 
 Edits rename_assignment(const project::Project& project, const Call& call,
                         std::string_view variable) {
-  const Edits renaming = replace(argument_of(call, 0), variable);
+  Edits renaming = replace(argument_of(call, 0), variable);
   if (renaming.empty() || call.command != "set") return renaming;
   if (sets_cache_default(call))
     return joined(DefaultTest(project, call, variable).preparation, renaming);
