@@ -41,6 +41,8 @@ struct Enabling {
 };
 
 struct Job : Original {
+  explicit Job(const Original& original) : Original(original) {}
+
   Choices choices;
   std::vector<Site> sites;
   std::vector<std::string> configurations;  // CMake's four, and the project's own.

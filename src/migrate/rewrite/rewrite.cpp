@@ -6,7 +6,7 @@
 namespace cuweld::migrate {
 
 Rewrite rewrite(const Original& original, const Choices& choices) {
-  Job job{original};
+  Job job(original);
   job.choices = choices;
   job.sites = find_sites(original.survey, original.project);
   job.configurations = find_configurations(original.survey, original.project);
