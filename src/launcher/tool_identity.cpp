@@ -1,6 +1,7 @@
 #include "launcher/tool_identity.h"
 
 #include <filesystem>
+#include <fstream>
 #include <set>
 
 #include "binary/elf.h"
@@ -126,6 +127,7 @@ std::string library_path_in(const std::map<std::string, std::string>& variables)
 
 bool is_genuine(const std::string& path, std::string_view signature, const cache::Store* store) {
   const auto has_signature = [&] {
+    if (!std::ifstream(path)) return false;  // A site may let its users only run it.
     const os::MappedFile file(path);
     return binary::Elf::matches(file.bytes()) &&
            os::find(file.bytes(), signature) != std::string_view::npos;
