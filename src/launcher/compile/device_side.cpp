@@ -49,7 +49,9 @@ void DeviceSide::restore(const Step& step, const Work& work) const {
 }
 
 void DeviceSide::keep(const Step& step, const cache::Key& key, bool is_renamable) const {
-  Work work{.accounts = {bench_.workshop.account(step)}, .roots = bench_.job.roots};
+  Work work;
+  work.accounts = {bench_.workshop.account(step)};
+  work.roots = bench_.job.roots;
   work.module_id = {module_id_, is_renamable};
   for (const std::string& output : step.outputs) {
     work.outputs.push_back(

@@ -95,7 +95,10 @@ bool HostSide::compile_ahead(const std::string& module_id) {
   const std::string output = bench_.workshop.temporary("host.s");
   if (!compile("-S", output)) return false;
   assembly_ = read_temporary(output);
-  Work work{.outputs = {assembly_}, .accounts = {account}, .late_headers = late_headers_};
+  Work work;
+  work.outputs = {assembly_};
+  work.accounts = {account};
+  work.late_headers = late_headers_;
   work.module_id.text = module_id;
   bench_.memo.keep(key, work, account.said.empty() ? Scope::any : Scope::same_text);
   return true;
