@@ -3,12 +3,15 @@
 # it, with `own` naming the folder of the target's objects, and OBJDUMP and DESTROYED_AWK in the environment.
 #
 # The graph's nodes are global symbols, by name, and sections, as "<object> <index>". The search starts
-# from the kernels and device variables that a relocatable file registers, and follows references
-# backwards. What it reaches would act on another link's copy if the loader replaced it with that link's.
+# from the kernels and device variables that a relocatable file registers, and from the runtime's
+# functions that take one, and follows references backwards.
+# What it reaches would act on another link's copy if the loader replaced it with that link's.
 
 BEGIN {
   initialiser = "^_GLOBAL__(sub_)?I_|__static_initialization_and_destruction|^__cxx_global_var_init"
   array_destructor = "^__tcf|^__cxx_global_array_dtor"
+  # A link's static runtime knows only that link's kernels and variables, even when given by a pointer.
+  takes_handle = "^(__)?cuda(Launch.*Kernel|PushCall|Func|GetFunc|GetKernel|Occupancy|.*Symbol|Graph.*Node)"
 }
 
 function number(hex,    i, value) {
@@ -150,7 +153,10 @@ part == "symbols" && $1 ~ /^[1-9][0-9]*:$/ {
     }
     next
   }
-  if (home == "UND") next
+  if (home == "UND") {
+    if (name ~ takes_handle) reach(name)
+    next
+  }
 
   if (name ~ /^__(fatbinwrap|cudaRegisterLinkedBinary)_/) {
     relocatable = 1

@@ -43,7 +43,12 @@ class TwoCopies(Sketch):
                 self.assertIn(result.returncode, self.statuses, result.stdout)
 
                 symbols = exported(*project.build_folder.rglob("libengine.so"))
-                for name in ("set_scale(int)", "reset_scale()", "scaled(int)"):
+                for name in (
+                    "set_scale(int)",
+                    "reset_scale()",
+                    "scaled(int)",
+                    "launch(void (*)(int*), int*)",
+                ):
                     self.assertEqual(symbols[name], "PROTECTED", name)
                 for name in ("scale", "void multiply<int>(int*)", "vtable for Scaler"):
                     self.assertNotEqual(symbols.get(name), "DEFAULT", name)
