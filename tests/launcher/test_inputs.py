@@ -74,7 +74,7 @@ class Unseen(Desk):
 # What cannot reach an object: the kernel's files, time zones, and the locale, which is a setting.
 IRRELEVANT = r"/(dev|proc|sys)/|/usr/share/zoneinfo/|.*/(locale[^/]*|gconv)/|/etc/localtime"
 # Clang looks for toolkits that it would use only to compile CUDA or HIP itself.
-IRRELEVANT_TO_CLANG = r"|/usr/local/cuda[^/]*/include/cuda.h|.*/.hipVersion"
+IRRELEVANT_TO_CLANG = r"|.*/include/cuda.h|.*/.hipVersion"
 CALL = re.compile(r'\b(\w+)\((?:AT_FDCWD, )?"((?:\\x..)+)"(.*)')
 
 
