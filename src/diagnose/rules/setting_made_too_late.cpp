@@ -33,6 +33,20 @@ add_library(kernels STATIC a.cu b.cu)
 using project::Call;
 using project::Target;
 
+// Whether none of the variables that a call reads changes between `earlier` and it.
+bool means_the_same_at(const project::Project& project, const Call& call, const Call& earlier) {
+  for (const listfile::Argument& argument : call.written()->arguments) {
+    for (std::size_t at = argument.text.find("${"); at != std::string::npos;
+         at = argument.text.find("${", at + 1)) {
+      for (const Call* change : project.variables().assignments(
+               argument.text.substr(at + 2, argument.text.find('}', at) - at - 2))) {
+        if (change->index > earlier.index && change->index < call.index) return false;
+      }
+    }
+  }
+  return true;
+}
+
 // Moves a call, with its trailing comment, to above the command of its own file that led to `user`.
 Edits move_above(const project::Project& project, const Call& call, const Call* user) {
   while (user && (user->script != call.script || user->scope != call.scope)) user = user->caller;
@@ -43,16 +57,7 @@ Edits move_above(const project::Project& project, const Call& call, const Call* 
   while (anchor && file.opener_of(*anchor) != file.opener_of(command))
     anchor = file.opener_of(*anchor);
   if (!anchor) return {};
-  // Its variables must mean the same up there.
-  for (const listfile::Argument& argument : command.arguments) {
-    for (std::size_t at = argument.text.find("${"); at != std::string::npos;
-         at = argument.text.find("${", at + 1)) {
-      for (const Call* change : project.variables().assignments(
-               argument.text.substr(at + 2, argument.text.find('}', at) - at - 2))) {
-        if (change->index > user->index && change->index < call.index) return {};
-      }
-    }
-  }
+  if (!means_the_same_at(project, call, *user)) return {};
   if (call.command == "set" && call.arguments[0].starts_with("CMAKE_") &&
       !sets_cache_default(call)) {
     // The anchor may be a block around the user.

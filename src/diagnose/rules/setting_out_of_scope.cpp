@@ -45,6 +45,14 @@ bool sees(const Target& target, const Setting& setting) {
   return !is_in_function(*setting.call) && setting.call->directory->contains(target.directory());
 }
 
+Edits hand_out(const project::Project& project, const Setting& setting) {
+  Edits edits =
+      after(setting.call, fmt::format("set({0} \"${{{0}}}\" PARENT_SCOPE)", setting.name));
+  if (setting.property.empty() || project.cache().contains(setting.name)) return edits;
+  // Out there, a value that the user passes has won so far.
+  return only_if(project, fmt::format("NOT DEFINED CACHE{{{}}}", setting.name), edits);
+}
+
 void check_setting(const project::Project& project, const Setting& setting,
                    std::vector<Diagnosis>& diagnoses) {
   const Call& call = *setting.call;
@@ -90,11 +98,7 @@ void check_setting(const project::Project& project, const Setting& setting,
                                return in_time && opener->directory->contains(target->directory());
                              });
   if (parent_serves) {
-    Edits edits = after(&call, fmt::format("set({0} \"${{{0}}}\" PARENT_SCOPE)", setting.name));
-    // Out there, a value that the user passes has won so far.
-    if (!setting.property.empty() && !project.cache().contains(setting.name))
-      edits = only_if(project, fmt::format("NOT DEFINED CACHE{{{}}}", setting.name), edits);
-    offer(diagnosis, "hand it out with PARENT_SCOPE", {edits});
+    offer(diagnosis, "hand it out with PARENT_SCOPE", {hand_out(project, setting)});
   } else if (!setting.property.empty() && !setting.for_findcuda) {
     offer(diagnosis, fmt::format("set {} on `{}`", setting.property, missed.front()->name),
           {set_default_property(project, *missed.front(), setting.property,
