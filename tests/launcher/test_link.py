@@ -435,7 +435,7 @@ class Faults(Links):
             self.assertEqual((ours.returncode, ours.stderr), (theirs.returncode, theirs.stderr))
 
     def test_a_killed_link_leaves_nothing(self):
-        entries = self.statistics()["entries"]
+        size = self.statistics()["bytes"]
         for number in (signal.SIGINT, signal.SIGKILL):
             command = [CUWELD, self.nvcc, *self.link_options, *OBJECTS, "-dlink", "-o", "link.o"]
             environment = {
@@ -451,5 +451,5 @@ class Faults(Links):
                 time.sleep(0.01)
             self.assertFalse((self.folder / "link.o").exists())
         # Only the tools' identities have been kept.
-        self.assertLessEqual(self.statistics()["entries"], entries + 3)
+        self.assertLess(self.statistics()["bytes"], size + 1500)
         self.assertEqual(self.relink(), 3)
