@@ -120,11 +120,6 @@ std::optional<os::Digest> libraries_identity(const std::string& program,
   return loaded->content;
 }
 
-std::string library_path_in(const std::map<std::string, std::string>& variables) {
-  const auto set = variables.find("LD_LIBRARY_PATH");
-  return set == variables.end() ? os::environment("LD_LIBRARY_PATH").value_or("") : set->second;
-}
-
 bool is_genuine(const std::string& path, std::string_view signature, const cache::Store* store) {
   const auto has_signature = [&] {
     if (!std::ifstream(path)) return false;  // A site may let its users only run it.

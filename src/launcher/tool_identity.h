@@ -4,7 +4,6 @@
 // is read once. With no store they are read each time. All may be called from any thread.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,9 +21,6 @@ std::optional<os::Digest> tool_identity(const std::string& path, const cache::St
 std::optional<os::Digest> libraries_identity(const std::string& program,
                                              const std::string& library_path,
                                              const cache::Store* store);
-
-// The LD_LIBRARY_PATH of a tool that is started with those variables on top of ours.
-std::string library_path_in(const std::map<std::string, std::string>& variables);
 
 // Text that each tool's own binary holds, and that a wrapper around it has no use for.
 namespace signature {

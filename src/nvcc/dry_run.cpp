@@ -1,6 +1,7 @@
 #include "nvcc/dry_run.h"
 
 #include "nvcc/unsure.h"
+#include "os/environment.h"
 #include "os/text.h"
 
 namespace cuweld::nvcc {
@@ -90,6 +91,11 @@ DryRun read_dry_run(std::string_view text, std::string_view temporary) {
     }
   }
   return run;
+}
+
+std::string variable_in(const Variables& environment, const char* name) {
+  const auto set = environment.find(name);
+  return set == environment.end() ? os::environment(name).value_or("") : set->second;
 }
 
 std::string value_in(const std::vector<std::string>& words, std::string_view option) {

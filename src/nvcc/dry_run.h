@@ -19,6 +19,9 @@ struct DryRun {
 // a shell than quotes, backslashes and nvcc's own variables.
 DryRun read_dry_run(std::string_view text, std::string_view temporary);
 
+// A variable as those commands get it: from the plan's `environment`, or else from ours.
+std::string variable_in(const std::map<std::string, std::string>& environment, const char* name);
+
 // The word that follows an option's last use in one of those commands, or nothing.
 std::string value_in(const std::vector<std::string>& words, std::string_view option);
 

@@ -104,7 +104,7 @@ class WrappedHostCompile {
     if (!is_driver(command_[0], compiler, store) || has_wrapped_part(files, store)) {
       throw nvcc::Unsure("a wrapper behind the host compiler's");
     }
-    const std::string library_path = library_path_in({});
+    const std::string library_path = os::environment("LD_LIBRARY_PATH").value_or("");
     std::string contents;
     for (const std::string& file : files) {
       contents += cache::encode(tool_identity(file, store).value(),

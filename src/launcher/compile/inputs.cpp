@@ -115,7 +115,7 @@ void Inputs::question_tools(Workshop& workshop) {
     device_files.push_back(step.words[0]);
   }
 
-  survey_.identify_tools(library_path_in(recipe_.environment), store_);
+  survey_.identify_tools(nvcc::variable_in(recipe_.environment, "LD_LIBRARY_PATH"), store_);
   device_tools_ = survey_.contents_of(device_files);
   host_tools_ = cache::key_of(survey_.contents_of(host_files), host_compiler_.options);
 }

@@ -4,7 +4,6 @@
 
 #include "nvcc/tool_options.h"
 #include "nvcc/unsure.h"
-#include "os/environment.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -85,9 +84,7 @@ std::string stem_in(const nvcc::DryRun& plan, const std::string& folder) {
 // nvcc.profile, and go to a tool unread.
 void require_known_tool_flags(const nvcc::DryRun& plan) {
   for (const char* name : {"CUDAFE_FLAGS", "NVVM_FLAGS", "OCG_FLAGS", "PTXAS_FLAGS"}) {
-    const auto set = plan.environment.find(name);
-    const std::string flags =
-        set == plan.environment.end() ? os::environment(name).value_or("") : set->second;
+    const std::string flags = nvcc::variable_in(plan.environment, name);
     if (!std::ranges::all_of(os::split(flags, " \t\""), nvcc::is_known_device_tool_option)) {
       throw nvcc::Unsure(std::string("an option in ") + name);
     }

@@ -2,6 +2,7 @@
 
 #include "launcher/scratch.h"
 #include "launcher/tool_identity.h"
+#include "nvcc/dry_run.h"
 #include "nvcc/flags.h"
 #include "nvcc/unsure.h"
 #include "os/environment.h"
@@ -61,8 +62,8 @@ Crew::Crew(const LinkPlan& plan, const os::ProcessGroup& group, Ledger& ledger)
   if (!is_genuine(nvlink, signature::device_tool, ledger.local_store())) {
     throw nvcc::Unsure("a wrapper around nvlink");
   }
-  const auto libraries =
-      libraries_identity(nvlink, library_path_in(plan.environment), ledger.local_store());
+  const auto libraries = libraries_identity(
+      nvlink, nvcc::variable_in(plan.environment, "LD_LIBRARY_PATH"), ledger.local_store());
   linker_ = cache::key_of(
       link_key_version, identity_of_tool(nvlink), libraries.value(), toolkit_settings(),
       link.has_lto() ? identity_of_tool(fs::path(nvvm_folder_) / libnvvm) : cache::Key());

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "nvcc/dry_run.h"
 #include "nvcc/unsure.h"
-#include "os/environment.h"
 #include "os/stamp.h"
 #include "os/text.h"
 
@@ -39,10 +39,7 @@ std::vector<std::string> archives_named(const std::string& name,
 
 Libraries find_libraries(const nvcc::NvlinkCommand& link, Crew& crew) {
   std::vector<std::string> folders = link.library_folders;
-  const auto variable = crew.plan().environment.find("LIBRARY_PATH");
-  const std::string path = variable != crew.plan().environment.end()
-                               ? variable->second
-                               : os::environment("LIBRARY_PATH").value_or("");
+  const std::string path = nvcc::variable_in(crew.plan().environment, "LIBRARY_PATH");
   std::ranges::move(os::split(path, ":"), std::back_inserter(folders));
 
   Libraries found{.warnings = warnings_of_search(link, crew)};
