@@ -6,6 +6,7 @@ set(
   fmt
   lz4
   nlohmann-json3
+  utfcpp
   xxhash
   zstd
 )

@@ -27,7 +27,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build make libcli11-dev libdtl-dev libfmt-dev libhiredis-dev \
-    liblz4-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
+    liblz4-dev libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
 }
 
 conda_program() { command -v micromamba || command -v mamba || command -v conda; }

@@ -5,14 +5,14 @@
 #include <string_view>
 
 #include "binary/bytes.h"
+#include "os/utf8.h"
 
 namespace cuweld::binary {
 
 class PtxTokens {
  public:
-  explicit PtxTokens(std::string_view text) : text_(text) {
-    if (text_.starts_with("\xef\xbb\xbf")) position_ = 3;
-  }
+  explicit PtxTokens(std::string_view text)
+      : text_(text), position_(os::byte_order_mark_size(text)) {}
 
   std::size_t position() const { return position_; }
   std::string_view since(std::size_t start) const { return text_.substr(start, position_ - start); }

@@ -167,7 +167,7 @@ class Configurer {
     fs::remove(undecided());
     add_launcher_hook(hooked, folder());
 
-    const os::Moment start;
+    const os::Timestamp start;
     start.await_next_tick();
     os::Outcome outcome = project::run_recorded(std::move(hooked), run_.build, on_line_);
     if (outcome.succeeded()) {

@@ -58,22 +58,23 @@ std::string fingerprint(const os::Command& configure, const project::Run& run) {
   files.insert(files.end(), {os::this_program(), os::find_program("cmake").value_or(""),
                              run.build / "CMakeCache.txt", project::newest_reply(run.build),
                              project::trace_file(run.build), run.build / "Makefile"});
-  std::vector<os::Stamp> stamps;
-  for (const fs::path& file : files) stamps.push_back(os::stamp_of(file).value_or(os::Stamp()));
+  std::vector<os::FileStatus> stamps;
+  for (const fs::path& file : files)
+    stamps.push_back(os::file_status(file).value_or(os::FileStatus()));
   // Ninja touches its file.
   const bool has_ninja_file = fs::exists(run.build / "build.ninja");
   return cache::key_of(configure.arguments, variables, stamps, has_ninja_file).hex();
 }
 
 bool is_repeatable(const os::Command& configure, const project::Run& run,
-                   const project::Trace& trace, const os::Moment& start) {
+                   const project::Trace& trace, const os::Timestamp& start) {
   const auto reads_or_resets = [](const std::string& argument) {
     return os::starts_with_one_of(argument, {"--preset", "-C", "-U", "--fresh"});
   };
   // A file that was edited in mid-configure has a stamp that the fingerprint would take for read.
   const auto is_older = [&](const fs::path& file) {
     if (is_below(file, run.build)) return true;
-    const std::optional<os::Stamp> stamp = os::stamp_of(file);
+    const std::optional<os::FileStatus> stamp = os::file_status(file);
     return stamp && start.is_after(*stamp);
   };
   const project::Cache cache = cache_of(run.build);

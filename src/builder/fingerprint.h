@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "os/file_status.h"
 #include "os/process.h"
-#include "os/stamp.h"
 #include "project/project.h"
 
 namespace cuweld::builder {
@@ -16,6 +16,6 @@ std::string fingerprint(const os::Command& configure, const project::Run& run);
 // Whether the configure that began at `start` depended on nothing but its fingerprint. One that
 // globs, reads a file or runs a program does, and so does one that may yet find what it lacked.
 bool is_repeatable(const os::Command& configure, const project::Run& run,
-                   const project::Trace& trace, const os::Moment& start);
+                   const project::Trace& trace, const os::Timestamp& start);
 
 }  // namespace cuweld::builder

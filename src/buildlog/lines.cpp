@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "buildlog/pattern.h"
+#include "os/utf8.h"
 
 namespace cuweld::buildlog {
 namespace {
@@ -67,10 +68,7 @@ std::string as_printed(std::string_view line) {
 
 }  // namespace
 
-Lines::Lines(std::string_view log) : rest_(log) {
-  if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
-  take();
-}
+Lines::Lines(std::string_view log) : rest_(log.substr(os::byte_order_mark_size(log))) { take(); }
 
 Line Lines::take() {
   at_end_ = rest_.empty();

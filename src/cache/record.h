@@ -14,8 +14,8 @@
 #include <tuple>
 #include <type_traits>
 
+#include "os/file_status.h"
 #include "os/hash.h"
-#include "os/stamp.h"
 
 namespace cuweld::cache {
 
@@ -33,7 +33,7 @@ auto fields_of(T& value) {
   using Plain = std::remove_const_t<T>;
   if constexpr (std::is_same_v<Plain, os::Digest>) {
     return std::tie(value.high, value.low);
-  } else if constexpr (std::is_same_v<Plain, os::Stamp>) {
+  } else if constexpr (std::is_same_v<Plain, os::FileStatus>) {
     return std::tie(value.kind, value.size, value.identity, value.written, value.changed);
   } else {
     return Plain::fields(value);

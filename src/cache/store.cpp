@@ -7,8 +7,8 @@
 #include <charconv>
 
 #include "cache/entry_files.h"
+#include "os/file_status.h"
 #include "os/shared_files.h"
-#include "os/stamp.h"
 #include "os/text.h"
 
 namespace cuweld::cache {
@@ -75,7 +75,7 @@ std::vector<StoredFile> stored_files(const fs::path& folder) {
   std::error_code gone;
   for (const auto& shard : fs::directory_iterator(folder, gone)) {
     for (const fs::path& file : entry_files(shard)) {
-      if (const auto stamp = os::stamp_of(file))
+      if (const auto stamp = os::file_status(file))
         files.push_back({file, stamp->size, stamp->written});
     }
   }

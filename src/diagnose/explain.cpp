@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "os/text.h"
+#include "os/utf8.h"
 #include "report/write.h"
 
 namespace cuweld::diagnose {
@@ -97,8 +98,9 @@ std::string indented(std::string_view markdown) {
 
 std::string quoted(const buildlog::Message& message) {
   constexpr std::size_t longest = 200;
-  std::size_t end = std::min(message.text.find(' ', longest), 5 * longest);
-  while (end > longest && end < message.text.size() && (message.text[end] & 0xC0) == 0x80) --end;
+  const std::size_t end =
+      os::truncate_utf8(message.text, std::min(message.text.find(' ', longest), 5 * longest))
+          .size();
   return fmt::format("  line {}: {}{}\n", message.log_line,
                      report::printable(message.text.substr(0, end)),
                      end < message.text.size() ? " ..." : "");

@@ -9,6 +9,7 @@
 #include "binary/symbols.h"
 #include "inspect/layout.h"
 #include "os/error.h"
+#include "os/units.h"
 
 namespace cuweld::inspect {
 namespace {
@@ -108,8 +109,9 @@ std::string IslandMap::describe(const symbols::Batch& batch) const {
 std::string IslandMap::as_text() const {
   std::string text;
   const auto add_line = [&](const std::string& line) { text += printable(line) + '\n'; };
-  add_line(fmt::format("{} in {}, linked in {}", counted(inputs_.objects.size(), "object"),
-                       counted(islands_.size(), "island"), counted(batches_.size(), "part")));
+  add_line(fmt::format("{} in {}, linked in {}", os::format_count(inputs_.objects.size(), "object"),
+                       os::format_count(islands_.size(), "island"),
+                       os::format_count(batches_.size(), "part")));
   add_line("");
   for (const symbols::Island& island : islands_) {
     add_line(fmt::format("Island {}: {}", &island - islands_.data() + 1,

@@ -8,10 +8,6 @@
 // How numbers and names look in text.
 namespace cuweld::inspect {
 
-std::string grouped(std::uint64_t number);                         // "5,737"
-std::string counted(std::uint64_t number, std::string_view noun);  // "1 image", "5,737 images"
-std::string in_units(std::uint64_t bytes);                         // "912 B", "54.2 MB"
-
 // A bar that fills `columns` for the whole, padded with spaces.
 std::string bar(std::uint64_t part, std::uint64_t whole, int columns);
 

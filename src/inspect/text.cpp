@@ -8,6 +8,7 @@
 #include "inspect/names.h"
 #include "inspect/write.h"
 #include "os/terminal.h"
+#include "os/units.h"
 
 namespace cuweld::inspect {
 namespace {
@@ -98,7 +99,7 @@ class Writer {
     if (report_.symbols) write_symbols(*report_.symbols);
     if ((report_.kernels || report_.symbols) && report_.unread_modules > 0) {
       line("Not listed: what is in {} with only LTO code",
-           counted(report_.unread_modules, "module"));
+           os::format_count(report_.unread_modules, "module"));
     }
     if (lists && !report_.answers.empty()) line("");
     for (const Answer& answer : report_.answers) write_answer(answer);
@@ -120,7 +121,7 @@ class Writer {
   std::string data_fatbins() const {
     const DataFatbins& found = report_.data_fatbins.value();
     return fmt::format("not examined: {} ({}) that it keeps as data, to load itself",
-                       counted(found.count, "fatbin"), in_units(found.size));
+                       os::format_count(found.count, "fatbin"), os::format_size(found.size));
   }
 
   std::string_view link_condition() const {
@@ -142,7 +143,7 @@ class Writer {
   void write_heading() {
     const bool has_code =
         report_.overview ? report_.overview->reach.has_device_code : !file_.modules().empty();
-    line("{}: {}, {}{}", path(), describe_kind(report_), in_units(file_.size()),
+    line("{}: {}, {}{}", path(), describe_kind(report_), os::format_size(file_.size()),
          has_code || report_.has_data_fatbins() ? "" : ", no device code");
   }
 
@@ -162,16 +163,17 @@ class Writer {
   }
 
   void write_totals(const Overview& overview) {
-    const std::string modules = counted(file_.modules().size(), "module");
+    const std::string modules = os::format_count(file_.modules().size(), "module");
     if (!overview.reach.has_device_code) {
       if (!file_.modules().empty()) line("  {} with nothing to load", modules);
       return;
     }
     std::size_t images = 0;
     for (const TargetShare& share : overview.targets) images += share.images;
-    const std::string kernels = counted(overview.kernels.size(), "kernel");
-    write_wrapped(fmt::format("{} of device code: {}, {}, {}", in_units(overview.device_bytes),
-                              modules, counted(images, "image"),
+    const std::string kernels = os::format_count(overview.kernels.size(), "kernel");
+    write_wrapped(fmt::format("{} of device code: {}, {}, {}",
+                              os::format_size(overview.device_bytes), modules,
+                              os::format_count(images, "image"),
                               report_.unread_modules == 0 ? kernels
                               : overview.kernels.empty()  ? "kernels unknown (LTO code)"
                                                           : kernels + " and any in LTO code"));
@@ -183,7 +185,8 @@ class Writer {
   }
 
   void write_missing(const std::vector<binary::DeviceSymbol>& missing) {
-    std::string text = fmt::format("{} missing:", counted(missing.size(), "device symbol"));
+    std::string text =
+        fmt::format("{} missing:", os::format_count(missing.size(), "device symbol"));
     for (const binary::DeviceSymbol& symbol : missing) {
       if (text.size() > columns_after(2)) break;
       text += (&symbol == missing.data() ? " " : ", ") + source_name(symbol.name);
@@ -198,8 +201,8 @@ class Writer {
     line("");
     line(columns, "Target", "Images", "Unpacked", "In file", "");
     for (const TargetShare& share : shares) {
-      line(columns, share.target, grouped(share.images), in_units(share.size),
-           in_units(share.stored), optional_bar(share.stored, largest, 30));
+      line(columns, share.target, os::format_number(share.images), os::format_size(share.size),
+           os::format_size(share.stored), optional_bar(share.stored, largest, 30));
     }
   }
 
@@ -211,7 +214,7 @@ class Writer {
     line(columns, resource_headings, "Code", optional_bar(0, 0, 6),
          shown == kernels.size() ? "Kernel" : "Largest kernels (all: --kernels)");
     for (const Kernel& kernel : std::span(kernels).first(shown)) {
-      line(columns, resource_columns(kernel), in_units(kernel.size),
+      line(columns, resource_columns(kernel), os::format_size(kernel.size),
            optional_bar(kernel.size, kernels.front().size, 6),
            shortened(source_name(kernel.name), columns_after(terminal_width_ ? 47 : 39)));
     }
@@ -271,7 +274,7 @@ class Writer {
         line("{}: does not run on {}", path(), gpu);
       } else {
         line("{}: does not run in full on {}: {} of its {} modules would not load", path(), gpu,
-             grouped(verdict.failing.size()), grouped(verdict.modules));
+             os::format_number(verdict.failing.size()), os::format_number(verdict.modules));
       }
       line("  cause: {}", printable(verdict.reason));
       line("  help: {}", verdict.cure);

@@ -10,7 +10,7 @@
 #include "launcher/link/link.h"
 #include "launcher/nvcc_wrapper.h"
 #include "nvcc/link_command.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/process.h"
@@ -48,7 +48,7 @@ int try_in_place_of(const std::vector<std::string>& command,
   std::string reason;
   try {
     return work(ledger);
-  } catch (const nvcc::Unsure& doubt) {
+  } catch (const nvcc::UnsupportedCommand& doubt) {
     reason = doubt.what();
   } catch (const std::exception&) {
     reason = "a file or a program that could not be used";
@@ -56,11 +56,11 @@ int try_in_place_of(const std::vector<std::string>& command,
   if (os::interrupted()) throw os::Interrupted();
   ledger.keep_nothing();
   ledger.close("", counter_for(reason), 0);
-  os::become(command);
+  os::exec(command);
 }
 
 int launch_host_compiler(const std::vector<std::string>& command, const std::string& scratch) {
-  if (!os::has(command, "-c")) os::become(command);
+  if (!os::has(command, "-c")) os::exec(command);
   os::export_variables({{"TMPDIR", scratch}});
   return try_in_place_of(command, open_store(), [&](Ledger& ledger) {
     return compile_behind_wrapper(command, scratch, ledger);
@@ -83,7 +83,7 @@ int launch_nvcc(std::vector<std::string> command) {
   if (nvcc.is_wrapper) {
     run_nvcc_wrapper(command, store ? intercepting_nvcc(nvcc.path, *store) : os::Variables());
   }
-  if (!store) os::become(command);
+  if (!store) os::exec(command);
   return try_in_place_of(command, store, [&](Ledger& ledger) {
     const bool verifies = os::is_switched_on("CUWELD_VERIFY");
     if (nvcc::asks_for_link({command.begin() + 1, command.end()})) {
@@ -102,7 +102,7 @@ int launch(const std::vector<std::string>& command) {
   if (const auto scratch = is_intercepted ? scratch_of_host_wrapper() : std::nullopt) {
     return launch_host_compiler(command, *scratch);
   }
-  if (!is_intercepted && !is_nvcc(command[0])) os::become(command);
+  if (!is_intercepted && !is_nvcc(command[0])) os::exec(command);
   return launch_nvcc(command[0] == "nvcc" ? without_repeated_options(command) : command);
 }
 

@@ -55,7 +55,7 @@ void run_nvcc_wrapper(const std::vector<std::string>& command, os::Variables var
   variables[given_variable] = summary_of(Arguments(command).subspan(1));
   os::export_variables(variables);
   os::keep_open(command[0]);
-  os::become(command);
+  os::exec(command);
 }
 
 std::vector<std::string> without_repeated_options(std::vector<std::string> command) {

@@ -13,6 +13,6 @@ bool is_nvcc(std::string_view program) {
   return os::is_one_of(os::lower_case(name), {"nvcc", "nvcc.exe"});
 }
 
-int launch(const std::vector<std::string>& command) { os::become(command); }
+int launch(const std::vector<std::string>& command) { os::exec(command); }
 
 }  // namespace cuweld::launcher

@@ -1,9 +1,9 @@
 #include "launcher/scratch.h"
 
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/error.h"
+#include "os/file_status.h"
 #include "os/shared_files.h"
-#include "os/stamp.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -24,9 +24,9 @@ std::string without_folder_of(const os::ProcessGroup& group, std::string text) {
 }
 
 void require_ordinary_output(const std::string& output) {
-  const auto stamp = os::stamp_of(output);
-  if (os::is_link(output) || (stamp && stamp->kind != os::Stamp::Kind::file)) {
-    throw nvcc::Unsure("an output that is not an ordinary file");
+  const auto stamp = os::file_status(output);
+  if (os::is_link(output) || (stamp && stamp->kind != os::FileStatus::Kind::file)) {
+    throw nvcc::UnsupportedCommand("an output that is not an ordinary file");
   }
 }
 

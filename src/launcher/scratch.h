@@ -16,7 +16,7 @@ void write_temporary(const std::string& file, std::string_view bytes);
 std::string without_folder_of(const os::ProcessGroup& group, std::string text);
 
 // Renaming a new file onto a device, or onto a link that nvcc would write through, is not the same.
-// For those it throws Unsure.
+// For those it throws UnsupportedCommand.
 void require_ordinary_output(const std::string& output);
 
 }  // namespace cuweld::launcher

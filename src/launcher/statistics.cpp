@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "launcher/ledger.h"
+#include "os/units.h"
 
 namespace cuweld::launcher {
 namespace {
@@ -47,20 +48,6 @@ cache::Counters family(const cache::Counters& counters, std::string_view prefix)
   return members;
 }
 
-std::string in_units(std::uint64_t bytes) {
-  auto size = static_cast<double>(bytes) / 1024;
-  const char* unit = "KMGT";
-  for (; size >= 1024 && unit[1] != '\0'; ++unit) size /= 1024;
-  return fmt::format("{:.1f} {}B", size, *unit);
-}
-
-std::string as_duration(std::uint64_t milliseconds) {
-  const std::uint64_t minutes = milliseconds / 60'000;
-  if (minutes == 0) return fmt::format("{:.1f} s", static_cast<double>(milliseconds) / 1000);
-  if (minutes < 60) return fmt::format("{} min {} s", minutes, milliseconds / 1000 % 60);
-  return fmt::format("{} h {} min", minutes / 60, minutes % 60);
-}
-
 // Empty if no other machine has been used.
 std::string describe_remote(cache::Counters& counters) {
   const cache::Counters steps = family(counters, counter::ran_remotely);
@@ -80,15 +67,15 @@ std::string describe_remote(cache::Counters& counters) {
 
 std::string describe(const cache::Usage& usage) {
   return fmt::format("{} {}, {}", usage.entries, usage.entries == 1 ? "entry" : "entries",
-                     in_units(usage.bytes));
+                     os::format_size(usage.bytes, os::SizeUnits::binary));
 }
 
 std::string statistics_as_text(const cache::Settings& settings, const cache::Store& store) {
   cache::Counters counters = store.counters();
-  std::string text =
-      fmt::format("Folder: {}\nSize: {} of {}\nTime saved: {}\n\nCompiles:\n",
-                  settings.folder.string(), describe(store.usage()), in_units(settings.limit),
-                  as_duration(counters[counter::saved_milliseconds]));
+  std::string text = fmt::format("Folder: {}\nSize: {} of {}\nTime saved: {}\n\nCompiles:\n",
+                                 settings.folder.string(), describe(store.usage()),
+                                 os::format_size(settings.limit, os::SizeUnits::binary),
+                                 os::format_duration(counters[counter::saved_milliseconds]));
   for (const Outcome& outcome : outcomes) {
     text += fmt::format("{:8}  {}\n", counters[outcome.counter], outcome.description);
   }

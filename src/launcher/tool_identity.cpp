@@ -6,9 +6,9 @@
 
 #include "binary/elf.h"
 #include "os/environment.h"
+#include "os/file_status.h"
 #include "os/mapped_file.h"
 #include "os/process.h"
-#include "os/stamp.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -18,16 +18,16 @@ namespace {
 template <typename Answer, typename Examine>
 std::optional<Answer> remembered(std::string_view question, const std::string& path,
                                  const cache::Store* store, const Examine& examine) {
-  const std::optional<os::Stamp> stamp = os::stamp_of(path);
-  if (!stamp || stamp->kind != os::Stamp::Kind::file) return std::nullopt;
+  const std::optional<os::FileStatus> stamp = os::file_status(path);
+  if (!stamp || stamp->kind != os::FileStatus::Kind::file) return std::nullopt;
   const cache::Key key = cache::key_of(question, path, *stamp);
   if (const auto known = store ? store->find<Answer>(key) : std::nullopt) return known;
 
   // Within one tick of the clock, a second change would leave the stamp as it is.
-  const os::Moment start;
+  const os::Timestamp start;
   if (!start.is_well_after(*stamp)) start.await_next_tick();
   const std::optional<Answer> answer = examine();
-  if (!answer || os::stamp_of(path) != stamp) return std::nullopt;
+  if (!answer || os::file_status(path) != stamp) return std::nullopt;
   if (store && start.is_after(*stamp)) {
     store->commit({cache::pack(key, cache::encode(*answer))}, {});
   }
@@ -45,14 +45,14 @@ struct LoadedLibraries {
 cache::Key key_of_stamps(const std::vector<std::string>& paths) {
   std::string stamps;
   for (const std::string& path : paths) {
-    stamps += cache::encode(os::stamp_of(path).value_or(os::Stamp()));
+    stamps += cache::encode(os::file_status(path).value_or(os::FileStatus()));
   }
   return os::hash(stamps);
 }
 
 // One missing folder stands for all that the loader tried below it.
 std::string outermost_missing(std::filesystem::path path) {
-  while (path.has_parent_path() && !os::stamp_of(path.parent_path())) path = path.parent_path();
+  while (path.has_parent_path() && !os::file_status(path.parent_path())) path = path.parent_path();
   return path;
 }
 
@@ -107,7 +107,7 @@ std::optional<os::Digest> tool_identity(const std::string& path, const cache::St
 std::optional<os::Digest> libraries_identity(const std::string& program,
                                              const std::string& library_path,
                                              const cache::Store* store) {
-  const std::optional<os::Stamp> stamp = os::stamp_of(program);
+  const std::optional<os::FileStatus> stamp = os::file_status(program);
   if (!stamp) return std::nullopt;
   const cache::Key key = cache::key_of("libraries", program, *stamp, library_path,
                                        os::environment("LD_PRELOAD").value_or(""));

@@ -6,10 +6,11 @@
 #include <cctype>
 #include <string>
 
+#include "os/utf8.h"
+
 namespace cuweld::listfile {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::size_t npos = std::string_view::npos;
 
 // Each function gives the length of its construct at the start of `rest`, or 0.
@@ -124,8 +125,8 @@ Lexeme next(std::string_view rest) {
 std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
   std::size_t offset = 0;
-  if (text.starts_with(byte_order_mark)) {
-    offset = byte_order_mark.size();
+  if (const std::size_t size = os::byte_order_mark_size(text)) {
+    offset = size;
     tokens.push_back({TokenKind::byte_order_mark, {0, offset}});
   }
   while (offset < text.size()) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "listfile/lexer.h"
+#include "os/utf8.h"
 
 namespace cuweld::listfile {
 namespace {
@@ -145,10 +146,6 @@ class Parser {
 
 }  // namespace
 
-int count_characters(std::string_view text) {
-  return static_cast<int>(std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
-}
-
 const Argument* Command::find(std::string_view text) const {
   const auto found = std::ranges::find(arguments, text, &Argument::text);
   return found == arguments.end() ? nullptr : &*found;
@@ -246,7 +243,7 @@ int File::line_of(std::size_t offset) const {
 
 Position File::position(std::size_t offset) const {
   const int number = line_of(offset);
-  return {number, 1 + count_characters(text({std::min(line(number).begin, offset), offset}))};
+  return {number, 1 + os::count_characters(text({std::min(line(number).begin, offset), offset}))};
 }
 
 Span File::line(int number) const {

@@ -118,7 +118,4 @@ class File {
   std::optional<SyntaxError> error_;
 };
 
-// The number of characters in UTF-8 text.
-int count_characters(std::string_view text);
-
 }  // namespace cuweld::listfile

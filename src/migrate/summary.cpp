@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "os/text.h"
+#include "os/units.h"
 #include "report/write.h"
 
 namespace cuweld::migrate {
@@ -72,10 +73,6 @@ std::string_view name_of(Aspect aspect) {
   return {};
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 // "definition NVCC=1 is lost"
 std::string change_of(const Difference& difference) {
   const auto flat = [](const std::string& text) {
@@ -104,8 +101,8 @@ std::string size_of(const std::vector<repair::Change>& changes) {
     removed += line.starts_with('-');
   }
   // Each file's heading has a line of either kind.
-  return fmt::format("{}, +{} -{} lines", counted(changes.size(), "file"), added - changes.size(),
-                     removed - changes.size());
+  return fmt::format("{}, +{} -{} lines", os::format_count(changes.size(), "file"),
+                     added - changes.size(), removed - changes.size());
 }
 
 class Writer {
@@ -204,8 +201,9 @@ std::string conclusion(const Migration& migration, bool written) {
   }
   return fmt::format("{}: {}\nproved the same: {}, {}, {} in their images{}",
                      written ? "migrated" : "would migrate", size_of(migration.migration_changes),
-                     counted(migration.compiles, "compile"), counted(migration.targets, "target"),
-                     counted(migration.device_symbols, "device symbol"), others);
+                     os::format_count(migration.compiles, "compile"),
+                     os::format_count(migration.targets, "target"),
+                     os::format_count(migration.device_symbols, "device symbol"), others);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include "nvcc/flags.h"
 #include "nvcc/tool_options.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::nvcc {
@@ -163,10 +163,10 @@ class CommandReader {
 
   CompileCommand finish() {
     if (!command_.has("compile") && !command_.has("device-c") && !command_.has("device-w")) {
-      throw Unsure("a command that is not a compile to an object");
+      throw UnsupportedCommand("a command that is not a compile to an object");
     }
-    if (unknown_) throw Unsure("the option " + *unknown_);
-    if (inputs_.size() != 1) throw Unsure("a compile of several files, or none");
+    if (unknown_) throw UnsupportedCommand("the option " + *unknown_);
+    if (inputs_.size() != 1) throw UnsupportedCommand("a compile of several files, or none");
     command_.source = inputs_[0];
     using std::filesystem::path;
     command_.object =
@@ -179,7 +179,7 @@ class CommandReader {
           destination("dependency-target-name", command_.object), all_headers,
           command_.has("generate-dependency-targets")};
     } else if (all_headers || destinations_.size() > destinations_.count("output-file")) {
-      throw Unsure("dependency options that do not fit together");
+      throw UnsupportedCommand("dependency options that do not fit together");
     }
     return std::move(command_);
   }
@@ -187,7 +187,8 @@ class CommandReader {
  private:
   void add(const KnownOption& known, const std::string& value, int depth) {
     if (known.takes == Takes::destination) {
-      if (!destinations_.emplace(known.name, value).second) throw Unsure("an output named twice");
+      if (!destinations_.emplace(known.name, value).second)
+        throw UnsupportedCommand("an output named twice");
     } else if (known.takes == Takes::option_files) {
       for (const std::string& file : os::split(value, ",")) {
         read(words_of_option_file(file, depth), depth + 1);
@@ -207,7 +208,7 @@ class CommandReader {
     std::string path = given == destinations_.end() ? otherwise : given->second;
     // nvcc hands the name to a shell.
     if (path.empty() || path == "-" || path.find_first_of("$`\"\\") != std::string::npos) {
-      throw Unsure("an output's name");
+      throw UnsupportedCommand("an output's name");
     }
     return path;
   }

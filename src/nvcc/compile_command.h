@@ -34,7 +34,7 @@ struct CompileCommand {
   bool asks_the_gpu() const;  // -arch=native
 };
 
-// Throws Unsure for any other command.
+// Throws UnsupportedCommand for any other command.
 CompileCommand read_compile_command(const std::vector<std::string>& arguments);
 
 }  // namespace cuweld::nvcc

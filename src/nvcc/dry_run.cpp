@@ -1,6 +1,6 @@
 #include "nvcc/dry_run.h"
 
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/environment.h"
 #include "os/text.h"
 
@@ -9,7 +9,9 @@ namespace {
 
 using Variables = std::map<std::string, std::string>;
 
-[[noreturn]] void refuse_shell() { throw Unsure("an argument that a shell would expand"); }
+[[noreturn]] void refuse_shell() {
+  throw UnsupportedCommand("an argument that a shell would expand");
+}
 
 std::string_view take_name(std::string_view& text) {
   const std::string_view name(text.begin(), std::ranges::find_if_not(text, os::is_name_character));
@@ -72,7 +74,7 @@ DryRun read_dry_run(std::string_view text, std::string_view temporary) {
   while (!text.empty()) {
     std::string_view line = os::take_line(text);
     if (!line.starts_with(mark)) {
-      if (!run.commands.empty()) throw Unsure("a message among nvcc's steps");
+      if (!run.commands.empty()) throw UnsupportedCommand("a message among nvcc's steps");
       run.messages.append(line) += '\n';
       continue;
     }

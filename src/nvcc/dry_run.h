@@ -15,8 +15,8 @@ struct DryRun {
   std::string messages;                            // nvcc's own warnings.
 };
 
-// `temporary` is the folder of nvcc's temporary files. Throws Unsure for a line that needs more of
-// a shell than quotes, backslashes and nvcc's own variables.
+// `temporary` is the folder of nvcc's temporary files. Throws UnsupportedCommand for a line that
+// needs more of a shell than quotes, backslashes and nvcc's own variables.
 DryRun read_dry_run(std::string_view text, std::string_view temporary);
 
 // A variable as those commands get it: from the plan's `environment`, or else from ours.

@@ -1,6 +1,6 @@
 #include "nvcc/flags.h"
 
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/environment.h"
 #include "os/shared_files.h"
 #include "os/text.h"
@@ -9,7 +9,7 @@ namespace cuweld::nvcc {
 
 std::vector<std::string> words_of_flags(std::string_view text) {
   if (text.find_first_of("\\'") != std::string_view::npos) {
-    throw Unsure("an escape in an option file or variable");
+    throw UnsupportedCommand("an escape in an option file or variable");
   }
   std::vector<std::string> words;
   bool in_word = false;
@@ -29,7 +29,7 @@ std::vector<std::string> words_of_flags(std::string_view text) {
 std::vector<std::string> words_of_option_file(const std::string& file, int depth) {
   constexpr int deepest = 8;
   const std::optional<std::string> text = os::try_read(file);
-  if (!text || depth == deepest) throw Unsure("an option file that cannot be read");
+  if (!text || depth == deepest) throw UnsupportedCommand("an option file that cannot be read");
   return words_of_flags(*text);
 }
 

@@ -8,10 +8,11 @@
 namespace cuweld::nvcc {
 
 // The words of an option file or a variable. nvcc's rules for escapes are its own, so for any it
-// throws Unsure.
+// throws UnsupportedCommand.
 std::vector<std::string> words_of_flags(std::string_view text);
 
-// The words of an option file that lies `depth` files deep. Throws Unsure if it cannot be read.
+// The words of an option file that lies `depth` files deep. Throws UnsupportedCommand if it cannot
+// be read.
 std::vector<std::string> words_of_option_file(const std::string& file, int depth);
 
 // The arguments, between those of NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS.

@@ -1,7 +1,7 @@
 #include "nvcc/forwarder.h"
 
+#include "os/file_status.h"
 #include "os/shared_files.h"
-#include "os/stamp.h"
 #include "os/text.h"
 
 namespace cuweld::nvcc {
@@ -10,7 +10,7 @@ namespace {
 // Empty for a binary, or for a script too long to be one of ours.
 std::string text_of_script(const std::string& file) {
   constexpr std::uint64_t largest = 4096;
-  const std::optional<os::Stamp> stamp = os::stamp_of(file);
+  const std::optional<os::FileStatus> stamp = os::file_status(file);
   return stamp && stamp->size <= largest ? os::try_read(file).value_or("") : "";
 }
 

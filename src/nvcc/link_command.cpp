@@ -1,7 +1,7 @@
 #include "nvcc/link_command.h"
 
 #include "nvcc/flags.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::nvcc {
@@ -72,7 +72,7 @@ bool asks_for_link(const std::vector<std::string>& arguments) {
     return false;
   }
   const auto hidden = std::ranges::find_if(names, has_hidden_effect);
-  if (hidden != names.end()) throw Unsure("the option -" + *hidden);
+  if (hidden != names.end()) throw UnsupportedCommand("the option -" + *hidden);
   return true;
 }
 

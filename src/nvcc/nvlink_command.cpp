@@ -3,7 +3,7 @@
 #include <array>
 
 #include "nvcc/tool_options.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::nvcc {
@@ -112,7 +112,7 @@ NvlinkCommand::NvlinkCommand(std::vector<std::string> given) : words(std::move(g
     }
     auto [option, value] = read_nvlink_option(word);
     const std::string name = word.substr(0, word.find('='));
-    if (option == nullptr) throw Unsure("nvlink's option " + name);
+    if (option == nullptr) throw UnsupportedCommand("nvlink's option " + name);
     if (option->effect == Effect::whole && option_for_one_link.empty()) option_for_one_link = name;
     std::vector<std::string> spelling = {word};
     if (option->takes_value && !value) value = spelling.emplace_back(words.at(++i));
@@ -130,16 +130,16 @@ void NvlinkCommand::take_value(std::string_view name, const std::string& value) 
   if (name == "nvvmpath") nvvm_folder = value;
   if (name.starts_with("library")) {
     if (value.find_first_of("\"\\[]") != std::string::npos)
-      throw Unsure("a quoted list of libraries");
+      throw UnsupportedCommand("a quoted list of libraries");
     std::ranges::move(os::split(value, ","),
                       std::back_inserter(name == "library" ? libraries : library_folders));
   }
   if (name == "Xptxas" &&
       !std::ranges::all_of(os::split(value, ", \""), is_known_device_tool_option)) {
-    throw Unsure("an option for ptxas in a link");
+    throw UnsupportedCommand("an option for ptxas in a link");
   }
   if (name == "Xnvvm" && !std::ranges::all_of(os::split(value, ", \""), is_switch_or_number)) {
-    throw Unsure("an option for libnvvm in a link");
+    throw UnsupportedCommand("an option for libnvvm in a link");
   }
 }
 

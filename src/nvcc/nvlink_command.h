@@ -8,7 +8,7 @@
 namespace cuweld::nvcc {
 
 struct NvlinkCommand {
-  // Throws Unsure for an option that may read or write a further file.
+  // Throws UnsupportedCommand for an option that may read or write a further file.
   explicit NvlinkCommand(std::vector<std::string> given);
 
   std::vector<std::string> words;

@@ -1,6 +1,6 @@
 #include "nvcc/tool_options.h"
 
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::nvcc {
@@ -77,7 +77,7 @@ void require_known_host_options(const std::vector<std::string>& options) {
                                "--sysroot"})) {
       ++i;
     } else if (!is_known_host_option(option)) {
-      throw Unsure("the host option " + option.substr(0, option.find('=')));
+      throw UnsupportedCommand("the host option " + option.substr(0, option.find('=')));
     }
   }
 }

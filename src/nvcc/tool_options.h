@@ -10,7 +10,7 @@ namespace cuweld::nvcc {
 // For an option that is one word.
 bool is_known_host_option(std::string_view option);
 
-// Throws Unsure for an option that is not known.
+// Throws UnsupportedCommand for an option that is not known.
 void require_known_host_options(const std::vector<std::string>& options);
 
 // For one item of -Xptxas, -Xcudafe, -Xcicc or -Xfatbin.

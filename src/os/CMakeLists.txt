@@ -1,4 +1,5 @@
 find_path(xxhash_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(utf8cpp_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 # Other people's programs load it, on other machines too. So it names no library, and no version of one.
 function(add_preloaded_library name source)
@@ -14,7 +15,7 @@ function(add_preloaded_library name source)
 endfunction()
 
 add_component(
-  SOURCES demangle.cpp environment.cpp files.cpp hash.cpp
+  SOURCES demangle.cpp environment.cpp files.cpp hash.cpp units.cpp utf8.cpp
   WINDOWS
     capacity-win32.cpp
     environment-win32.cpp
@@ -46,13 +47,13 @@ add_component(
     shared_files-posix.cpp
     shared_library-posix.cpp
     spawn-posix.cpp
-    stamp-posix.cpp
+    file_status-posix.cpp
     terminal-posix.cpp
     text-posix.cpp
     write_monitor-posix.cpp
   LINKS Threads::Threads ${CMAKE_DL_LIBS}
 )
-target_include_directories(cuweld_os SYSTEM PRIVATE ${xxhash_INCLUDE_DIR})
+target_include_directories(cuweld_os SYSTEM PRIVATE ${utf8cpp_INCLUDE_DIR} ${xxhash_INCLUDE_DIR})
 
 if(WIN32)
   target_compile_definitions(cuweld_os PUBLIC NOMINMAX WIN32_LEAN_AND_MEAN)

@@ -32,6 +32,6 @@ Outcome run(const Command& command, const LineHandler& on_line = {});
 
 // Replaces this program with another, which takes over its streams and gives its exit status.
 // Throws Error if that cannot start.
-[[noreturn]] void become(std::vector<std::string> arguments);
+[[noreturn]] void exec(std::vector<std::string> arguments);
 
 }  // namespace cuweld::os

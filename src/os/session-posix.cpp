@@ -8,9 +8,9 @@
 
 #include "os/environment.h"
 #include "os/error.h"
+#include "os/file_status.h"
 #include "os/session.h"
 #include "os/shared_files.h"
-#include "os/stamp.h"
 #include "os/text.h"
 
 namespace cuweld::os {

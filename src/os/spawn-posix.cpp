@@ -106,7 +106,7 @@ int status_of(int wait_status) {
   return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
 }
 
-void become(std::vector<std::string> arguments) {
+void exec(std::vector<std::string> arguments) {
   execvp(arguments.at(0).c_str(), null_terminated(arguments).data());
   throw cannot_run(arguments[0], errno);
 }

@@ -166,7 +166,7 @@ int status_of(const Handle& process) {
 
 // No process can become another here. So this one waits, leaves Ctrl-C to the command, and takes
 // the command with it if it is killed.
-void become(std::vector<std::string> arguments) {
+void exec(std::vector<std::string> arguments) {
   const InterruptShield shield;
   let_descendants_die_with_us(true);
   const int status = status_of(spawn({.arguments = std::move(arguments)}, nullptr));

@@ -15,7 +15,7 @@ namespace cuweld::plan {
 
 // A heavy step that any machine with the same toolkit could run. It reads only `inputs` and
 // `toolkit_files`, and only `outputs` are wanted of it. All paths here are absolute.
-struct Errand {
+struct RemoteStep {
   // Its program is in the toolkit. Its directory is the scratch folder, or does not matter. Another
   // machine sets the variables that it names, and of this process's, those that the toolkit reads.
   os::Command command;
@@ -48,7 +48,8 @@ class Executor {
 
   // Wherever it runs, its result and its outputs are those that run_here() would give.
   virtual std::optional<os::Captured> run_anywhere(const os::ProcessGroup& group,
-                                                   const Errand& errand, const Wanted& is_wanted) {
+                                                   const RemoteStep& errand,
+                                                   const Wanted& is_wanted) {
     return run_here(group, errand.command, is_wanted);
   }
 };

@@ -7,6 +7,7 @@
 #include "os/error.h"
 #include "os/files.h"
 #include "os/text.h"
+#include "os/utf8.h"
 #include "project/paths.h"
 
 namespace cuweld::project {
@@ -54,7 +55,7 @@ void blank_comments_and_literals(std::string& code) {
 
 SourceText::SourceText(std::filesystem::path file, const std::string& text)
     : path(std::move(file)), code(text) {
-  if (code.starts_with("\xEF\xBB\xBF")) blank(code, 0, 3);
+  blank(code, 0, os::byte_order_mark_size(code));
   blank_comments_and_literals(code);
   int skipped_depth = 0;
   for (std::size_t begin = 0; begin < code.size();) {
@@ -100,7 +101,7 @@ int SourceText::line_of(std::size_t offset) const {
 
 int SourceText::column_of(std::size_t offset) const {
   const std::string_view before = std::string_view(code).substr(0, offset);
-  return 1 + listfile::count_characters(before.substr(before.rfind('\n') + 1));
+  return 1 + os::count_characters(before.substr(before.rfind('\n') + 1));
 }
 
 const SourceText& SourceTexts::of(const std::filesystem::path& file) {

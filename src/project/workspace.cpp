@@ -11,6 +11,7 @@
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/text.h"
+#include "os/utf8.h"
 #include "project/named_paths.h"
 #include "project/paths.h"
 #include "project/recording.h"
@@ -19,16 +20,6 @@ namespace cuweld::project {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_utf8(std::string_view text) {
-  int owed = 0;
-  for (const char c : text) {
-    const int ones = std::countl_one(static_cast<unsigned char>(c));
-    if ((ones == 1) != (owed > 0)) return false;
-    owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
-  }
-  return owed == 0;
-}
 
 // Whatever CMake remembers of an earlier configure. The objects stay.
 void forget_configure(const fs::path& build) {
@@ -101,7 +92,7 @@ fs::path project_folder(const fs::path& given) {
     throw os::Error(fmt::format("there is no CMakeLists.txt in {}", whole.string()),
                     "name the folder that holds the project's top CMakeLists.txt");
   }
-  if (!is_utf8(whole.string())) {
+  if (!os::is_utf8(whole.string())) {
     throw os::Error(fmt::format("the path {} is not UTF-8, and CMake garbles it", whole.string()),
                     "rename or move the folder");
   }

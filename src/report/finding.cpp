@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "os/utf8.h"
+
 namespace cuweld::report {
 
 std::string_view name(Severity severity) {
@@ -19,7 +21,7 @@ std::string_view name(Severity severity) {
 Place place_of(const listfile::File& file, listfile::Span span) {
   const listfile::Position start = file.position(span.begin);
   span.end = std::max(span.begin, std::min(span.end, file.line(start.line).end));
-  return {file.path(), start.line, start.column, listfile::count_characters(file.text(span))};
+  return {file.path(), start.line, start.column, os::count_characters(file.text(span))};
 }
 
 std::string shown_path(const std::filesystem::path& file, const std::filesystem::path& root) {

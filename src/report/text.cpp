@@ -6,6 +6,7 @@
 
 #include "os/error.h"
 #include "os/files.h"
+#include "os/utf8.h"
 #include "report/write.h"
 
 namespace cuweld::report {
@@ -22,15 +23,6 @@ constexpr std::string_view blue = "1;34";
 std::string_view colour_of(Severity severity) {
   if (severity == Severity::error) return "1;31";
   return severity == Severity::warning ? "1;33" : "1;36";
-}
-
-Characters split_characters(std::string_view line) {
-  Characters characters;
-  for (const char byte : printable(line)) {
-    if (characters.empty() || (byte & 0xC0) != 0x80) characters.emplace_back();
-    characters.back() += byte;
-  }
-  return characters;
 }
 
 bool is_blank(const std::string& character) { return character == " " || character == "\t"; }
@@ -137,7 +129,7 @@ class Printer {
       }
       found = files_.try_emplace(place.file, place.file, std::move(bytes)).first;
     }
-    return split_characters(found->second.text(found->second.line(place.line)));
+    return os::split_characters(printable(found->second.text(found->second.line(place.line))));
   }
 
   const std::filesystem::path& root_;

@@ -4,6 +4,7 @@
 
 #include "os/environment.h"
 #include "os/session.h"
+#include "os/units.h"
 #include "sharing/cache_client.h"
 #include "sharing/cluster_client.h"
 
@@ -22,16 +23,12 @@ std::optional<Checkup> check(const char* variable, const Trial& trial) {
   return checkup;
 }
 
-plan::Errand roll_call(const std::filesystem::path& toolkit) {
-  plan::Errand errand{.command = {{toolkit / "bin/ptxas", "--version"}}, .toolkit = toolkit};
+plan::RemoteStep roll_call(const std::filesystem::path& toolkit) {
+  plan::RemoteStep errand{.command = {{toolkit / "bin/ptxas", "--version"}}, .toolkit = toolkit};
   for (const char* name : {"bin/nvlink", "nvvm/bin/cicc", "nvvm/lib64/libnvvm.so"}) {
     if (std::filesystem::exists(toolkit / name)) errand.toolkit_files.push_back(toolkit / name);
   }
   return errand;
-}
-
-std::string counted(int count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace
@@ -68,9 +65,9 @@ std::optional<Checkup> check_cluster(const std::filesystem::path& toolkit) {
     const ClusterReply reply =
         toolkit.empty() ? client.status() : client.survey(roll_call(toolkit));
     if (reply.fault) throw client.error_for(reply.fault);
-    checkup.finding =
-        fmt::format("{} with {}{}", counted(reply.workers, "worker"), counted(reply.cpus, "CPU"),
-                    toolkit.empty() ? "" : " and the same toolkit");
+    checkup.finding = fmt::format("{} with {}{}", os::format_count(reply.workers, "worker"),
+                                  os::format_count(reply.cpus, "CPU"),
+                                  toolkit.empty() ? "" : " and the same toolkit");
   });
 }
 

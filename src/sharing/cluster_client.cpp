@@ -37,7 +37,7 @@ bool is_for_worker(std::string_view variable) {
          !variable.ends_with("INCLUDES");
 }
 
-ClusterRequest request_for(ClusterRequest::Verb verb, const plan::Errand& errand,
+ClusterRequest request_for(ClusterRequest::Verb verb, const plan::RemoteStep& errand,
                            const std::filesystem::path& scratch) {
   ClusterRequest request{.verb = verb,
                          .arguments = errand.command.arguments,
@@ -101,11 +101,11 @@ ClusterReply ClusterClient::status(const os::Socket::KeepsWaiting& keeps_waiting
   return ask({.verb = ClusterRequest::Verb::status}, keeps_waiting);
 }
 
-ClusterReply ClusterClient::survey(const plan::Errand& errand) const {
+ClusterReply ClusterClient::survey(const plan::RemoteStep& errand) const {
   return ask(request_for(ClusterRequest::Verb::survey, errand, helper_.folder()), {});
 }
 
-std::unique_ptr<os::Socket> ClusterClient::send(const plan::Errand& errand,
+std::unique_ptr<os::Socket> ClusterClient::send(const plan::RemoteStep& errand,
                                                 const std::filesystem::path& scratch) const {
   return open(request_for(ClusterRequest::Verb::run, errand, scratch));
 }

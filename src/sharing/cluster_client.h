@@ -22,10 +22,10 @@ class ClusterClient {
   ClusterReply status(const os::Socket::KeepsWaiting& keeps_waiting = {}) const;
 
   // Has each worker run the errand, which has no inputs or outputs.
-  ClusterReply survey(const plan::Errand& errand) const;
+  ClusterReply survey(const plan::RemoteStep& errand) const;
 
   // The errand is cancelled when the socket ends.
-  std::unique_ptr<os::Socket> send(const plan::Errand& errand,
+  std::unique_ptr<os::Socket> send(const plan::RemoteStep& errand,
                                    const std::filesystem::path& scratch) const;
   ClusterReply reply_on(const os::Socket& socket,
                         const os::Socket::KeepsWaiting& keeps_waiting = {}) const;

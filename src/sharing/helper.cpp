@@ -13,7 +13,7 @@ namespace cuweld::sharing {
 Helper::Helper(os::Command command, const std::filesystem::path& code,
                std::initializer_list<std::string_view> prefixes)
     : command_(std::move(command)) {
-  const std::optional<os::Stamp> stamp = os::stamp_of(code);
+  const std::optional<os::FileStatus> stamp = os::file_status(code);
   if (!stamp) throw os::Error(code.string() + " is missing", "install cuweld again");
   std::vector<std::string_view> settings = os::whole_environment();
   std::erase_if(settings, [&](auto entry) { return !os::starts_with_one_of(entry, prefixes); });

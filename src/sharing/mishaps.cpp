@@ -60,7 +60,7 @@ void Mishaps::pardon() const {
 }
 
 Duration Mishaps::wasted() const {
-  const auto stamp = stem_.empty() ? std::nullopt : os::stamp_of(stem_ + ".wasted");
+  const auto stamp = stem_.empty() ? std::nullopt : os::file_status(stem_ + ".wasted");
   return Duration(stamp ? stamp->size : 0);
 }
 

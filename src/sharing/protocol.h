@@ -60,7 +60,7 @@ struct CacheReply {
 struct ClusterRequest {
   enum class Verb {
     status,  // The rest is empty.
-    run,     // The rest is a plan::Errand. The bridge reads its files.
+    run,     // The rest is a plan::RemoteStep. The bridge reads its files.
     survey,  // Likewise, on every worker. The reply is that to `status`.
   };
 

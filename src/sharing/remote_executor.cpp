@@ -29,7 +29,7 @@ plan::Executor::Wanted minding_interrupts(const plan::Executor::Wanted& is_wante
   };
 }
 
-std::string tool_of(const plan::Errand& errand) {
+std::string tool_of(const plan::RemoteStep& errand) {
   return std::filesystem::path(errand.command.arguments.at(0)).filename();
 }
 
@@ -82,7 +82,7 @@ int RemoteExecutor::cluster_cpus() {
 
 // A tool that fails there runs here again, as the worker may be to blame.
 std::optional<os::Captured> RemoteExecutor::run_anywhere(const os::ProcessGroup& group,
-                                                         const plan::Errand& errand,
+                                                         const plan::RemoteStep& errand,
                                                          const Wanted& is_wanted) {
   const Wanted goes_on = minding_interrupts(is_wanted);
   Attempt attempt;
@@ -101,7 +101,7 @@ std::optional<os::Captured> RemoteExecutor::run_anywhere(const os::ProcessGroup&
 }
 
 RemoteExecutor::Attempt RemoteExecutor::try_cluster(const os::ProcessGroup& group,
-                                                    const plan::Errand& errand,
+                                                    const plan::RemoteStep& errand,
                                                     const Wanted& is_wanted) {
   const Wanted keeps_waiting = [&] { return is_wanted() && is_worth_waiting(); };
   const Seat seat = take_seat(client_->settings().head.text(), cpus_, keeps_waiting);
@@ -117,8 +117,8 @@ RemoteExecutor::Attempt RemoteExecutor::try_cluster(const os::ProcessGroup& grou
 // Nothing tells a long step from one that is stuck, on a frozen worker or behind other users' work.
 // So one overdue errand at a time runs here too, and the first to end counts.
 std::optional<os::Captured> RemoteExecutor::race(const os::ProcessGroup& group,
-                                                 const plan::Errand& errand, const os::Socket& call,
-                                                 const Wanted& is_awaited) {
+                                                 const plan::RemoteStep& errand,
+                                                 const os::Socket& call, const Wanted& is_awaited) {
   const Duration timeout = client_->settings().timing.timeout;
   const Stopwatch there;
   while (there.elapsed() < head_start * timeout) {
@@ -136,7 +136,8 @@ std::optional<os::Captured> RemoteExecutor::race(const os::ProcessGroup& group,
   return captured;
 }
 
-RemoteExecutor::Attempt RemoteExecutor::take_reply(const plan::Errand& errand, ClusterReply reply) {
+RemoteExecutor::Attempt RemoteExecutor::take_reply(const plan::RemoteStep& errand,
+                                                   ClusterReply reply) {
   if (reply.is_down) throw client_->error_for(reply.fault);
   if (reply.fault) {
     note_fault(client_->error_for(reply.fault), {});

@@ -25,7 +25,7 @@ class RemoteExecutor : public plan::Executor {
   std::optional<os::Captured> run_here(const os::ProcessGroup& group, const os::Command& command,
                                        const Wanted& is_wanted) override;
   std::optional<os::Captured> run_anywhere(const os::ProcessGroup& group,
-                                           const plan::Errand& errand,
+                                           const plan::RemoteStep& errand,
                                            const Wanted& is_wanted) override;
 
   // Connects if need be. 0 if the cluster is of no use.
@@ -44,11 +44,11 @@ class RemoteExecutor : public plan::Executor {
   void connect();
   bool is_worth_waiting() const;
   void note_fault(const os::Error& error, Duration wasted);
-  Attempt try_cluster(const os::ProcessGroup& group, const plan::Errand& errand,
+  Attempt try_cluster(const os::ProcessGroup& group, const plan::RemoteStep& errand,
                       const Wanted& is_wanted);
-  std::optional<os::Captured> race(const os::ProcessGroup& group, const plan::Errand& errand,
+  std::optional<os::Captured> race(const os::ProcessGroup& group, const plan::RemoteStep& errand,
                                    const os::Socket& call, const Wanted& is_awaited);
-  Attempt take_reply(const plan::Errand& errand, ClusterReply reply);
+  Attempt take_reply(const plan::RemoteStep& errand, ClusterReply reply);
 
   Role role_;
   std::once_flag connected_;

@@ -4,7 +4,7 @@
 #include "nvcc/compile_command.h"
 #include "nvcc/dry_run.h"
 #include "nvcc/tool_options.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/process.h"
 #include "os/text.h"
 
@@ -32,7 +32,7 @@ TEST(CompileCommand, AnythingElseIsRefused) {
         "-c a.cu -v", "-c a.cu -odir x", "-c a.cu -o a -o b", "-c a.cu -o $x", "-c a.cu -MF x",
         "-c a.cu -Xptxas -optf=x", "-c a.cu -optf missing", "-c a.cu --from-the-future",
         "-c a.cu -fdevice-time-trace=x"}) {
-    EXPECT_THROW(compile_command(line), Unsure) << line;
+    EXPECT_THROW(compile_command(line), UnsupportedCommand) << line;
   }
 }
 
@@ -42,7 +42,7 @@ RC_GTEST_PROP(CompileCommand, IsReadOrRefused, ()) {
   try {
     RC_ASSERT(
         !read_compile_command(*rc::gen::container<std::vector<std::string>>(word)).object.empty());
-  } catch (const Unsure& doubt) {
+  } catch (const UnsupportedCommand& doubt) {
     RC_ASSERT(*doubt.what() != '\0');
   }
 }
@@ -51,7 +51,7 @@ TEST(HostOptions, ThoseThatTouchOtherFilesAreRefused) {
   for (const char* option :
        {"--coverage", "-fprofile-use", "-gsplit-dwarf", "-flto", "-save-temps", "@file",
         "-fplugin=x", "-Wp,-MD,x", "-Wa,-al", "-include", "-fsanitize-ignorelist=x"}) {
-    EXPECT_THROW(require_known_host_options({option}), Unsure) << option;
+    EXPECT_THROW(require_known_host_options({option}), UnsupportedCommand) << option;
   }
   EXPECT_NO_THROW(require_known_host_options({"-g", "-fno-rtti", "-isystem", "folder"}));
 }
@@ -84,7 +84,7 @@ RC_GTEST_PROP(DryRun, SplitsALineAsTheShellDoesOrRefusesIt, ()) {
   try {
     const DryRun run = read_dry_run("#$ " + line, "/t");
     for (const std::string& word : run.commands.at(0)) ours += "[" + word + "]";
-  } catch (const Unsure&) {
+  } catch (const UnsupportedCommand&) {
     RC_DISCARD();
   }
   RC_ASSERT(ours == os::run({{"sh", "-c", "printf '[%s]' " + line}}).output);

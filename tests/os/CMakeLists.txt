@@ -1,5 +1,5 @@
 add_unit_tests(
-  SOURCES files_test.cpp
+  SOURCES files_test.cpp text_test.cpp
   POSIX files_test-posix.cpp process_test-posix.cpp
   WINDOWS files_test-win32.cpp process_test-win32.cpp
 )

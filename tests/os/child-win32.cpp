@@ -56,6 +56,6 @@ int main(int argc, char** argv) {
     leave_sleeper();
   } else if (job == "become") {
     say(fmt::format("{}\n", GetCurrentProcessId()));
-    os::become({argv + 2, argv + argc});
+    os::exec({argv + 2, argv + argc});
   }
 }

@@ -8,7 +8,7 @@
 #include "launcher/compile/dependency_file.h"
 #include "launcher/compile/pipeline.h"
 #include "launcher/compile/verify.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/shared_files.h"
 
 namespace cuweld::launcher {
@@ -40,7 +40,7 @@ void deliver(const Job& job, const Product& product) {
        os::try_replace(command.dependency_file->path, dependency_rule(command, product.headers))) &&
       (product.status != 0 || product.is_in_place ||
        os::try_replace(command.object, product.object));
-  if (!is_written) throw nvcc::Unsure("an output that could not be written");
+  if (!is_written) throw nvcc::UnsupportedCommand("an output that could not be written");
   std::fwrite(product.said.out.data(), 1, product.said.out.size(), stdout);
   std::fwrite(product.said.err.data(), 1, product.said.err.size(), stderr);
 }

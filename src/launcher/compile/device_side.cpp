@@ -5,7 +5,7 @@
 #include "launcher/compile/markers.h"
 #include "launcher/compile/module_id.h"
 #include "launcher/compile/rename.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/shared_files.h"
 #include "os/text.h"
 
@@ -80,7 +80,8 @@ bool DeviceSide::split_host_code(const Step& step, const std::string& given_id) 
   }
   if (!bench_.workshop.run(step, words)) return false;
   module_id_ = read_temporary(bench_.recipe.module_id_file);
-  if (!is_id_of(source, module_id_)) throw nvcc::Unsure("a module id of an unknown form");
+  if (!is_id_of(source, module_id_))
+    throw nvcc::UnsupportedCommand("a module id of an unknown form");
   knows_id_ = true;
   keep(step, key);
   return true;

@@ -1,7 +1,7 @@
 #include "launcher/compile/direct.h"
 
 #include "launcher/compile/rename.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/shared_files.h"
 #include "os/text.h"
 
@@ -34,7 +34,7 @@ cache::Key key_of_object(std::string_view object) {
 
 DirectPath::DirectPath(const Job& job, Ledger& ledger) : job_(job), ledger_(ledger) {
   const std::optional<std::string> source = os::try_read(job.command.source);
-  if (!source) throw nvcc::Unsure("a source that cannot be read");
+  if (!source) throw nvcc::UnsupportedCommand("a source that cannot be read");
   std::string command = cache::encode(job.roots.portable_path(job.nvcc[0]), job.settings);
   for (const nvcc::Option& option : job.command.options) {
     command += cache::encode(option.name,

@@ -22,11 +22,11 @@ bool has_two_working_directories() {
 
 }  // namespace
 
-std::optional<plan::Errand> as_errand(const Recipe& recipe, const Step& step,
-                                      const os::Command& command) {
+std::optional<plan::RemoteStep> as_errand(const Recipe& recipe, const Step& step,
+                                          const os::Command& command) {
   if (step.stage != Stage::cicc && step.stage != Stage::ptxas) return std::nullopt;
   if (looks_at_sources(recipe, step)) return std::nullopt;
-  plan::Errand errand{
+  plan::RemoteStep errand{
       .command = command,
       .toolkit = std::filesystem::canonical(recipe.environment.at("_HERE_")).parent_path(),
       .inputs = {step.input},

@@ -22,7 +22,7 @@ std::vector<std::string> names_in(const std::string& folder) {
 bool Evidence::holds(const Roots& roots, const cache::Store* store) const {
   const auto is_same_file = [&](const File& file) {
     const std::string path = roots.local_path(file.path);
-    const auto stamp = os::stamp_of(path);
+    const auto stamp = os::file_status(path);
     if (!stamp || stamp->size != file.stamp.size) return false;
     if (*stamp == file.stamp) return true;
     if (times_count && stamp->written != file.stamp.written) return false;
@@ -31,7 +31,7 @@ bool Evidence::holds(const Roots& roots, const cache::Store* store) const {
   };
   const auto is_same_tool = [&](const File& tool) {
     const std::string path = roots.local_path(tool.path);
-    const auto stamp = os::stamp_of(path);
+    const auto stamp = os::file_status(path);
     return stamp && stamp->size == tool.stamp.size &&
            (*stamp == tool.stamp || tool_identity(path, store) == tool.content);
   };
@@ -45,22 +45,22 @@ bool Evidence::holds(const Roots& roots, const cache::Store* store) const {
   };
   const auto still_lacks = [&](const Folder& folder) {
     const std::string path = roots.local_path(folder.path) + '/';
-    const auto stamp = os::stamp_of(path);
+    const auto stamp = os::file_status(path);
     return !stamp || *stamp == folder.stamp ||
            std::ranges::none_of(folder.lacks, [&](const std::string& name) {
-             return os::stamp_of(path + name).has_value();
+             return os::file_status(path + name).has_value();
            });
   };
   const auto lists_the_same = [&](const Listing& listing) {
     return names_in(roots.local_path(listing.path)) == listing.names;
   };
   const auto is_file = [&](const std::string& path) {
-    const auto stamp = os::stamp_of(roots.local_path(path));
-    return stamp && stamp->kind != os::Stamp::Kind::folder;
+    const auto stamp = os::file_status(roots.local_path(path));
+    return stamp && stamp->kind != os::FileStatus::Kind::folder;
   };
   const auto leads_there = [&](const Alias& alias) {
-    return os::stamp_of(roots.local_path(alias.given)) ==
-           os::stamp_of(roots.local_path(alias.real));
+    return os::file_status(roots.local_path(alias.given)) ==
+           os::file_status(roots.local_path(alias.real));
   };
   return std::ranges::all_of(files, is_same_file) && std::ranges::all_of(aliases, leads_there) &&
          std::ranges::all_of(programs, is_found_there) &&

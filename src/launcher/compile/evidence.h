@@ -6,8 +6,8 @@
 
 #include "cache/store.h"
 #include "launcher/compile/roots.h"
+#include "os/file_status.h"
 #include "os/hash.h"
-#include "os/stamp.h"
 
 namespace cuweld::launcher {
 
@@ -16,7 +16,7 @@ namespace cuweld::launcher {
 struct Evidence {
   struct File {
     std::string path;
-    os::Stamp stamp;
+    os::FileStatus stamp;
     os::Digest content;
 
     static auto fields(auto& self) { return std::tie(self.path, self.stamp, self.content); }
@@ -40,7 +40,7 @@ struct Evidence {
 
   struct Folder {
     std::string path;
-    os::Stamp stamp;
+    os::FileStatus stamp;
     std::vector<std::string> lacks;
 
     static auto fields(auto& self) { return std::tie(self.path, self.stamp, self.lacks); }

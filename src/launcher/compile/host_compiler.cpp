@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "launcher/tool_identity.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/shared_files.h"
 #include "os/text.h"
 
@@ -22,7 +22,7 @@ void read_command(std::string_view line, HostCompiler& compiler) {
   for (std::string& word : os::split(line, " ")) {
     if (os::starts_with_one_of(
             word, {"-flto", "-fplugin", "-fprofile", "-ftest-coverage", "-gsplit-dwarf"})) {
-      throw nvcc::Unsure("the host option " + word.substr(0, word.find('=')));
+      throw nvcc::UnsupportedCommand("the host option " + word.substr(0, word.find('=')));
     }
     if (word.starts_with("-g")) compiler.has_debug_info = word != "-g0";
     compiler.is_sanitised |= word.starts_with("-fsanitize=");
@@ -146,14 +146,14 @@ HostCompiler read_host_compilers_answer(std::string_view answer) {
     }
   }
   if (!has_lists || compiler.options.empty() || compiler.driver.empty())
-    throw nvcc::Unsure("a host compiler that is not GCC or Clang");
+    throw nvcc::UnsupportedCommand("a host compiler that is not GCC or Clang");
   for (const char* label : {"Reading specs from ", "Configuration file: "}) {
     std::ranges::move(labelled(label, answer), std::back_inserter(compiler.programs));
   }
   for (const std::string& file : labelled("Configuration file: ", answer)) {
     // Clang does not say which further files it took options from.
     if (os::contains(os::try_read(file).value_or("@"), "@")) {
-      throw nvcc::Unsure("a configuration file of Clang's that names another");
+      throw nvcc::UnsupportedCommand("a configuration file of Clang's that names another");
     }
   }
   if (compiler.is_gcc) {

@@ -59,7 +59,7 @@ std::vector<std::string> question_for_host_compiler(std::vector<std::string> com
 // GCC's answer to this belongs after its first.
 std::vector<std::string> question_for_gcc(std::vector<std::string> command);
 
-// Reads what it printed in the C locale. Throws Unsure if that is not GCC's or Clang's.
+// Reads what it printed in the C locale. Throws UnsupportedCommand if that is not GCC's or Clang's.
 HostCompiler read_host_compilers_answer(std::string_view answer);
 
 }  // namespace cuweld::launcher

@@ -16,16 +16,16 @@ struct Reply {
 // What GCC's answer rests on: its programs and specs, those that it seeks, and which of the
 // include folders exist or are one and the same. Empty if the answer is seen to be out of date.
 std::optional<cache::Key> grounds_of(const HostCompiler& compiler) {
-  std::string facts = cache::encode(os::stamp_of(compiler.driver).value_or(os::Stamp()));
+  std::string facts = cache::encode(os::file_status(compiler.driver).value_or(os::FileStatus()));
   for (const auto* list : {&compiler.programs, &compiler.sought}) {
     for (const std::string& file : *list) {
-      facts += cache::encode(os::stamp_of(file).value_or(os::Stamp()));
+      facts += cache::encode(os::file_status(file).value_or(os::FileStatus()));
     }
   }
   for (const auto* list :
        {&compiler.search.quoted, &compiler.search.angled, &compiler.search.twins}) {
     for (const std::string& folder : *list) {
-      const std::optional<os::Stamp> stamp = os::stamp_of(folder);
+      const std::optional<os::FileStatus> stamp = os::file_status(folder);
       if (stamp.has_value() == os::has(compiler.missing, folder)) return std::nullopt;
       if (stamp) facts += cache::encode(stamp->kind, stamp->identity);
     }

@@ -6,7 +6,7 @@
 
 namespace cuweld::launcher {
 
-// `store` may be null. Throws Unsure.
+// `store` may be null. Throws UnsupportedCommand.
 HostCompiler ask_host_compiler(const Job& job, const Recipe& recipe, Workshop& workshop,
                                const cache::Store* store);
 

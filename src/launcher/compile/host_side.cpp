@@ -8,7 +8,7 @@
 #include "launcher/compile/late_fatbin.h"
 #include "launcher/compile/module_id.h"
 #include "launcher/compile/preprocessed.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/mapped_file.h"
 #include "os/text.h"
 
@@ -141,7 +141,7 @@ bool HostSide::finish() {
     const FatbinSource fatbin =
         split_fatbin_source(read_temporary(bench_.workshop.temporary("images.fatbin.c")));
     if (fatbin.frame != frame_) {
-      throw nvcc::Unsure("host code that depends on the device code");
+      throw nvcc::UnsupportedCommand("host code that depends on the device code");
     }
     const std::string whole = bench_.workshop.temporary("whole.s");
     write_temporary(whole, attach_fatbin(std::move(assembly_), fatbin.data));
@@ -149,7 +149,7 @@ bool HostSide::finish() {
     std::ranges::replace(words, "c++", "assembler");
     ask_for_assembler_report(words);
     if (!bench_.workshop.run_helper("assemble", words).empty()) {
-      throw nvcc::Unsure("a warning from the assembler");
+      throw nvcc::UnsupportedCommand("a warning from the assembler");
     }
   } else if (!compile("-c", output)) {
     return false;

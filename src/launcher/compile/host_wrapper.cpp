@@ -8,7 +8,7 @@
 #include "launcher/scratch.h"
 #include "launcher/tool_identity.h"
 #include "nvcc/tool_options.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/environment.h"
 #include "os/shared_files.h"
 #include "os/text.h"
@@ -30,7 +30,7 @@ class WrappedHostCompile {
     const auto input = std::ranges::find_if(
         command, [](const std::string& word) { return word.ends_with(".cudafe1.cpp"); });
     if (input == command.end() || !os::has(command, "-c") || output_.empty()) {
-      throw nvcc::Unsure("a command of a wrapper's own");
+      throw nvcc::UnsupportedCommand("a command of a wrapper's own");
     }
     input_ = *input;
     options_ = options_of_host_compile(command, input_);
@@ -84,7 +84,7 @@ class WrappedHostCompile {
 
   os::Captured ask(Words question) const {
     os::Captured answer = group_.run({std::move(question), {}, {{"LC_ALL", "C"}}}).value();
-    if (answer.status != 0) throw nvcc::Unsure("a host compiler that does not answer");
+    if (answer.status != 0) throw nvcc::UnsupportedCommand("a host compiler that does not answer");
     return answer;
   }
 
@@ -102,7 +102,7 @@ class WrappedHostCompile {
       if (!os::contains(file, "/")) file = os::find_program(file).value();
     }
     if (!is_driver(command_[0], compiler, store) || has_wrapped_part(files, store)) {
-      throw nvcc::Unsure("a wrapper behind the host compiler's");
+      throw nvcc::UnsupportedCommand("a wrapper behind the host compiler's");
     }
     const std::string library_path = os::environment("LD_LIBRARY_PATH").value_or("");
     std::string contents;
@@ -120,7 +120,7 @@ class WrappedHostCompile {
       std::ranges::move(assembler_report_options(report_), std::back_inserter(words));
     }
     os::Captured compiled = group_.run({std::move(words)}).value();
-    if (compiled.was_killed) throw nvcc::Unsure("a step that was killed");
+    if (compiled.was_killed) throw nvcc::UnsupportedCommand("a step that was killed");
     return compiled;
   }
 

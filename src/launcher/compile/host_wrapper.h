@@ -20,8 +20,8 @@ os::Variables host_wrapper_variables(const std::string& wrapper, const std::stri
 // The scratch folder of the launcher that runs such a wrapper, if we are below one.
 std::optional<std::string> scratch_of_host_wrapper();
 
-// Does the compiler's command, and returns its status. Throws Unsure, having written nothing, for
-// any but a compile of cudafe++'s output.
+// Does the compiler's command, and returns its status. Throws UnsupportedCommand, having written
+// nothing, for any but a compile of cudafe++'s output.
 int compile_behind_wrapper(const std::vector<std::string>& command, const std::string& scratch,
                            Ledger& ledger);
 

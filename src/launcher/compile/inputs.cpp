@@ -11,7 +11,7 @@
 #include "launcher/compile/preprocessed.h"
 #include "launcher/tool_identity.h"
 #include "nvcc/forwarder.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/mapped_file.h"
 #include "os/shared_files.h"
 #include "os/text.h"
@@ -41,14 +41,16 @@ bool is_hosts(const Step& step) {
 
 }  // namespace
 
-Inputs::Inputs(const Job& job, Recipe& recipe, const os::Moment& start, const cache::Store* store)
+Inputs::Inputs(const Job& job, Recipe& recipe, const os::Timestamp& start,
+               const cache::Store* store)
     : job_(job),
       recipe_(recipe),
       start_(start),
       store_(store),
       survey_(job.roots, start),
       streams_(recipe.steps.size()) {
-  if (!recipe.environment.contains("PATH")) throw nvcc::Unsure("a toolkit with no profile");
+  if (!recipe.environment.contains("PATH"))
+    throw nvcc::UnsupportedCommand("a toolkit with no profile");
   for (Step& step : recipe.steps) {
     const std::string named = survey_.find_tool(step.words[0], recipe.environment.at("PATH"));
     step.words[0] = survey_.find_tool(nvcc::behind_forwarder(named), recipe.environment.at("PATH"));
@@ -61,7 +63,7 @@ void Inputs::preprocess(const Step& step, Workshop& workshop) {
   const std::string rule = step.outputs[0] + ".d";
   // A script must get the command that nvcc would give it, and is asked again each time anyway.
   if (!is_script(words[0])) words.insert(words.end(), {"-MD", "-MT", "x", "-MF", rule});
-  if (!workshop.run(step, words)) throw nvcc::Unsure("an error in preprocessing");
+  if (!workshop.run(step, words)) throw nvcc::UnsupportedCommand("an error in preprocessing");
   const std::scoped_lock turn(readers_[step.index % readers_.size()]);
   const os::MappedFile output(step.outputs[0]);
   Preprocessed text = read_preprocessed(output.bytes());
@@ -110,7 +112,7 @@ void Inputs::question_tools(Workshop& workshop) {
   for (const Step& step : recipe_.steps) {
     if (is_hosts(step) || os::has(device_files, step.words[0])) continue;
     if (!is_genuine(step.words[0], signature::device_tool, store_)) {
-      throw nvcc::Unsure(fmt::format("a wrapper around {}", name_of(step.stage)));
+      throw nvcc::UnsupportedCommand(fmt::format("a wrapper around {}", name_of(step.stage)));
     }
     device_files.push_back(step.words[0]);
   }
@@ -127,7 +129,7 @@ void Inputs::survey() {
     for (const Header& header : stream.headers) {
       if (!seen.insert(header.path).second) continue;
       headers_.push_back(header);
-      if (!stream.named_files.contains(header.path) || os::stamp_of(header.path)) {
+      if (!stream.named_files.contains(header.path) || os::file_status(header.path)) {
         files.push_back(header.path);
       }
     }
@@ -205,7 +207,8 @@ std::optional<Ties> Inputs::ties() const {
 Evidence Inputs::survey_late_headers(const std::vector<std::string>& files) const {
   Survey late(job_.roots, start_);
   late.add_sources(files, host_compiler_.search);
-  if (!late.is_settled()) throw nvcc::Unsure("a toolkit that changed during the compile");
+  if (!late.is_settled())
+    throw nvcc::UnsupportedCommand("a toolkit that changed during the compile");
   return late.evidence();
 }
 

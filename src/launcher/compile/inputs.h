@@ -31,10 +31,10 @@ struct Stream {
 class Inputs {
  public:
   // Gives each step of the recipe the path of its tool. `store` may be null.
-  Inputs(const Job& job, Recipe& recipe, const os::Moment& start, const cache::Store* store);
+  Inputs(const Job& job, Recipe& recipe, const os::Timestamp& start, const cache::Store* store);
 
-  // These two kinds of task may run at once. They throw Unsure on any failure: it comes quickly,
-  // and nvcc reports it best.
+  // These two kinds of task may run at once. They throw UnsupportedCommand on any failure: it comes
+  // quickly, and nvcc reports it best.
   void preprocess(const Step& step, Workshop& workshop);
   void question_tools(Workshop& workshop);
 
@@ -69,7 +69,8 @@ class Inputs {
   // Empty if the evidence cannot stand in for preprocessing.
   std::optional<Ties> ties() const;
 
-  // Evidence for further files that the host compiler read. Throws Unsure if they have changed.
+  // Evidence for further files that the host compiler read. Throws UnsupportedCommand if they have
+  // changed.
   Evidence survey_late_headers(const std::vector<std::string>& files) const;
 
  private:
@@ -78,7 +79,7 @@ class Inputs {
 
   const Job& job_;
   const Recipe& recipe_;
-  const os::Moment& start_;
+  const os::Timestamp& start_;
   const cache::Store* store_;
   Survey survey_;
   std::vector<Stream> streams_;        // By step.

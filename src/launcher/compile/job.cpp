@@ -4,9 +4,9 @@
 
 #include "launcher/scratch.h"
 #include "nvcc/flags.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/environment.h"
-#include "os/stamp.h"
+#include "os/file_status.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -25,7 +25,7 @@ bool is_read_by_tools(std::string_view name) {
 // Not for an nvcc that is a link, whose folder may hold anything.
 std::string toolkit_of(const std::string& nvcc) {
   const std::string programs = nvcc.substr(0, nvcc.rfind('/'));
-  if (!os::stamp_of(programs + "/nvcc.profile")) return {};
+  if (!os::file_status(programs + "/nvcc.profile")) return {};
   return std::filesystem::canonical(programs).parent_path();
 }
 
@@ -51,7 +51,7 @@ Job::Job(const std::vector<std::string>& words)
   }
   std::ranges::sort(locale);
   if (os::starts_with_one_of(command.source, {"/dev/fd/", "/dev/stdin", "/proc/"})) {
-    throw nvcc::Unsure("a source that is a stream");
+    throw nvcc::UnsupportedCommand("a source that is a stream");
   }
   require_ordinary_output(command.object);
   if (command.dependency_file) require_ordinary_output(command.dependency_file->path);
@@ -79,7 +79,7 @@ std::vector<std::string> tool_settings(const Roots& roots) {
   for (const std::string_view entry : os::whole_environment()) {
     const std::string name(entry.substr(0, entry.find('=')));
     if (os::is_one_of(name, {"DEPENDENCIES_OUTPUT", "DUMP_KNOBS_TO_FILE", "SUNPRO_DEPENDENCIES"})) {
-      throw nvcc::Unsure("the variable " + name);
+      throw nvcc::UnsupportedCommand("the variable " + name);
     }
     if (is_read_by_tools(name)) {
       settings.push_back(portable_setting(name, entry.substr(entry.find('=') + 1), roots));

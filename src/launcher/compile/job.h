@@ -18,7 +18,8 @@ namespace cuweld::launcher {
 constexpr int key_version = 4;
 
 struct Job {
-  // The first word is nvcc's path. Throws Unsure unless it is a compile that is understood.
+  // The first word is nvcc's path. Throws UnsupportedCommand unless it is a compile that is
+  // understood.
   explicit Job(const std::vector<std::string>& words);
 
   std::vector<std::string> nvcc;

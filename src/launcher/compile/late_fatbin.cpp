@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -33,7 +33,7 @@ FatbinSource split_fatbin_source(std::string_view text) {
 std::string attach_fatbin(std::string assembly, std::string_view data) {
   const std::size_t at = os::find(assembly, fatbin_mark);
   if (at == std::string::npos || os::find(assembly, fatbin_mark, at + 1) != std::string::npos) {
-    throw nvcc::Unsure("assembly with no place for the fatbin");
+    throw nvcc::UnsupportedCommand("assembly with no place for the fatbin");
   }
   return assembly.replace(at, fatbin_mark.size(), data);
 }

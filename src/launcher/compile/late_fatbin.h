@@ -18,7 +18,7 @@ struct FatbinSource {
 
 FatbinSource split_fatbin_source(std::string_view text);
 
-// Throws Unsure unless the mark is there exactly once.
+// Throws UnsupportedCommand unless the mark is there exactly once.
 std::string attach_fatbin(std::string assembly, std::string_view data);
 
 }  // namespace cuweld::launcher

@@ -3,7 +3,7 @@
 #include "launcher/compile/host_side.h"
 #include "launcher/compile/rename.h"
 #include "launcher/lto_meaning.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/mapped_file.h"
 #include "os/text.h"
 
@@ -18,7 +18,8 @@ Recipe ask_for_recipe(const Job& job, const os::ProcessGroup& group, const Accid
   os::Command command = job.plain_command(names.folder);
   command.arguments.insert(command.arguments.begin() + 1, "--dryrun");
   const os::Captured answer = group.run(command).value();
-  if (answer.status != 0 || !answer.out.empty()) throw nvcc::Unsure("a command that nvcc refuses");
+  if (answer.status != 0 || !answer.out.empty())
+    throw nvcc::UnsupportedCommand("a command that nvcc refuses");
   return {nvcc::read_dry_run(answer.err, names.folder), job.command, names};
 }
 
@@ -44,7 +45,7 @@ class Pipeline {
     // With threads nvcc has an exit status of its own, and with -pipe GCC removes the old object.
     if (product.status != 0 &&
         (job_.command.has("threads") || os::has(recipe_.host_options, "-pipe"))) {
-      throw nvcc::Unsure("an error under --threads or -pipe");
+      throw nvcc::UnsupportedCommand("an error under --threads or -pipe");
     }
     product.headers = inputs_.headers();
     product.object = std::move(object_);
@@ -194,7 +195,7 @@ class Pipeline {
   const Job& job_;
   Ledger& ledger_;
   const Accidents& accidents_;
-  os::Moment start_;
+  os::Timestamp start_;
   Recipe recipe_;
   Inputs inputs_;
   plan::Graph graph_;

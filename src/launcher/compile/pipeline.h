@@ -28,7 +28,7 @@ struct Compiled {
   bool had_same_tokens = false;
 };
 
-// With `direct`, the product is also kept there. Throws Unsure.
+// With `direct`, the product is also kept there. Throws UnsupportedCommand.
 Compiled run_pipeline(const Job& job, const os::ProcessGroup& group, plan::Slots& slots,
                       Ledger& ledger, DirectPath* direct, const Accidents& accidents = {});
 

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "launcher/compile/markers.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -97,7 +97,7 @@ class StreamReader {
     if (name.starts_with('<') || name.ends_with("//") || name == source_) return;
     if (is_renamed) result_.named_files.insert(unescaped(name));
     if (line_number_ != 0 || flags.starts_with(" 2")) return;
-    if (os::contains(name, "\\")) throw nvcc::Unsure("a header's name");
+    if (os::contains(name, "\\")) throw nvcc::UnsupportedCommand("a header's name");
     result_.headers.push_back({std::string(name), in_system_header_});
   }
 

@@ -26,7 +26,7 @@ struct Preprocessed {
 // For code that records its lines and columns, only the content of the `#if 0` blocks is left out.
 enum class Layout { dropped, kept };
 
-// Throws Unsure for a header whose name has an escape in it.
+// Throws UnsupportedCommand for a header whose name has an escape in it.
 Preprocessed read_preprocessed(std::string_view text, Layout layout = Layout::dropped);
 
 // Whether a string could come of __DATE__ or its like, whose name a macro may have put together.

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "nvcc/tool_options.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -12,7 +12,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 void require(bool condition) {
-  if (!condition) throw nvcc::Unsure("a plan of another shape than a CUDA compile's");
+  if (!condition) throw nvcc::UnsupportedCommand("a plan of another shape than a CUDA compile's");
 }
 
 Stage stage_of(const Words& words) {
@@ -86,13 +86,13 @@ void require_known_tool_flags(const nvcc::DryRun& plan) {
   for (const char* name : {"CUDAFE_FLAGS", "NVVM_FLAGS", "OCG_FLAGS", "PTXAS_FLAGS"}) {
     const std::string flags = nvcc::variable_in(plan.environment, name);
     if (!std::ranges::all_of(os::split(flags, " \t\""), nvcc::is_known_device_tool_option)) {
-      throw nvcc::Unsure(std::string("an option in ") + name);
+      throw nvcc::UnsupportedCommand(std::string("an option in ") + name);
     }
   }
   for (const Words& words : plan.commands) {
     // GCC and the device tools expand these wherever they stand, even as another option's value.
     if (std::ranges::any_of(words, [](const std::string& word) { return word.starts_with('@'); })) {
-      throw nvcc::Unsure("a response file of a tool's own");
+      throw nvcc::UnsupportedCommand("a response file of a tool's own");
     }
   }
 }

@@ -45,7 +45,8 @@ struct TemporaryNames {
 //   (one for each         └─ ptxas ── fatbinary ──────┘
 //   architecture)
 struct Recipe {
-  // Throws Unsure unless the plan has the shape above, and writes where the command says.
+  // Throws UnsupportedCommand unless the plan has the shape above, and writes where the command
+  // says.
   Recipe(const nvcc::DryRun& plan, const nvcc::CompileCommand& command,
          const TemporaryNames& names);
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "launcher/tool_identity.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/environment.h"
 #include "os/shared_files.h"
 #include "os/text.h"
@@ -16,7 +16,7 @@ std::string folder_of(const std::string& file) {
   return slash == std::string::npos ? "." : file.substr(0, slash);
 }
 
-auto identity_of(const os::Stamp& stamp) {
+auto identity_of(const os::FileStatus& stamp) {
   return std::tuple(stamp.identity, stamp.size, stamp.changed);
 }
 
@@ -60,9 +60,9 @@ void Survey::add_twins(const SearchPath& path) {
   }
 }
 
-const std::optional<os::Stamp>& Survey::stamp(const std::string& path) {
+const std::optional<os::FileStatus>& Survey::stamp(const std::string& path) {
   const auto [entry, is_new] = stamps_.try_emplace(path);
-  if (is_new) entry->second = os::stamp_of(path);
+  if (is_new) entry->second = os::file_status(path);
   return entry->second;
 }
 
@@ -72,12 +72,12 @@ std::optional<std::string> Survey::look_in(std::string folder, std::string_view 
     const std::size_t slash = name.find('/');
     const std::string_view part = name.substr(0, slash);
     std::string path = (folder + '/').append(part);
-    const std::optional<os::Stamp>& found = stamp(path);
+    const std::optional<os::FileStatus>& found = stamp(path);
     if (!found) {
       if (lacking_[folder].emplace(part).second && os::is_link(path)) not_files_.insert(path);
       return std::nullopt;
     }
-    const bool is_folder = found->kind == os::Stamp::Kind::folder;
+    const bool is_folder = found->kind == os::FileStatus::Kind::folder;
     const bool is_last = slash == std::string_view::npos;
     if (is_last && !is_folder) return path;
     if (is_last || !is_folder) {
@@ -94,14 +94,15 @@ std::string Survey::find_tool(const std::string& name, std::string_view search_p
   if (os::contains(name, "/")) found = name;
   // nvcc puts folders of its own before the user's.
   const std::string users = os::environment("PATH").value_or("");
-  if (!search_path.ends_with(users)) throw nvcc::Unsure("a toolkit that sets its own PATH");
+  if (!search_path.ends_with(users))
+    throw nvcc::UnsupportedCommand("a toolkit that sets its own PATH");
   search_path.remove_suffix(users.size());
   for (const std::string& folder : os::split(search_path, ":")) {
     if (!found) found = look_in(folder, name);
   }
   const bool is_users = !found;
   if (is_users) found = os::find_program(name);
-  if (!found) throw nvcc::Unsure("a tool that is missing");
+  if (!found) throw nvcc::UnsupportedCommand("a tool that is missing");
   if (is_users && std::ranges::count(evidence_.programs, name, &Evidence::Program::name) == 0) {
     evidence_.programs.push_back({name, roots_.portable_path(*found)});
   }
@@ -129,7 +130,7 @@ void Survey::add_shelf(const std::string& folder) {
   for (const std::string& name : names) {
     add_tool(std::filesystem::path(folder) / name / "crtbegin.o");
   }
-  is_settled_ &= start_.is_after(stamp(folder).value_or(os::Stamp()));
+  is_settled_ &= start_.is_after(stamp(folder).value_or(os::FileStatus()));
   evidence_.listings.push_back({roots_.portable_path(folder), names});
 }
 
@@ -138,12 +139,12 @@ void Survey::identify_tools(const std::string& library_path, const cache::Store*
   for (Evidence::File& tool : evidence_.tools) {
     const std::string path = roots_.local_path(tool.path);
     const std::optional<os::Digest> content = tool_identity(path, store);
-    if (!content) throw nvcc::Unsure("a tool that cannot be read");
-    is_settled_ &= start_.is_after(tool.stamp) && os::stamp_of(path) == tool.stamp;
+    if (!content) throw nvcc::UnsupportedCommand("a tool that cannot be read");
+    is_settled_ &= start_.is_after(tool.stamp) && os::file_status(path) == tool.stamp;
     tool.content = *content;
     if (!programs_.contains(path)) continue;
     const std::optional<os::Digest> libraries = libraries_identity(path, library_path, store);
-    if (!libraries) throw nvcc::Unsure("a tool whose libraries cannot be read");
+    if (!libraries) throw nvcc::UnsupportedCommand("a tool whose libraries cannot be read");
     evidence_.libraries.push_back({tool.path, *libraries});
   }
 }
@@ -186,7 +187,7 @@ void Survey::search(const Mention& mention, const std::string& own_folder, const
 
 std::optional<std::string> Survey::read(const std::string& file) {
   std::optional<std::string> text = os::try_read(file);
-  const std::optional<os::Stamp> after = os::stamp_of(file);
+  const std::optional<os::FileStatus> after = os::file_status(file);
   if (!text || !after || !start_.is_after(*after) || after != stamp(file)) {
     is_settled_ = false;
     return std::nullopt;
@@ -206,10 +207,10 @@ bool Survey::follow(std::string_view text, const std::string& folder, const Sear
 
 void Survey::add_named_file(const std::string& path) {
   named_roots_ |= roots_.anchors_in(path);
-  const std::optional<os::Stamp>& found = stamp(path);
+  const std::optional<os::FileStatus>& found = stamp(path);
   if (!found) {
     not_files_.insert(path);
-  } else if (found->kind == os::Stamp::Kind::file) {
+  } else if (found->kind == os::FileStatus::Kind::file) {
     found_.insert(path);
   }
 }
@@ -243,7 +244,7 @@ void Survey::add_sources(const std::vector<std::string>& files, const SearchPath
   }
   found_.insert(files.at(0));
   for (const std::string& file : found_) {
-    const os::Stamp now = stamp(file).value_or(os::Stamp());
+    const os::FileStatus now = stamp(file).value_or(os::FileStatus());
     if (!contents_.contains(identity_of(now))) read(file);
     evidence_.files.push_back({roots_.portable_path(file), now, contents_[identity_of(now)]});
   }
@@ -256,7 +257,7 @@ Evidence Survey::evidence() const {
   Evidence evidence = evidence_;
   for (const auto& [folder, names] : lacking_) {
     // A folder that has changed since the start cannot vouch for what it lacked.
-    std::optional<os::Stamp> now = os::stamp_of(folder + '/');
+    std::optional<os::FileStatus> now = os::file_status(folder + '/');
     if (!now || !start_.is_after(*now)) now.emplace();
     evidence.folders.push_back({roots_.portable_path(folder), *now, {names.begin(), names.end()}});
   }

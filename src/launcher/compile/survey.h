@@ -25,9 +25,9 @@ struct SearchPath {
 class Survey {
  public:
   // `start` is a moment before the step read anything.
-  Survey(const Roots& roots, const os::Moment& start) : roots_(roots), start_(start) {}
+  Survey(const Roots& roots, const os::Timestamp& start) : roots_(roots), start_(start) {}
 
-  // Finds a program as a shell would, and adds it. Throws Unsure if there is none.
+  // Finds a program as a shell would, and adds it. Throws UnsupportedCommand if there is none.
   std::string find_tool(const std::string& name, std::string_view search_path);
   void add_tool(const std::string& path);
 
@@ -37,7 +37,8 @@ class Survey {
   // A folder of GCCs. To Clang, a subfolder is one if it has crtbegin.o.
   void add_shelf(const std::string& folder);
 
-  // After the last tool is added. `store` may be null. Throws Unsure if one cannot be read.
+  // After the last tool is added. `store` may be null. Throws UnsupportedCommand if one cannot be
+  // read.
   void identify_tools(const std::string& library_path, const cache::Store* store);
 
   // Stands for some of those tools, wherever they lie.
@@ -69,7 +70,7 @@ class Survey {
   Anchors named_roots() const { return named_roots_; }
 
  private:
-  const std::optional<os::Stamp>& stamp(const std::string& path);
+  const std::optional<os::FileStatus>& stamp(const std::string& path);
   std::optional<std::string> look_in(std::string folder, std::string_view name);
   bool find_in(const std::string& folder, std::string_view name);
   void search(const Mention& mention, const std::string& own_folder, const SearchPath& path);
@@ -80,9 +81,9 @@ class Survey {
   bool follow(std::string_view text, const std::string& folder, const SearchPath& path);
 
   const Roots& roots_;
-  const os::Moment& start_;
+  const os::Timestamp& start_;
   Evidence evidence_;
-  std::unordered_map<std::string, std::optional<os::Stamp>> stamps_;
+  std::unordered_map<std::string, std::optional<os::FileStatus>> stamps_;
   std::map<std::string, std::set<std::string>> lacking_;
   std::set<std::string> not_files_;
   std::unordered_set<std::string> searched_;

@@ -1,7 +1,7 @@
 #include "launcher/compile/workshop.h"
 
 #include "launcher/compile/errand.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -48,7 +48,7 @@ std::optional<os::Captured> Workshop::capture(const plan::Span& what, const Step
   span.end = plan::now();
   ledger_.note_run(span);
   // Perhaps for want of memory, which nvcc, with one step at a time, may not meet.
-  if (captured && captured->was_killed) throw nvcc::Unsure("a step that was killed");
+  if (captured && captured->was_killed) throw nvcc::UnsupportedCommand("a step that was killed");
   return captured;
 }
 
@@ -83,7 +83,7 @@ bool Workshop::settle(const Step& step, const plan::Span& span,
 std::string Workshop::run_helper(const std::string& name, const Words& words) {
   const os::Captured captured =
       capture({.stage = name, .start = plan::now()}, nullptr, words, {{"LC_ALL", "C"}}, {}).value();
-  if (captured.status != 0) throw nvcc::Unsure("a failure of the step `" + name + "`");
+  if (captured.status != 0) throw nvcc::UnsupportedCommand("a failure of the step `" + name + "`");
   return captured.err + captured.out;
 }
 

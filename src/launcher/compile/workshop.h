@@ -39,7 +39,7 @@ class Workshop {
   bool run_wrapper(const Step& step, const std::map<std::string, std::string>& variables);
 
   // Runs a command that nvcc would not have, and returns all that it prints. If it fails, no one
-  // can say what nvcc would report, so it throws Unsure.
+  // can say what nvcc would report, so it throws UnsupportedCommand.
   std::string run_helper(const std::string& name, const Words& words);
 
   bool is_wanted(const Step& step) const;

@@ -4,7 +4,7 @@
 #include "launcher/tool_identity.h"
 #include "nvcc/dry_run.h"
 #include "nvcc/flags.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/environment.h"
 #include "os/text.h"
 
@@ -28,7 +28,7 @@ std::string find_nvvm_folder(const nvcc::NvlinkCommand& link, const fs::path& to
     fs::create_symlink(toolkit / file, scratch / "nvvm" / libnvvm);
     return scratch / "nvvm";
   }
-  throw nvcc::Unsure("a toolkit with no libnvvm");
+  throw nvcc::UnsupportedCommand("a toolkit with no libnvvm");
 }
 
 std::vector<std::string_view> toolkit_settings() {
@@ -60,7 +60,7 @@ Crew::Crew(const LinkPlan& plan, const os::ProcessGroup& group, Ledger& ledger)
   const nvcc::NvlinkCommand& link = plan.links[0];
   const std::string nvlink = find_tool(link.words[0]);
   if (!is_genuine(nvlink, signature::device_tool, ledger.local_store())) {
-    throw nvcc::Unsure("a wrapper around nvlink");
+    throw nvcc::UnsupportedCommand("a wrapper around nvlink");
   }
   const auto libraries = libraries_identity(
       nvlink, nvcc::variable_in(plan.environment, "LD_LIBRARY_PATH"), ledger.local_store());
@@ -74,12 +74,12 @@ std::string Crew::find_tool(const std::string& name) const {
   for (const fs::path folder : os::split(plan_.environment.at("PATH"), ":")) {
     if (fs::is_regular_file(folder / name)) return fs::absolute(folder / name);
   }
-  throw nvcc::Unsure("a tool that is missing");
+  throw nvcc::UnsupportedCommand("a tool that is missing");
 }
 
 cache::Key Crew::identity_of_tool(const std::string& name) const {
   const std::optional<os::Digest> identity = tool_identity(find_tool(name), ledger_.local_store());
-  if (!identity) throw nvcc::Unsure("a tool that is missing");
+  if (!identity) throw nvcc::UnsupportedCommand("a tool that is missing");
   return *identity;
 }
 
@@ -104,7 +104,7 @@ std::optional<Report> Crew::report_of(std::optional<os::Captured> captured, plan
   ledger_.note_run(span);
   if (span.stage == "nvlink") has_run_nvlink_ = true;
   if (!captured) return std::nullopt;
-  if (captured->was_killed) throw nvcc::Unsure("a step that was killed");
+  if (captured->was_killed) throw nvcc::UnsupportedCommand("a step that was killed");
   return Report{captured->status, without_folder_of(group_, captured->out),
                 without_folder_of(group_, captured->err), span.end - span.start};
 }
@@ -119,7 +119,8 @@ std::optional<Report> Crew::run(const std::string& stage, const std::string& det
 std::optional<Report> Crew::run_nvlink(const std::string& detail, Words words, const Words& inputs,
                                        const std::string& archive, const Words& outputs,
                                        const Wanted& is_wanted) {
-  plan::Errand errand{command_of(std::move(words)), toolkit_, {fs::path(nvvm_folder_) / libnvvm}};
+  plan::RemoteStep errand{
+      command_of(std::move(words)), toolkit_, {fs::path(nvvm_folder_) / libnvvm}};
   errand.command.directory = group_.folder();
   errand.command.environment["TMPDIR"] = ".";
   errand.toolkit_files.push_back(archive);

@@ -24,7 +24,8 @@ struct Report {
   static auto fields(auto& self) { return std::tie(self.out, self.err, self.cost); }
 };
 
-// Any method may be called from any thread. They throw Unsure if a tool is missing or is killed.
+// Any method may be called from any thread. They throw UnsupportedCommand if a tool is missing or
+// is killed.
 class Crew {
  public:
   using Words = LinkPlan::Words;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "nvcc/dry_run.h"
-#include "nvcc/unsure.h"
-#include "os/stamp.h"
+#include "nvcc/unsupported_command.h"
+#include "os/file_status.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -18,7 +18,7 @@ std::string warnings_of_search(const nvcc::NvlinkCommand& link, Crew& crew) {
   for (const std::string& name : link.libraries) words.push_back("-l=" + name);
   const std::string said = crew.run("library search", link.architecture, words).value().err;
   const std::size_t end = said.find("absent.o");
-  if (end == std::string::npos) throw nvcc::Unsure("a library that nvlink cannot read");
+  if (end == std::string::npos) throw nvcc::UnsupportedCommand("a library that nvlink cannot read");
   return said.substr(0, said.rfind('\n', end) + 1);
 }
 
@@ -29,8 +29,8 @@ std::vector<std::string> archives_named(const std::string& name,
   for (const std::string& folder : folders) {
     const std::string stem =
         fmt::format("{}/lib{}", folder.substr(0, folder.find_last_not_of('/') + 1), name);
-    if (os::stamp_of(stem + ".so")) return {};
-    if (os::stamp_of(stem + ".a")) archives.push_back(stem + ".a");
+    if (os::file_status(stem + ".so")) return {};
+    if (os::file_status(stem + ".a")) archives.push_back(stem + ".a");
   }
   return archives;
 }
@@ -54,7 +54,8 @@ Libraries find_libraries(const nvcc::NvlinkCommand& link, Crew& crew) {
       warnings = rest;
     }
   }
-  if (!warnings.empty()) throw nvcc::Unsure("a search for libraries that is not understood");
+  if (!warnings.empty())
+    throw nvcc::UnsupportedCommand("a search for libraries that is not understood");
   return found;
 }
 

@@ -14,7 +14,7 @@ struct Libraries {
 };
 
 // nvlink never says which archive it takes, but it does say which it skips, so it is asked that.
-// Throws Unsure if its answer does not fit the files that are there.
+// Throws UnsupportedCommand if its answer does not fit the files that are there.
 Libraries find_libraries(const nvcc::NvlinkCommand& link, Crew& crew);
 
 }  // namespace cuweld::launcher

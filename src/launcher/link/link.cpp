@@ -9,7 +9,7 @@
 #include "launcher/link/verify.h"
 #include "launcher/scratch.h"
 #include "nvcc/dry_run.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -52,11 +52,12 @@ void link_device_code(Crew& crew, const LinkSettings& settings, Report& report) 
   const LinkPlan& plan = crew.plan();
   const Material material(crew);
   if (material.inputs.objects.empty() && material.inputs.oddity.empty() && plan.before.empty()) {
-    throw nvcc::Unsure("a link with no relocatable device code");
+    throw nvcc::UnsupportedCommand("a link with no relocatable device code");
   }
   if (std::ranges::any_of(material.inputs.objects, has_line_information)) crew.keep_nvlink_here();
   const LinkOutput output = link_by_islands_or_as_one(material, crew, settings);
-  if (!material.is_unchanged()) throw nvcc::Unsure("an object that changed during its link");
+  if (!material.is_unchanged())
+    throw nvcc::UnsupportedCommand("an object that changed during its link");
   if (!report.add(output.report)) return;
   for (std::size_t index = 0; index < plan.links.size(); ++index) {
     write_temporary(plan.links[index].output, output.cubins[index]);
@@ -86,10 +87,11 @@ int link(const std::vector<std::string>& command, Ledger& ledger, const LinkSett
   if (report.status == 0) link_device_code(crew, settings, report);
   run_as_written(plan.after, crew, report);
   if (os::interrupted()) throw os::Interrupted();
-  if (report.status != 0 && plan.has_threads) throw nvcc::Unsure("an error under --threads");
+  if (report.status != 0 && plan.has_threads)
+    throw nvcc::UnsupportedCommand("an error under --threads");
   // nvcc, whose temporary files have shorter paths, may not meet it.
   if (report.status != 0 && os::contains(report.err, "internal error")) {
-    throw nvcc::Unsure("an internal error of nvlink");
+    throw nvcc::UnsupportedCommand("an internal error of nvlink");
   }
 
   if (report.status == 0) group.spare_background_work();  // A wrapper's.

@@ -19,7 +19,7 @@ struct LinkSettings {
   bool verifies = false;
 };
 
-// Returns nvcc's exit status. Throws Unsure before it has printed anything.
+// Returns nvcc's exit status. Throws UnsupportedCommand before it has printed anything.
 int link(const std::vector<std::string>& command, Ledger& ledger, const LinkSettings& settings);
 
 }  // namespace cuweld::launcher

@@ -3,7 +3,7 @@
 #include "binary/elf.h"
 #include "binary/line_table.h"
 #include "launcher/lto_meaning.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -14,7 +14,7 @@ std::vector<Libraries> libraries_of_each_link(Crew& crew) {
   for (const nvcc::NvlinkCommand& link : crew.plan().links) {
     libraries.push_back(find_libraries(link, crew));
     if (libraries.back().archives != libraries[0].archives) {
-      throw nvcc::Unsure("libraries that depend on the architecture");
+      throw nvcc::UnsupportedCommand("libraries that depend on the architecture");
     }
   }
   return libraries;
@@ -25,9 +25,9 @@ std::vector<std::string> with_archives(std::vector<std::string> files, const Lib
   return files;
 }
 
-std::vector<std::optional<os::Stamp>> stamps_of(const std::vector<std::string>& files) {
-  std::vector<std::optional<os::Stamp>> stamps;
-  std::ranges::transform(files, std::back_inserter(stamps), os::stamp_of);
+std::vector<std::optional<os::FileStatus>> stamps_of(const std::vector<std::string>& files) {
+  std::vector<std::optional<os::FileStatus>> stamps;
+  std::ranges::transform(files, std::back_inserter(stamps), os::file_status);
   return stamps;
 }
 
@@ -72,7 +72,7 @@ cache::Key key_of_sources(std::string_view cubin) {
   if (lines == nullptr) return {};
   std::string parts;
   for (const std::string& source : binary::files_in_line_table(elf.contents(*lines))) {
-    const os::Stamp stamp = os::stamp_of(source).value_or(os::Stamp());
+    const os::FileStatus stamp = os::file_status(source).value_or(os::FileStatus());
     parts += cache::encode(stamp.written, stamp.size);
   }
   return os::hash(parts);

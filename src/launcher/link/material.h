@@ -6,7 +6,7 @@
 
 #include "launcher/link/crew.h"
 #include "launcher/link/libraries.h"
-#include "os/stamp.h"
+#include "os/file_status.h"
 #include "symbols/inputs.h"
 
 namespace cuweld::launcher {
@@ -29,7 +29,7 @@ class Material {
 
   std::vector<Libraries> libraries;  // For each architecture. Only their warnings differ.
   std::vector<std::string> files;
-  std::vector<std::optional<os::Stamp>> stamps;  // Taken before the files are read.
+  std::vector<std::optional<os::FileStatus>> stamps;  // Taken before the files are read.
   symbols::Inputs inputs;
   std::vector<cache::Key> object_keys;  // Of the device code alone.
   cache::Key runtime_key;

@@ -2,7 +2,7 @@
 
 #include "nvcc/dry_run.h"
 #include "nvcc/releases.h"
-#include "nvcc/unsure.h"
+#include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -25,7 +25,8 @@ LinkPlan::LinkPlan(const Words& command, const os::ProcessGroup& group) {
   os::Command question{command, {}, {{"TMPDIR", group.folder()}}};
   question.arguments.insert(question.arguments.begin() + 1, "--dryrun");
   const os::Captured answer = group.run(question).value();
-  if (answer.status != 0 || !answer.out.empty()) throw nvcc::Unsure("a command that nvcc refuses");
+  if (answer.status != 0 || !answer.out.empty())
+    throw nvcc::UnsupportedCommand("a command that nvcc refuses");
   nvcc::DryRun plan = nvcc::read_dry_run(answer.err, group.folder().native());
   environment = std::move(plan.environment);
   messages = std::move(plan.messages);
@@ -41,11 +42,12 @@ LinkPlan::LinkPlan(const Words& command, const os::ProcessGroup& group) {
     is_known &= after.empty() && links.back().files == links[0].files &&
                 links.back().nvvm_folder == links[0].nvvm_folder;
   }
-  if (links.empty()) throw nvcc::Unsure("a command that is not a compile to an object, or a link");
-  if (!is_known) throw nvcc::Unsure("a plan of another shape than a device link's");
+  if (links.empty())
+    throw nvcc::UnsupportedCommand("a command that is not a compile to an object, or a link");
+  if (!is_known) throw nvcc::UnsupportedCommand("a plan of another shape than a device link's");
   // Here the compiles run one by one, which only an LTO link makes up for.
   if (!before.empty() && (has_threads || !links[0].has_lto()))
-    throw nvcc::Unsure("a compile and a link in one");
+    throw nvcc::UnsupportedCommand("a compile and a link in one");
 }
 
 std::optional<arch::Version> LinkPlan::release() const {

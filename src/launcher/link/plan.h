@@ -16,8 +16,8 @@ namespace cuweld::launcher {
 struct LinkPlan {
   using Words = std::vector<std::string>;
 
-  // Asks nvcc, with the group's folder for temporary files. Throws Unsure for a plan with no device
-  // link in it.
+  // Asks nvcc, with the group's folder for temporary files. Throws UnsupportedCommand for a plan
+  // with no device link in it.
   LinkPlan(const Words& command, const os::ProcessGroup& group);
 
   std::map<std::string, std::string> environment;

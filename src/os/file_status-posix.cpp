@@ -4,7 +4,7 @@
 #include <ctime>
 #include <thread>
 
-#include "os/stamp.h"
+#include "os/file_status.h"
 
 namespace cuweld::os {
 namespace {
@@ -23,16 +23,16 @@ std::int64_t read_clock(clockid_t clock) {
 
 }  // namespace
 
-std::optional<Stamp> stamp_of(const std::string& path) {
+std::optional<FileStatus> file_status(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return Stamp{.kind = S_ISREG(status.st_mode)   ? Stamp::Kind::file
-                       : S_ISDIR(status.st_mode) ? Stamp::Kind::folder
-                                                 : Stamp::Kind::other,
-               .size = static_cast<std::uint64_t>(status.st_size),
-               .identity = status.st_ino,
-               .written = in_nanoseconds(status.st_mtim),
-               .changed = in_nanoseconds(status.st_ctim)};
+  return FileStatus{.kind = S_ISREG(status.st_mode)   ? FileStatus::Kind::file
+                            : S_ISDIR(status.st_mode) ? FileStatus::Kind::folder
+                                                      : FileStatus::Kind::other,
+                    .size = static_cast<std::uint64_t>(status.st_size),
+                    .identity = status.st_ino,
+                    .written = in_nanoseconds(status.st_mtim),
+                    .changed = in_nanoseconds(status.st_ctim)};
 }
 
 bool is_link(const std::string& path) {
@@ -40,16 +40,16 @@ bool is_link(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-Moment::Moment() : time_(read_clock(CLOCK_REALTIME)) {}
+Timestamp::Timestamp() : time_(read_clock(CLOCK_REALTIME)) {}
 
-void Moment::await_next_tick() const {
+void Timestamp::await_next_tick() const {
   // Bounded, in case the clock is set back.
   for (int naps = 0; naps < 100 && read_clock(CLOCK_REALTIME_COARSE) <= time_; ++naps) {
     std::this_thread::sleep_for(std::chrono::microseconds(500));
   }
 }
 
-bool Moment::is_after(const Stamp& stamp) const {
+bool Timestamp::is_after(const FileStatus& stamp) const {
   // A file system that keeps whole seconds may round down by two.
   const std::int64_t rounding = stamp.changed % one_second == 0 ? 2 * one_second : 0;
   return stamp.changed + rounding <= time_;

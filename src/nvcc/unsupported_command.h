@@ -6,7 +6,7 @@ namespace cuweld::nvcc {
 
 // Something about a command is not understood well enough to do it in nvcc's place. The text
 // completes "nvcc ran unchanged because of ...", and is counted in the cache's statistics.
-class Unsure : public std::runtime_error {
+class UnsupportedCommand : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
