@@ -21,10 +21,23 @@ endfunction()
 # Registers the calling folder's test_<name>.py as <folder>.<name>[.<variant>]. CASES picks classes
 # from the file. A test whose every case is skipped is reported as skipped.
 function(add_script_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "VARIANT" "CASES;LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "VARIANT;SHARDS" "CASES;LABELS;ENVIRONMENT")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   if(WIN32 AND NOT folder STREQUAL "windows")
     return() # The others run the program on this machine.
+  endif()
+  if(arg_SHARDS)
+    foreach(shard RANGE 1 ${arg_SHARDS})
+      string(JOIN . variant ${arg_VARIANT} ${shard})
+      add_script_test(
+        ${name}
+        VARIANT ${variant}
+        CASES ${arg_CASES}
+        LABELS ${arg_LABELS}
+        ENVIRONMENT CUWELD_TEST_SHARD=${shard}/${arg_SHARDS} ${arg_ENVIRONMENT}
+      )
+    endforeach()
+    return()
   endif()
   string(JOIN . test ${folder} ${name} ${arg_VARIANT})
   add_test(

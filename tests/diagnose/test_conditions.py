@@ -6,7 +6,6 @@ import re
 import shutil
 import unittest
 
-from cases import known_compilers
 from support import cuweld, run, scratch, toolkit, write_files
 
 KERNEL = "__global__ void k() {}\n"
@@ -32,10 +31,8 @@ def using(version):
     return {"CUDACXX": programs / "nvcc", "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
 
 
-def presets(version, quick):
-    """With `quick`, CMake is spared finding the compilers."""
-    known = ["-C", known_compilers(tuple(using(version).items()))] if quick else []
-    return [*known, f"-DCUDA_TOOLKIT_ROOT_DIR={toolkit(version)}"]
+def findcuda_root(version):
+    return f"-DCUDA_TOOLKIT_ROOT_DIR={toolkit(version)}"
 
 
 class ProjectTest(unittest.TestCase):
@@ -48,29 +45,38 @@ class ProjectTest(unittest.TestCase):
         sources |= {name.replace("_", "."): text for name, text in files.items()}
         write_files(self.folder, {"CMakeLists.txt": self.original, **sources})
 
-    def fix(self, *arguments, version="13.0", quick=True, status=0, gpu=()):
+    def fix(self, *arguments, version="13.0", status=0, gpu=()):
         env = using(version)
-        known = presets(version, quick)
-        options = ["--format", "json", *gpu, "--", *known, *arguments]
+        options = ["--format", "json", *gpu, "--", findcuda_root(version), *arguments]
         result = cuweld("fix", self.folder, *options, env=env, status=status)
         self.mended = self.lists.read_text()
         return json.loads(result.stdout)
 
-    def commands(self, text, arguments, version, quick):
+    def commands(self, text, arguments, version):
         self.lists.write_text(text)
         env = using(version)
-        known = presets(version, quick)
         build = self.folder.parent / "build"
         shutil.rmtree(build, ignore_errors=True)
-        run("cmake", "-S", self.folder, "-B", build, "-G", "Ninja", *known, *arguments, env=env)
+        run(
+            "cmake",
+            "-S",
+            self.folder,
+            "-B",
+            build,
+            "-G",
+            "Ninja",
+            findcuda_root(version),
+            *arguments,
+            env=env,
+        )
         scripts = sorted(build.rglob("*_generated_*.cmake"))  # FindCUDA's hold nvcc's flags.
         listed = run("ninja", "-C", build, "-t", "commands").stdout
         return listed + "".join(script.read_text() for script in scripts)
 
-    def assert_keeps(self, *arguments, version="13.0", quick=True):
+    def assert_keeps(self, *arguments, version="13.0"):
         """Returns the commands of that configuration."""
-        before = self.commands(self.original, arguments, version, quick)
-        self.assertEqual(self.commands(self.mended, arguments, version, quick), before, self.mended)
+        before = self.commands(self.original, arguments, version)
+        self.assertEqual(self.commands(self.mended, arguments, version), before, self.mended)
         return before
 
     def assert_written(self, text):
@@ -132,7 +138,7 @@ endif()
         self.assertEqual(results(self.fix())["-DUSE_CUDA=OFF"], "unchanged")
         self.assert_written('"" ON)\nif(USE_CUDA)\n  enable_language(CUDA)\nendif()\n')
         self.assert_written("USE_CUDA)\n  set_source_files_properties(main.cpp PROPERTIES LANG")
-        self.assert_keeps("-DUSE_CUDA=OFF", *NO_TOOLKIT, quick=False)
+        self.assert_keeps("-DUSE_CUDA=OFF", *NO_TOOLKIT)
 
     def test_an_option_that_no_branch_tests_becomes_the_condition(self):
         self.project(
@@ -220,7 +226,7 @@ target_compile_definitions(app PRIVATE $<$<BOOL:${USE_CUDA}>:ON_GPU>)
             k_cu=KERNEL + "void f() {}\n",
         )
         self.fix()
-        self.assert_keeps("-DUSE_CUDA=OFF", *NO_TOOLKIT, quick=False)
+        self.assert_keeps("-DUSE_CUDA=OFF", *NO_TOOLKIT)
 
     def test_a_backend_that_a_string_chooses(self):
         self.project(
@@ -238,7 +244,7 @@ endif()
             k_cu=KERNEL + "void f() {}\n",
         )
         self.fix()
-        self.assert_keeps("-DBACKEND=cpu", *NO_TOOLKIT, quick=False)
+        self.assert_keeps("-DBACKEND=cpu", *NO_TOOLKIT)
 
     def test_nested_options_and_a_subdirectory(self):
         self.project(
@@ -283,9 +289,7 @@ class UserValues(ProjectTest):
         if fresh:
             shutil.rmtree(build, ignore_errors=True)
         env = using("13.0") | {"CUDAARCHS": cudaarchs}
-        # CMake reads CUDAARCHS only while it finds the compiler.
-        known = presets("13.0", quick=fresh and not cudaarchs)
-        options = ["-S", self.folder, "-B", build, "-G", "Ninja", *known, *arguments]
+        options = ["-S", self.folder, "-B", build, "-G", "Ninja", findcuda_root("13.0"), *arguments]
         run("cmake", *options, env=env)
         return run("ninja", "-C", build, "-t", "commands").stdout
 
@@ -413,7 +417,7 @@ target_link_libraries(app engine)
         )
         rules = [each["rule"] for each in self.fix()["findings"]]
         self.assertEqual(rules, ["relocatable-library-linked-twice"])
-        self.commands(self.mended, [], "13.0", quick=True)
+        self.commands(self.mended, [], "13.0")
         build = self.folder.parent / "build"
         run("ninja", "-C", build, env=using("13.0"))
         run(build / "app", status=41)
@@ -432,7 +436,7 @@ project(p CUDA)
 add_library(k k.cu)
 """
         )
-        self.fix(quick=False)
+        self.fix()
         self.assertIn("sm_61", self.assert_keeps(version="12.6"))
         self.assert_keeps("-DCMAKE_CUDA_ARCHITECTURES=75", version="12.6")
 
@@ -456,10 +460,10 @@ class MoreToolkits(ProjectTest):
     def setUp(self):
         toolkit("12.6")
 
-    def stays_for_cuda_12(self, body, quick=False):
+    def stays_for_cuda_12(self, body):
         self.project(body)
-        self.fix(quick=quick)
-        self.assertIn("_61", self.assert_keeps(version="12.6", quick=quick))
+        self.fix()
+        self.assertIn("_61", self.assert_keeps(version="12.6"))
 
     def test_a_plain_list_before_project(self):
         self.stays_for_cuda_12(
@@ -489,8 +493,7 @@ list(APPEND CUDA_NVCC_FLAGS -gencode arch=compute_60,code=sm_60)
 find_package(CUDA REQUIRED)
 cuda_add_library(k k.cu
   OPTIONS -gencode arch=compute_61,code=sm_61 -gencode arch=compute_75,code=sm_75)
-""",
-            quick=True,
+"""
         )
 
     def test_each_toolkit_keeps_what_it_has(self):
@@ -498,12 +501,12 @@ cuda_add_library(k k.cu
             "project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 35 61 75)\nadd_library(k k.cu)\n"
         )
         self.fix()
-        commands = self.commands(self.mended, [], "12.6", quick=True)
+        commands = self.commands(self.mended, [], "12.6")
         self.assertEqual([f"sm_{n}" in commands for n in (35, 61, 75)], [False, True, True])
 
     def test_a_newer_architecture_stays_for_cuda_13(self):
         self.project("set(CMAKE_CUDA_ARCHITECTURES 80 120)\nproject(p CUDA)\nadd_library(k k.cu)\n")
-        self.fix(version="12.6", quick=False)
+        self.fix(version="12.6")
         self.assertIn("sm_120", self.assert_keeps())
 
     def test_an_added_architecture_is_kept_from_cuda_12(self):

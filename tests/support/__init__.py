@@ -9,9 +9,13 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from support import detection_cache
+
 ROOT = Path(__file__).resolve().parents[2]
 CUWELD = Path(os.environ.get("CUWELD_TEST_PROGRAM", ROOT / "build/bin/cuweld"))
 TOOLS = Path(os.environ.get("CUWELD_TEST_TOOLS", ROOT / ".tools"))
+DETECTION_CACHE = CUWELD.parents[1] / "detection-cache"
+PLATFORM_SKIP = "not on this platform: "
 
 # Keeps links from taking another toolkit's runtime out of /usr/local/lib.
 NO_OTHER_RUNTIME = {"NVCC_APPEND_FLAGS": "-Xlinker=-nostdlib", "LDFLAGS": "-Wl,-nostdlib"}
@@ -79,7 +83,9 @@ def cmake_programs(release):
     folder = TOOLS / f"cmake-{release}/bin"
     if not folder.exists():
         raise unittest.SkipTest(f"CMake {release} is not in {TOOLS}; scripts/test installs it")
-    return folder
+    if release == "3.18":  # Too old for cuweld, and for the detection cache.
+        return folder
+    return detection_cache.caching_cmake(folder / "cmake", DETECTION_CACHE)
 
 
 def target_of(version):
@@ -102,6 +108,17 @@ def has_gpu():
         return False
 
 
+def skip_on_this_platform(reason):
+    """Skips a case for what no installation can change, such as the hardware, the kernel or the
+    container. CI allows no other skip."""
+    raise unittest.SkipTest(PLATFORM_SKIP + reason)
+
+
 def require_gpu():
     if not has_gpu():
-        raise unittest.SkipTest("no GPU")
+        skip_on_this_platform("there is no GPU")
+
+
+def require_no_gpu():
+    if has_gpu():
+        skip_on_this_platform("there is a GPU")

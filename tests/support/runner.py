@@ -1,27 +1,68 @@
-"""Runs a unittest module for CTest: `python -m support.runner MODULE [CLASS...]`."""
+"""Runs a unittest module for CTest: `python -m support.runner MODULE [CLASS[.case]...]`.
 
+CUWELD_TEST_SHARD=2/4 runs every fourth case, from the second on.
+
+Where the variable CI is set, a skipped case is a failure, unless support.require_gpu() or
+support.skip_on_this_platform() skipped it. Elsewhere a module with such a case is reported as
+skipped, never as passed.
+"""
+
+import os
 import sys
 import unittest
+from collections.abc import Iterator
 
-SKIPPED = 77
+from support import DETECTION_CACHE, PLATFORM_SKIP, detection_cache
+
+SKIPPED = 77  # The status that CTest is told to report as a skip.
+
+
+def cpu_seconds() -> float:
+    return sum(os.times()[:4])
 
 
 class Result(unittest.TextTestResult):
-    any_passed = False
+    """Counts the cases that pass, and prints the CPU time of each."""
 
-    def addSuccess(self, test):
+    passed = 0
+
+    def startTest(self, test: unittest.TestCase) -> None:
+        super().startTest(test)
+        self.started = cpu_seconds()
+
+    def addSuccess(self, test: unittest.TestCase) -> None:
+        self.passed += 1
+        self.stream.write(f"{cpu_seconds() - self.started:.1f} CPU seconds, ")
         super().addSuccess(test)
-        self.any_passed = True
 
 
-def main():
-    runner = unittest.TextTestRunner(verbosity=2, resultclass=Result)
-    result = unittest.main(sys.argv[1], argv=sys.argv[1:], testRunner=runner, exit=False).result
-    if not result.wasSuccessful():
+def cases_of(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for each in suite:
+        yield from cases_of(each) if isinstance(each, unittest.TestSuite) else [each]
+
+
+class Runner(unittest.TextTestRunner):
+    def run(self, suite: unittest.TestSuite) -> Result:
+        shard, shards = map(int, os.environ.get("CUWELD_TEST_SHARD", "1/1").split("/"))
+        return super().run(unittest.TestSuite(list(cases_of(suite))[shard - 1 :: shards]))
+
+
+def exit_status(result: Result) -> int:
+    avoidable = [(case, why) for case, why in result.skipped if not why.startswith(PLATFORM_SKIP)]
+    if avoidable and os.environ.get("CI"):
+        for case, why in avoidable:
+            print(f"FAIL: {case} was skipped, which CI does not allow: {why}", file=sys.stderr)
         return 1
-    if result.any_passed:
-        return 0
-    return SKIPPED if result.skipped else 1
+    if not result.wasSuccessful() or not (result.passed or result.skipped):
+        return 1
+    return SKIPPED if avoidable or not result.passed else 0
+
+
+def main() -> int:
+    detection_cache.enable(DETECTION_CACHE)
+    runner = Runner(verbosity=2, resultclass=Result)
+    program = unittest.main(sys.argv[1], argv=sys.argv[1:], testRunner=runner, exit=False)
+    return exit_status(program.result)
 
 
 sys.exit(main())
