@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the README's diagnosis, by running cuweld, and its chart, from the launcher's figures."""
+"""Regenerates the README's sample of `cuweld check` output, and its chart of compile times."""
 
 import argparse
 import re
@@ -15,15 +15,18 @@ COLOURS = ["#9aa0a6", "#6f9fd8", "#c9a14a", "#2e8540"]
 LEFT, TOP, BAR, GAP, UNIT, WIDTH = 120, 66, 13, 12, 380, 680
 
 
-def diagnosis(cuweld: Path) -> str:
+def sample_check_output(cuweld: Path) -> str:
     result = subprocess.run([cuweld, *COMMAND], cwd=PROJECT, capture_output=True, text=True)
     if result.returncode != 1:
         sys.exit(f"cuweld found no error in {PROJECT}\n{result.stdout}{result.stderr}")
     return f"```console\n$ cuweld {' '.join(COMMAND)}\n{result.stdout}```"
 
 
-def times() -> dict[str, dict[str, float]]:
-    """Each tool's time as a share of nvcc's, by scenario. The page gives them over cuweld's."""
+def time_shares() -> dict[str, dict[str, float]]:
+    """Returns each tool's time as a share of nvcc's, by scenario.
+
+    The first table of results in docs/launcher.md gives each time as a multiple of cuweld's.
+    """
     speed = (ROOT / "docs/launcher.md").read_text().partition("\n## Speed")[2]
     table = re.findall(r"(?m)^\| Scenario .*\n(?:\|.*\n)+", speed)[0]
     (_, *tools), _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
@@ -71,10 +74,10 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="write nothing; fail if out of date")
     options = parser.parse_args()
 
-    readme, block = ROOT / "README.md", diagnosis(options.cuweld.resolve())
+    readme, block = ROOT / "README.md", sample_check_output(options.cuweld.resolve())
     files = {
         readme: re.sub(r"(?s)```console\n.*?```", lambda _: block, readme.read_text(), count=1),
-        ROOT / "docs/compile-times.svg": chart(times()),
+        ROOT / "docs/compile-times.svg": chart(time_shares()),
     }
     for path, text in files.items():
         if not options.check:
