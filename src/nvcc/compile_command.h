@@ -1,4 +1,4 @@
-// An nvcc command that compiles one file to an object, with nothing in it that is not understood.
+// An nvcc command that compiles one file to an object, and has only options that can be cached.
 #pragma once
 
 #include <optional>
@@ -6,13 +6,9 @@
 #include <string_view>
 #include <vector>
 
-namespace cuweld::nvcc {
+#include "nvcc/command_line.h"
 
-struct Option {
-  std::string name;  // The long one, without dashes. Empty for the source, or a forwarded option.
-  std::string value;
-  bool is_path = false;
-};
+namespace cuweld::nvcc {
 
 struct DependencyFile {
   std::string path;
@@ -22,8 +18,11 @@ struct DependencyFile {
 };
 
 struct CompileCommand {
-  // In order, with those of option files and of NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS. Those
-  // that only say where the results go are left out.
+  // Takes the result of parse_invocation(). Throws UnsupportedCommand for any other kind of
+  // command.
+  explicit CompileCommand(const CommandLine& line);
+
+  // The source and the options for the cache key, in order: all but those that name an output.
   std::vector<Option> options;
 
   std::string source;
@@ -34,7 +33,6 @@ struct CompileCommand {
   bool asks_the_gpu() const;  // -arch=native
 };
 
-// Throws UnsupportedCommand for any other command.
-CompileCommand read_compile_command(const std::vector<std::string>& arguments);
+CompileCommand read_compile_command(std::vector<std::string> arguments);
 
 }  // namespace cuweld::nvcc

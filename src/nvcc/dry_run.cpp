@@ -2,100 +2,68 @@
 
 #include "nvcc/unsupported_command.h"
 #include "os/environment.h"
+#include "os/shell_words.h"
 #include "os/text.h"
 
 namespace cuweld::nvcc {
 namespace {
 
-using Variables = std::map<std::string, std::string>;
-
-[[noreturn]] void refuse_shell() {
-  throw UnsupportedCommand("an argument that a shell would expand");
+bool remove_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
 }
 
-std::string_view take_name(std::string_view& text) {
-  const std::string_view name(text.begin(), std::ranges::find_if_not(text, os::is_name_character));
-  text.remove_prefix(name.size());
-  return name;
-}
-
-char take_character(std::string_view& text) {
-  if (text.empty()) refuse_shell();
-  const char c = text.front();
-  text.remove_prefix(1);
-  return c;
-}
-
-void take_double_quoted(std::string_view& line, const Variables& variables, std::string& word) {
-  for (char c = take_character(line); c != '"'; c = take_character(line)) {
-    if (c == '\\' && !line.empty() && os::contains("\"\\$`", line.substr(0, 1))) {
-      word += take_character(line);
-    } else if (c == '$') {
-      const auto variable = variables.find(std::string(take_name(line)));
-      if (variable == variables.end() || variable->first != "CICC_PATH") refuse_shell();
-      word += variable->second;
-    } else if (c == '`') {
-      refuse_shell();
-    } else {
-      word += c;
-    }
+void add_command(DryRun& plan, std::string_view line) {
+  // Under --threads, nvcc redirects each command's output to temporary files.
+  if (line.ends_with("_stderr") && os::contains(line, "_stdout 2>")) {
+    plan.has_threads = true;
+    line = line.substr(0, line.rfind(" > "));
   }
-}
-
-std::vector<std::string> words_of_command(std::string_view line, const Variables& variables) {
-  std::vector<std::string> words;
-  for (bool in_word = false; !line.empty();) {
-    const char c = take_character(line);
-    if (c == ' ' || c == '\t') {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (c == '"') {
-      take_double_quoted(line, variables, words.back());
-    } else if (c == '\'') {
-      for (char next = 0; (next = take_character(line)) != '\'';) words.back() += next;
-    } else if (os::contains(words.back().empty() ? "~#" : "", {&c, 1}) ||
-               os::contains("$`*?[{;&|<>()", {&c, 1})) {
-      refuse_shell();
-    } else {
-      words.back() += c == '\\' ? take_character(line) : c;
-    }
-  }
-  return words;
+  // The path of cicc is the one variable that nvcc itself leaves for the shell to expand.
+  const bool runs_cicc =
+      plan.environment.contains("CICC_PATH") && remove_prefix(line, "\"$CICC_PATH");
+  os::ShellLine command = os::parse_shell_line((runs_cicc ? "\"" : "") + std::string(line));
+  if (runs_cicc) command.words[0].insert(0, plan.environment["CICC_PATH"]);
+  if (!command.is_literal) plan.obstacle = "an argument that a shell would expand";
+  if (!command.words.empty()) plan.commands.push_back(std::move(command.words));
 }
 
 }  // namespace
 
-DryRun read_dry_run(std::string_view text, std::string_view temporary) {
-  constexpr std::string_view mark = "#$ ";
-  constexpr std::string_view filter = "-- Filter Dependencies -- > ";
-  DryRun run;
-  while (!text.empty()) {
-    std::string_view line = os::take_line(text);
-    if (!line.starts_with(mark)) {
-      if (!run.commands.empty()) throw UnsupportedCommand("a message among nvcc's steps");
-      run.messages.append(line) += '\n';
-      continue;
-    }
-    line.remove_prefix(mark.size());
-    std::string_view rest = line;
-    const std::string name(take_name(rest));
-    if (!name.empty() && rest.starts_with('=')) {
-      run.environment[name] = rest.substr(1);
-    } else if (line.starts_with(filter)) {
-      run.dependency_file = line.substr(filter.size());
-    } else if (!line.starts_with("rm ")) {
-      // Under --threads, each command's output goes to temporary files.
-      line = line.substr(0, line.find(" > " + std::string(temporary)));
-      run.commands.push_back(words_of_command(line, run.environment));
-      if (run.commands.back().empty()) run.commands.pop_back();
-    }
-  }
-  return run;
+os::Command with_dry_run(os::Command command) {
+  command.arguments.insert(command.arguments.begin() + 1, "--dryrun");
+  return command;
 }
 
-std::string variable_in(const Variables& environment, const char* name) {
+DryRun parse_dry_run(std::string_view text) {
+  DryRun plan;
+  while (!text.empty()) {
+    std::string_view line = os::take_line(text);
+    if (!remove_prefix(line, "#$ ")) {
+      if (!plan.commands.empty()) plan.obstacle = "a message among nvcc's steps";
+      plan.messages.append(line) += '\n';
+      continue;
+    }
+    const std::string name(line.begin(), std::ranges::find_if_not(line, os::is_name_character));
+    if (!name.empty() && remove_prefix(line, name + '=')) {
+      plan.environment[name] = line;
+    } else if (remove_prefix(line, "-- Filter Dependencies -- > ")) {
+      plan.dependency_file = line;
+    } else if (!line.starts_with("rm ")) {
+      add_command(plan, line);
+    }
+  }
+  return plan;
+}
+
+DryRun read_dry_run(std::string_view text, std::string_view /*temporary*/) {
+  DryRun plan = parse_dry_run(text);
+  if (!plan.obstacle.empty()) throw UnsupportedCommand(plan.obstacle);
+  return plan;
+}
+
+std::string variable_in(const std::map<std::string, std::string>& environment, const char* name) {
   const auto set = environment.find(name);
   return set == environment.end() ? os::environment(name).value_or("") : set->second;
 }

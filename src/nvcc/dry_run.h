@@ -1,4 +1,5 @@
-// What `nvcc --dryrun` prints: the variables that it would set, and the commands that it would run.
+// Reads what `nvcc --dryrun` prints: the variables that nvcc would set, and the commands that it
+// would run. The launcher gets this through ask_for_plan() in invocation.h.
 #pragma once
 
 #include <map>
@@ -6,23 +7,33 @@
 #include <string_view>
 #include <vector>
 
+#include "os/process.h"
+
 namespace cuweld::nvcc {
 
 struct DryRun {
-  std::map<std::string, std::string> environment;
-  std::vector<std::vector<std::string>> commands;  // Less those that only remove a file.
-  std::string dependency_file;                     // What nvcc itself would write, if anything.
-  std::string messages;                            // nvcc's own warnings.
+  std::map<std::string, std::string> environment;  // TOP, INCLUDES, LIBRARIES, PATH and so on.
+  std::vector<std::vector<std::string>> commands;  // Without those that only remove a file.
+  std::string dependency_file;                     // The one that nvcc itself would write, if any.
+  std::string messages;                            // nvcc's own warnings and errors.
+  bool has_threads = false;                        // nvcc would run several commands at once.
+
+  // Why running `commands` with no shell would not do what nvcc does. Empty if it would.
+  std::string obstacle;
 };
 
-// `temporary` is the folder of nvcc's temporary files. Throws UnsupportedCommand for a line that
-// needs more of a shell than quotes, backslashes and nvcc's own variables.
+// The same command of nvcc's, with --dryrun.
+os::Command with_dry_run(os::Command command);
+
+// Never fails. nvcc prints its variables first, so they are there even if it then gave up.
+DryRun parse_dry_run(std::string_view text);
+
 DryRun read_dry_run(std::string_view text, std::string_view temporary);
 
-// A variable as those commands get it: from the plan's `environment`, or else from ours.
+// A variable as the plan's commands get it: from the plan's `environment`, or else from ours.
 std::string variable_in(const std::map<std::string, std::string>& environment, const char* name);
 
-// The word that follows an option's last use in one of those commands, or nothing.
+// The word after the last `option` in one of the plan's commands. Empty if there is none.
 std::string value_in(const std::vector<std::string>& words, std::string_view option);
 
 }  // namespace cuweld::nvcc

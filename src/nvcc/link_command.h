@@ -1,13 +1,12 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "nvcc/invocation.h"
 
 namespace cuweld::nvcc {
 
-// Whether nvcc would go as far as a device link: with -dlink, or to make a program or a shared
-// library. Throws UnsupportedCommand if it would, with an option whose effect `nvcc --dryrun` does
-// not show.
-bool asks_for_link(const std::vector<std::string>& arguments);
+inline bool asks_for_link(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), "nvcc");
+  return reaches_device_link(parse_invocation(arguments));
+}
 
 }  // namespace cuweld::nvcc

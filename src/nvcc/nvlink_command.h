@@ -1,43 +1,46 @@
-// A command for nvlink, out of nvcc's plan.
+// A command for nvlink from nvcc's plan, which has only options that can be cached.
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "nvcc/command_line.h"
 
 namespace cuweld::nvcc {
 
-struct NvlinkCommand {
+class NvlinkCommand {
+ public:
   // Throws UnsupportedCommand for an option that may read or write a further file.
-  explicit NvlinkCommand(std::vector<std::string> given);
+  explicit NvlinkCommand(std::vector<std::string> command);
 
   std::vector<std::string> words;
 
-  // The words that name no file or folder, in order, less the program.
+  // The words of the options that name no file or directory, in order.
   std::vector<std::string> options;
-  std::vector<std::string> target_options;  // Those that say which GPU and host it is for.
+  std::vector<std::string> target_options;  // Those that say which GPU and host the link is for.
 
   std::string architecture;
   std::string output;
-  std::string registrations;  // The C file that lists the objects which were taken in.
+  std::string registrations;  // The C file in which nvlink lists the objects that it linked.
   std::string nvvm_folder;
 
-  std::vector<std::string> files;            // Those that it names outright.
-  std::vector<std::string> libraries;        // By -l.
-  std::vector<std::string> library_folders;  // By -L.
+  std::vector<std::string> files;            // The objects and archives that are named by path.
+  std::vector<std::string> libraries;        // From -l.
+  std::vector<std::string> library_folders;  // From -L.
 
-  // The first option that may not have the same effect on the parts of a link as on the whole.
+  // The first option that rules out splitting the link into islands, or empty.
   std::string option_for_one_link;
 
-  // For one part of a link, which is told what to keep, and must not hide a warning.
+  // The options for one part of a split link. A part is told what to keep, and must print every
+  // warning, so this leaves out --ignore-host-info and --disable-warnings.
   std::vector<std::string> options_for_part() const;
 
-  bool has_lto() const;
-  bool ignores_host_uses() const;
-  bool refuses_warnings() const;
+  bool has_lto() const { return line_.has("dlto") || line_.has("link-time-opt"); }
+  bool ignores_host_uses() const { return line_.has("ignore-host-info"); }
+  bool refuses_warnings() const { return line_.has("warning-as-error"); }
 
  private:
-  void take_value(std::string_view name, const std::string& value);
+  CommandLine line_;
 };
 
 }  // namespace cuweld::nvcc

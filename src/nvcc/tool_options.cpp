@@ -1,13 +1,18 @@
 #include "nvcc/tool_options.h"
 
+#include <fmt/core.h>
+
+#include <array>
+
+#include "nvcc/command_line.h"
 #include "nvcc/unsupported_command.h"
 #include "os/text.h"
 
 namespace cuweld::nvcc {
 namespace {
 
-// Without their -f, their no- and their value.
-constexpr std::string_view plain_features =
+// The host compiler's -f options, without the -f, any no- and any value.
+constexpr std::string_view cacheable_features =
     " PIC PIE access-control aligned-new associative-math asynchronous-unwind-tables builtin"
     " cf-protection char8_t check-new color-diagnostics common concepts constexpr-depth"
     " constexpr-loop-limit constexpr-ops-limit constexpr-steps coroutines cx-limited-range"
@@ -27,27 +32,14 @@ constexpr std::string_view plain_features =
     " macro-prefix-map diagnostics-color diagnostics-show-caret diagnostics-show-option"
     " diagnostics-show-template-tree eliminate-unused-debug-types standalone-debug sanitize"
     " sanitize-recover sanitize-address-use-after-scope concepts-diagnostics-depth"
-    " float-store merge-constants peel-loops stack-check unroll-all-loops use-ld "
-    "zero-call-used-regs"
-    " strict-flex-arrays ";
+    " float-store merge-constants peel-loops stack-check unroll-all-loops use-ld"
+    " zero-call-used-regs strict-flex-arrays ";
 
-constexpr std::string_view plain_device_options =
-    " O0 O1 O2 O3 O4 Werror allow-expensive-optimizations compress compress-all compress-mode "
-    "def-load-cache"
-    " def-store-cache diag_error diag_remark diag_suppress diag_warning disable-optimizer-constants"
-    " disable-warnings display_error_number dlcm dscm flcm fmad force-load-cache maxrregcount"
-    " opt-level promote_warnings register-usage-level suppress-stack-size-warning v verbose w"
-    " warn-double-usage warn-lmem-usage warn-on-double-precision-use warn-on-local-memory-usage"
-    " warn-on-spills warn-spills warning-as-error ";
-
-bool lists(std::string_view list, std::string_view option) {
-  return os::contains(list, " " + std::string(option.substr(0, option.find('='))) + " ");
-}
-
-bool is_known_feature(std::string_view feature) {
+bool is_cacheable_feature(std::string_view feature) {
   if (feature == "no-lto") return true;
   if (feature.starts_with("no-")) feature.remove_prefix(3);
-  return lists(plain_features, feature) ||
+  const std::string name(feature.substr(0, feature.find('=')));
+  return os::contains(cacheable_features, " " + name + " ") ||
          os::starts_with_one_of(feature, {"align-", "builtin-", "tree-"});
 }
 
@@ -59,7 +51,7 @@ bool is_debug_option(std::string_view option) {
 }  // namespace
 
 bool is_known_host_option(std::string_view option) {
-  if (option.starts_with("-f")) return is_known_feature(option.substr(2));
+  if (option.starts_with("-f")) return is_cacheable_feature(option.substr(2));
   if (os::starts_with_one_of(option, {"-Wa,", "-Wp,", "-mllvm"})) {
     return option == "-Wa,--noexecstack" || os::starts_with_one_of(option, {"-Wp,-D", "-Wp,-U"});
   }
@@ -70,22 +62,34 @@ bool is_known_host_option(std::string_view option) {
                                  "-std=", "-stdlib=", "--param=", "--sysroot="});
 }
 
-void require_known_host_options(const std::vector<std::string>& options) {
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    const std::string& option = options[i];
-    if (os::is_one_of(option, {"-D", "-I", "-U", "-idirafter", "-iquote", "-isystem", "--param",
-                               "--sysroot"})) {
-      ++i;
-    } else if (!is_known_host_option(option)) {
-      throw UnsupportedCommand("the host option " + option.substr(0, option.find('=')));
-    }
+void require_known_host_options(const std::vector<std::string>& words) {
+  const CommandLine line(words, Tool::host);
+  for (const Option& option : line.options()) {
+    const bool is_cacheable =
+        option.value_is_next_word
+            ? os::is_one_of(option.word, {"-D", "-I", "-U", "-idirafter", "-iquote", "-isystem",
+                                          "--param", "--sysroot"})
+            : is_known_host_option(option.word);
+    if (!is_cacheable) throw UnsupportedCommand("the host option " + option.spelling());
   }
 }
 
-bool is_known_device_tool_option(std::string_view option) {
-  const std::size_t dashes = option.find_first_not_of('-');
-  if (dashes == 0) return std::ranges::all_of(option, os::is_name_character);  // A value.
-  return dashes <= 2 && lists(plain_device_options, option.substr(dashes));
+bool is_known_device_tool_option(std::string_view item) {
+  if (!item.starts_with('-')) return std::ranges::all_of(item, os::is_name_character);  // A value.
+  // cicc documents no options. It takes the front end's, and -O and -fmad as ptxas spells them.
+  return std::ranges::any_of(std::array{Tool::ptxas, Tool::cudafe, Tool::fatbinary},
+                             [&](Tool tool) {
+                               const OptionSpec* spec = find_option(item, tool).spec;
+                               return spec && spec->caching == Caching::key;
+                             });
+}
+
+void require_cacheable_device_options(std::string_view list, std::string_view source) {
+  for (const std::string& item : os::split(list, ", \t\"")) {
+    if (is_known_device_tool_option(item)) continue;
+    throw UnsupportedCommand(
+        fmt::format("the option {} in {}", Option{.word = item}.spelling(), source));
+  }
 }
 
 }  // namespace cuweld::nvcc

@@ -1,4 +1,5 @@
-// The options of the tools behind nvcc that are known to read no further file and to write none.
+// Which options of the tools that nvcc runs can be cached: those that are known to read no further
+// file, and to write none.
 #pragma once
 
 #include <string>
@@ -7,13 +8,16 @@
 
 namespace cuweld::nvcc {
 
-// For an option that is one word.
+// For an option of the host compiler that is one word.
 bool is_known_host_option(std::string_view option);
 
-// Throws UnsupportedCommand for an option that is not known.
-void require_known_host_options(const std::vector<std::string>& options);
+// Throws UnsupportedCommand for the first option that cannot be cached.
+void require_known_host_options(const std::vector<std::string>& words);
 
-// For one item of -Xptxas, -Xcudafe, -Xcicc or -Xfatbin.
-bool is_known_device_tool_option(std::string_view option);
+bool is_known_device_tool_option(std::string_view item);
+
+// The same for a list of options for ptxas, cudafe++, cicc or fatbinary. `source` says where the
+// list comes from, such as "-Xptxas" or "PTXAS_FLAGS".
+void require_cacheable_device_options(std::string_view list, std::string_view source);
 
 }  // namespace cuweld::nvcc

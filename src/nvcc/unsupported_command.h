@@ -4,8 +4,9 @@
 
 namespace cuweld::nvcc {
 
-// Something about a command is not understood well enough to do it in nvcc's place. The text
-// completes "nvcc ran unchanged because of ...", and is counted in the cache's statistics.
+// The launcher cannot be sure to do what nvcc would, and so passes the command through to nvcc.
+// The text completes "nvcc ran unchanged because of ...", and is stored in the cache's statistics.
+// It names the exact option or variable, but never a value, which may be a secret.
 class UnsupportedCommand : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -15,7 +15,7 @@ function(add_preloaded_library name source)
 endfunction()
 
 add_component(
-  SOURCES demangle.cpp environment.cpp files.cpp hash.cpp units.cpp utf8.cpp
+  SOURCES demangle.cpp environment.cpp files.cpp hash.cpp shell_words.cpp units.cpp utf8.cpp
   WINDOWS
     capacity-win32.cpp
     environment-win32.cpp
