@@ -7,22 +7,20 @@ add_component(
     contents.cpp
     cubin.cpp
     cubin_references.cpp
+    cudart.cpp
     demangle.cpp
     elf.cpp
     elf_edit.cpp
     elf_host.cpp
-    embedded.cpp
     fatbin.cpp
+    fatbin_sections.cpp
+    gpu_support.cpp
+    gpu_support_text.cpp
     line_table.cpp
-    module.cpp
-    other_kinds.cpp
     pe.cpp
     ptx.cpp
     ptx_definitions.cpp
     ptx_references.cpp
-    reach.cpp
-    reach_text.cpp
-    runtime.cpp
     symbols.cpp
   LINKS cuweld_arch cuweld_os ${lz4_LIBRARY} ${zstd_LIBRARY}
 )

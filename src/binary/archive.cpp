@@ -13,10 +13,10 @@ constexpr std::size_t magic_size = 8;
 constexpr std::size_t member_header_size = 60;
 constexpr std::size_t longest_path = 4096;
 
-std::uint64_t decimal(std::string_view field) {
-  std::uint64_t value = 0;
+uint64_t decimal(std::string_view field) {
+  uint64_t value = 0;
   if (std::from_chars(field.data(), field.data() + field.size(), value).ec != std::errc()) {
-    throw Damaged("a member's header lacks a number");
+    throw MalformedError("a member's header lacks a number");
   }
   return value;
 }
@@ -26,22 +26,22 @@ std::string_view without_suffix(std::string_view text, char suffix) {
 }
 
 // GNU ends each long name with a slash and a line feed, and Microsoft with a NUL.
-std::string_view long_name(std::string_view table, std::uint64_t offset) {
+std::string_view long_name(std::string_view table, uint64_t offset) {
   if (offset >= table.size()) throw_past_end("a member's name");
   const std::string_view rest = table.substr(offset, longest_path);
   return without_suffix(rest.substr(0, rest.find_first_of(std::string_view("\n\0", 2))), '/');
 }
 
-// The index lists where members start, which shows a file that was cut between two of them.
-void check_index(std::string_view index, std::uint64_t archive_size) {
+// The symbol index holds the members' offsets, so it reveals a file truncated between two members.
+void check_index(std::string_view index, uint64_t archive_size) {
   const auto big_endian = [](std::string_view word) {
-    std::uint32_t value = 0;
-    for (const char byte : word) value = value << 8 | static_cast<std::uint8_t>(byte);
+    uint32_t value = 0;
+    for (const char byte : word) value = value << 8 | static_cast<uint8_t>(byte);
     return value;
   };
-  const Table offsets(index, 4, big_endian(slice(index, 0, 4, "the index")), 4, "the index");
-  for (std::size_t entry = 0; entry < offsets.size(); ++entry) {
-    if (big_endian(offsets[entry]) >= archive_size) throw_past_end("a member");
+  const RecordArray offsets(index, 4, big_endian(slice(index, 0, 4, "the index")), 4, "the index");
+  for (const std::string_view offset : offsets) {
+    if (big_endian(offset) >= archive_size) throw_past_end("a member");
   }
 }
 
@@ -50,15 +50,14 @@ void check_index(std::string_view index, std::uint64_t archive_size) {
 std::vector<ArchiveMember> archive_members(std::string_view bytes) {
   std::vector<ArchiveMember> members;
   std::string_view long_names;
-  for (std::uint64_t offset = magic_size; offset < bytes.size();) {
+  for (uint64_t offset = magic_size; offset < bytes.size();) {
     const std::string_view header = slice(bytes, offset, member_header_size, "a member's header");
-    if (!header.ends_with("`\n")) throw Damaged("a member's header is garbled");
+    if (!header.ends_with("`\n")) throw MalformedError("a member's header is garbled");
     const std::string_view field = header.substr(0, header.find_last_not_of(' ', 15) + 1);
     const bool has_long_name = field.size() > 1 && field[0] == '/' &&
                                std::isdigit(static_cast<unsigned char>(field[1])) != 0;
     const bool is_table = field.starts_with('/') && !has_long_name;
-    const std::uint64_t size =
-        is_thin_archive(bytes) && !is_table ? 0 : decimal(header.substr(48, 10));
+    const uint64_t size = is_thin_archive(bytes) && !is_table ? 0 : decimal(header.substr(48, 10));
     ArchiveMember member{.bytes = slice(bytes, offset + member_header_size, size, "a member"),
                          .offset = offset};
     offset += member_header_size + size + size % 2;

@@ -1,3 +1,4 @@
+// Static libraries in the `ar` format: its GNU, BSD and Microsoft variants, and thin archives.
 #pragma once
 
 #include <cstdint>
@@ -8,14 +9,12 @@
 
 namespace cuweld::binary {
 
-// A static library in the `ar` format, in its GNU, BSD or Microsoft dialect.
-
 struct ArchiveMember {
-  std::string_view name;   // In a thin archive, a path from the archive's folder.
+  std::string_view name;   // In a thin archive, a path relative to the archive's directory.
   std::string_view bytes;  // Empty in a thin archive.
 
-  // Where its header starts. A thin archive may name a member of an ordinary one: `name` is then
-  // that archive, and `nested_offset` the member's offset in it.
+  // `offset` is where the member's header starts. A thin archive may refer to a member of an
+  // ordinary archive: `name` is then that archive, and `nested_offset` is the offset in it.
   std::uint64_t offset = 0;
   std::optional<std::uint64_t> nested_offset;
 };
@@ -23,7 +22,12 @@ struct ArchiveMember {
 inline bool is_archive(std::string_view bytes) { return bytes.starts_with("!<arch>\n"); }
 inline bool is_thin_archive(std::string_view bytes) { return bytes.starts_with("!<thin>\n"); }
 
-// In order, without the archive's own tables.
+// Returns the members in order, without the symbol index and the table of long names.
 std::vector<ArchiveMember> archive_members(std::string_view bytes);
+
+// Returns "libx.a(k.o)", or just the path if `member` is empty.
+inline std::string member_path(const std::string& path, std::string_view member) {
+  return member.empty() ? path : path + '(' + std::string(member) + ')';
+}
 
 }  // namespace cuweld::binary

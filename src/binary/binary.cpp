@@ -3,24 +3,49 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "binary/archive.h"
 #include "binary/bytes.h"
 #include "binary/cubin.h"
 #include "binary/elf.h"
-#include "binary/embedded.h"
 #include "binary/fatbin.h"
 #include "binary/limits.h"
-#include "binary/other_kinds.h"
 #include "binary/ptx.h"
-#include "binary/runtime.h"
-#include "os/mapped_file.h"
+#include "os/text.h"
 
 namespace cuweld::binary {
 namespace {
 
 namespace fs = std::filesystem;
+
+// The error for a file that no reader accepts. It names the types that users often give by mistake.
+os::Error wrong_type_error(const std::string& file, std::string_view bytes) {
+  struct FileType {
+    std::string_view magic;
+    const char* description;
+    const char* next_step;
+  };
+  static constexpr FileType types[] = {
+      {"PK\3\4", "a zip file", "unpack it, as you would a wheel, and give the libraries inside"},
+      {"\x1f\x8b", "compressed with gzip", "unpack it first"},
+      {"#!", "a script", "give the program that it starts"},
+      {"BC\xc0\xde", "LLVM bitcode", "give the library or program that it is linked into"},
+      {"\xed\x43\x4e\x7f", "bare LTO or OptiX code",
+       "give the object, library or fatbin that it goes into"},
+      {"/* GNU ld script", "a linker script", "give the library that it names"},
+      {"INPUT(", "a linker script", "give the library that it names"},
+      {"GROUP (", "a linker script", "give the library that it names"},
+      {"\xcf\xfa\xed\xfe", "a macOS binary", "give a build for Linux or Windows"},
+      {"version https://git-lfs", "a Git LFS pointer", "run `git lfs pull`"},
+      {"\xff\xfe", "UTF-16 text", "if it is PTX, save it as ASCII, which is all that ptxas reads"},
+  };
+  for (const auto& [magic, description, next_step] : types) {
+    if (bytes.starts_with(magic)) return os::Error(file + " is " + description, next_step);
+  }
+  return os::Error(
+      file + (bytes.empty() ? " is empty" : " is not a kind of file that holds device code"),
+      "give an object, a static or shared library, a program, a fatbin, a cubin or PTX");
+}
 
 std::unique_ptr<HostFile> read_host_file(std::string_view bytes) {
   for (const auto read : {read_elf_host, read_pe_file, read_coff_object}) {
@@ -29,234 +54,189 @@ std::unique_ptr<HostFile> read_host_file(std::string_view bytes) {
   return nullptr;
 }
 
-// Outside a host file, only the images tell whether they were compiled with -rdc.
+// For a fatbin outside a host file, only the images show whether it was compiled with -rdc.
 Linkage linkage_of(const std::vector<Image>& images) {
   for (const Image& image : images) {
-    if (image.code == Code::lto || image.options.find("--compile-only") != std::string_view::npos) {
+    if (image.code == Code::lto || os::contains(image.options, "--compile-only")) {
       return Linkage::relocatable;
     }
   }
   if (images.empty() || images[0].code != Code::sass || !images[0].readable()) {
     return Linkage::whole_program;
   }
-  return cubin_module(Unpacker().unpack(images[0])).linkage;
+  return cubin_module(Decompressor().decompress(images[0])).linkage;
+}
+
+ArchiveMember member_at(const std::vector<ArchiveMember>& members, uint64_t offset) {
+  const auto found = std::ranges::lower_bound(members, offset, {}, &ArchiveMember::offset);
+  if (found == members.end() || found->offset != offset) {
+    throw MalformedError("an archive that it refers to has changed");
+  }
+  return *found;
+}
+
+void check_uncompressed_size(const std::vector<Module>& modules) {
+  uint64_t total = 0;
+  for (const Module& module : modules) {
+    for (const Image& image : module.images) total += image.size;
+  }
+  if (total > limits::uncompressed_file) {
+    throw UnsupportedError(
+        fmt::format("its images claim to unpack to {} GiB, and the limit is {} GiB", total >> 30,
+                    limits::uncompressed_file >> 30));
+  }
 }
 
 }  // namespace
 
-struct Binary::State {
-  // The file itself, or one member of an archive.
-  struct Part {
-    std::string member;
-    std::unique_ptr<HostFile> host;
-  };
+Binary::Binary(const fs::path& file) : path_(file) { read(map(file)); }
 
-  fs::path path;
-  std::uint64_t size = 0;
-  Format format = Format::elf;
-  Kind kind = Kind::device_code;
-  std::vector<Module> modules;
-  std::vector<Part> parts;
-  std::vector<LinkRecord> records;
-  std::vector<std::string_view> host_bytes;  // All of each part but its modules.
-  bool registers_modules = false;
-  std::optional<std::string> hidden_by_host_lto;
-  std::map<fs::path, os::MappedFile> mapped;
+Binary::Binary(std::string_view bytes, fs::path name) : path_(std::move(name)) { read(bytes); }
 
-  std::string name_of(std::string_view member) const {
-    return member.empty() ? path.string() : fmt::format("{}({})", path.string(), member);
-  }
-
-  const HostFile* linked_file() const {
-    return kind == Kind::executable || kind == Kind::shared_library ? parts.front().host.get()
-                                                                    : nullptr;
-  }
-
-  std::string_view map(const fs::path& file) {
-    return mapped.try_emplace(file, file).first->second.bytes();
-  }
-
-  void read(std::string_view bytes) {
-    size = bytes.size();
-    blame(path.string(), [&] {
-      if (is_archive(bytes) || is_thin_archive(bytes)) {
-        read_archive(bytes);
-      } else if (const std::optional<Format> found = read_part(bytes, {})) {
-        format = *found;
-        if (!parts.empty()) kind = parts.front().host->kind();
-      } else {
-        refuse_other_kind(path, bytes);
-      }
-      check_unpacked_size();
-      connect_links();
-    });
-  }
-
-  void read_archive(std::string_view bytes) {
-    format = is_thin_archive(bytes) ? Format::thin_archive : Format::archive;
-    kind = Kind::static_library;
-    std::map<std::string_view, std::vector<ArchiveMember>> nested_archives;
-    for (ArchiveMember member : archive_members(bytes)) {
-      if (format == Format::thin_archive) {
-        member.bytes = map_member(member.name);
-        if (member.nested_offset) {
-          const auto [nested, fresh] = nested_archives.try_emplace(member.name);
-          if (fresh && is_archive(member.bytes)) nested->second = archive_members(member.bytes);
-          member = member_at(nested->second, *member.nested_offset);
-        }
-        size += member.bytes.size();
-      }
-      // Members of other kinds are passed over, as linkers pass over them.
-      blame(name_of(member.name), [&] { read_part(member.bytes, member.name); });
-    }
-  }
-
-  std::string_view map_member(std::string_view name) {
-    try {
-      return map(path.parent_path() / name);
-    } catch (const os::Error& error) {
-      throw os::Error(fmt::format("{} is a thin archive: {}", path.string(), error.what()),
-                      "it only names its members, so keep it beside them or build it again");
-    }
-  }
-
-  static ArchiveMember member_at(const std::vector<ArchiveMember>& members, std::uint64_t offset) {
-    const auto found = std::partition_point(members.begin(), members.end(),
-                                            [&](const auto& each) { return each.offset < offset; });
-    if (found == members.end() || found->offset != offset) {
-      throw Damaged("an archive that it refers to has changed");
-    }
-    return *found;
-  }
-
-  // Empty for bytes of another kind.
-  std::optional<Format> read_part(std::string_view bytes, std::string_view member) {
-    const std::size_t first = modules.size();
-    std::optional<Format> found;
-    if (std::unique_ptr<HostFile> host = read_host_file(bytes)) {
-      found = host->format();
-      add(find_embedded(*host), bytes, member);
-      parts.push_back({std::string(member), std::move(host)});
-    } else if (Elf::is_cubin(bytes)) {
-      found = Format::cubin;
-      modules.push_back(cubin_module(bytes));
-    } else if (is_fatbin(bytes)) {
-      found = Format::fatbin;
-      for (Fatbin& fatbin : read_fatbins(bytes)) {
-        modules.push_back({linkage_of(fatbin.images), std::move(fatbin.images)});
-      }
-    } else if (is_ptx(bytes)) {
-      found = Format::ptx;
-      modules.push_back(ptx_module(bytes));
-    } else if (!hidden_by_host_lto && is_cuda_bitcode(bytes)) {
-      hidden_by_host_lto = name_of(member);
-    }
-    for (std::size_t index = first; index < modules.size(); ++index) modules[index].member = member;
-    return found;
-  }
-
-  void add(Embedded embedded, std::string_view bytes, std::string_view member) {
-    for (const std::string_view section : embedded.sections) {
-      host_bytes.push_back(bytes.substr(0, section.data() - bytes.data()));
-      bytes.remove_prefix(host_bytes.back().size() + section.size());
-    }
-    host_bytes.push_back(bytes);
-    if (!hidden_by_host_lto && embedded.hidden_by_host_lto) hidden_by_host_lto = name_of(member);
-    for (LinkRecord& record : embedded.records) {
-      for (std::size_t& link : record.links) link += modules.size();
-      records.push_back(std::move(record));
-    }
-    std::move(embedded.modules.begin(), embedded.modules.end(), std::back_inserter(modules));
-    registers_modules |= embedded.registers_modules;
-  }
-
-  void check_unpacked_size() const {
-    std::uint64_t total = 0;
-    for (const Module& module : modules) {
-      for (const Image& image : module.images) total += image.size;
-    }
-    if (total > limits::unpacked_file) {
-      throw Unsupported(fmt::format("its images claim to unpack to {} GiB, and the limit is {} GiB",
-                                    total >> 30, limits::unpacked_file >> 30));
-    }
-  }
-
-  void connect_links() {
-    std::map<std::string_view, const LinkRecord*> takers;
-    LinkRecord every_link;
-    for (const LinkRecord& record : records) {
-      for (const std::string_view id : record.ids) takers.emplace(id, &record);
-      every_link.links.insert(every_link.links.end(), record.links.begin(), record.links.end());
-    }
-    // A linked file whose ids could not be paired would not have linked without a device link.
-    if (kind != Kind::static_library) takers.emplace("", &every_link);
-    std::uint64_t pairs = 0;
-    for (Module& module : modules) {
-      const auto taker = takers.find(module.id);
-      if (module.linkage == Linkage::relocatable && taker != takers.end()) {
-        module.links = taker->second->links;
-      }
-      pairs += module.links.size();
-      if (pairs > limits::pairs_of_module_and_link) {
-        throw Unsupported("it has too many device links to tell which took in which module");
-      }
-    }
-  }
-};
-
-Binary::Binary(const fs::path& file) : state_(std::make_unique<State>()) {
-  state_->path = file;
-  state_->read(state_->map(file));
+std::string_view Binary::map(const fs::path& file) {
+  return mapped_.try_emplace(file, file).first->second.bytes();
 }
 
-Binary::Binary(std::string_view bytes, const fs::path& name) : state_(std::make_unique<State>()) {
-  state_->path = name;
-  state_->read(bytes);
+std::string_view Binary::map_thin_member(std::string_view name) try {
+  return map(path_.parent_path() / name);
+} catch (const os::Error& error) {
+  throw os::Error(fmt::format("{} is a thin archive: {}", path_.string(), error.what()),
+                  "it only names its members, so keep it beside them or build it again");
 }
 
-Binary::Binary(Binary&&) noexcept = default;
-Binary& Binary::operator=(Binary&&) noexcept = default;
-Binary::~Binary() = default;
+void Binary::read(std::string_view bytes) {
+  size_ = bytes.size();
+  with_file_name(path_.string(), [&] {
+    if (is_archive(bytes) || is_thin_archive(bytes)) {
+      read_archive(bytes);
+    } else if (const std::optional<Format> found = read_member(bytes, {})) {
+      format_ = *found;
+      if (!hosts_.empty()) kind_ = hosts_.front().file->kind();
+    } else {
+      throw wrong_type_error(path_.string(), bytes);
+    }
+    check_uncompressed_size(modules_);
+    match_device_links();
+  });
+}
 
-const fs::path& Binary::path() const { return state_->path; }
-std::uint64_t Binary::size() const { return state_->size; }
-Format Binary::format() const { return state_->format; }
-Kind Binary::kind() const { return state_->kind; }
-const std::vector<Module>& Binary::modules() const { return state_->modules; }
+void Binary::read_archive(std::string_view bytes) {
+  format_ = is_thin_archive(bytes) ? Format::thin_archive : Format::archive;
+  kind_ = Kind::static_library;
+  std::map<std::string_view, std::vector<ArchiveMember>> nested_archives;
+  for (ArchiveMember member : archive_members(bytes)) {
+    if (format_ == Format::thin_archive) {
+      member.bytes = map_thin_member(member.name);
+      if (member.nested_offset) {
+        const auto [nested, is_new] = nested_archives.try_emplace(member.name);
+        if (is_new && is_archive(member.bytes)) nested->second = archive_members(member.bytes);
+        member = member_at(nested->second, *member.nested_offset);
+      }
+      size_ += member.bytes.size();
+    }
+    // Members of unknown types are ignored, as linkers ignore them.
+    with_file_name(member_path(path_.string(), member.name),
+                   [&] { read_member(member.bytes, member.name); });
+  }
+}
+
+// `member` is empty if the bytes are the whole file. Returns nullopt for an unknown format.
+std::optional<Format> Binary::read_member(std::string_view bytes, std::string_view member) {
+  const std::size_t first = modules_.size();
+  std::optional<Format> found;
+  bool is_hidden = false;
+  if (std::unique_ptr<HostFile> host = read_host_file(bytes)) {
+    found = host->format();
+    FatbinSections sections = read_fatbin_sections(*host);
+    is_hidden = sections.hidden_by_host_lto;
+    add_sections(std::move(sections), bytes);
+    hosts_.push_back({std::string(member), std::move(host)});
+  } else if (Elf::is_cubin(bytes)) {
+    found = Format::cubin;
+    modules_.push_back(cubin_module(bytes));
+  } else if (is_fatbin(bytes)) {
+    found = Format::fatbin;
+    for (Fatbin& fatbin : read_fatbins(bytes)) {
+      modules_.push_back({linkage_of(fatbin.images), std::move(fatbin.images)});
+    }
+  } else if (is_ptx(bytes)) {
+    found = Format::ptx;
+    modules_.push_back(ptx_module(bytes));
+  } else {
+    is_hidden = is_cuda_bitcode(bytes);
+  }
+  if (is_hidden && !hidden_by_host_lto_) hidden_by_host_lto_ = member_path(path_.string(), member);
+  for (std::size_t index = first; index < modules_.size(); ++index) {
+    modules_[index].member = member;
+    for (Image& image : modules_[index].images) image.module = index;
+  }
+  return found;
+}
+
+void Binary::add_sections(FatbinSections found, std::string_view bytes) {
+  for (const std::string_view section : found.sections) {
+    host_bytes_.push_back(bytes.substr(0, section.data() - bytes.data()));
+    bytes.remove_prefix(host_bytes_.back().size() + section.size());
+  }
+  host_bytes_.push_back(bytes);
+  for (DeviceLinkIds& record : found.device_links) {
+    for (std::size_t& link : record.links) link += modules_.size();
+    device_links_.push_back(std::move(record));
+  }
+  std::ranges::move(found.modules, std::back_inserter(modules_));
+  registers_modules_ |= found.registers_modules;
+}
+
+// Sets the `links` of each relocatable module, by its module id.
+void Binary::match_device_links() {
+  std::map<std::string_view, const std::vector<std::size_t>*> links_by_id;
+  std::vector<std::size_t> all_links;
+  for (const DeviceLinkIds& record : device_links_) {
+    for (const std::string_view id : record.ids) links_by_id.emplace(id, &record.links);
+    all_links.insert(all_links.end(), record.links.begin(), record.links.end());
+  }
+  // Outside an archive, a module whose id is unknown is assumed to be in every device link, since
+  // the host link would have failed if it were in none.
+  if (kind_ != Kind::static_library) links_by_id.emplace("", &all_links);
+  uint64_t pairs = 0;
+  for (Module& module : modules_) {
+    const auto found = links_by_id.find(module.id);
+    if (module.linkage != Linkage::relocatable || found == links_by_id.end()) continue;
+    module.links = *found->second;
+    pairs += module.links.size();
+    if (pairs > limits::module_link_pairs) {
+      throw UnsupportedError("it has too many device links to match them with their inputs");
+    }
+  }
+}
 
 std::vector<std::string_view> Binary::data_fatbins() const {
   std::vector<std::string_view> fatbins;
-  for (const std::string_view bytes : state_->host_bytes) {
+  for (const std::string_view bytes : host_bytes_) {
     std::ranges::copy(search_for_fatbins(bytes), std::back_inserter(fatbins));
   }
   return fatbins;
 }
 
-const std::optional<std::string>& Binary::hidden_by_host_lto() const {
-  return state_->hidden_by_host_lto;
-}
-
 bool Binary::relocatable() const {
-  return std::any_of(modules().begin(), modules().end(),
-                     [](const Module& module) { return module.linkage == Linkage::relocatable; });
+  return std::ranges::find(modules_, Linkage::relocatable, &Module::linkage) != modules_.end();
 }
 
 bool Binary::device_linked() const {
-  const auto awaits_link = [](const Module& module) {
+  const auto needs_link = [](const Module& module) {
     return module.linkage == Linkage::relocatable && module.links.empty();
   };
-  const auto took_modules = [](const LinkRecord& record) { return !record.ids.empty(); };
-  return (relocatable() ||
-          std::any_of(state_->records.begin(), state_->records.end(), took_modules)) &&
-         std::none_of(modules().begin(), modules().end(), awaits_link);
+  const auto has_inputs = [](const DeviceLinkIds& record) { return !record.ids.empty(); };
+  return (relocatable() || std::ranges::any_of(device_links_, has_inputs)) &&
+         std::ranges::none_of(modules_, needs_link);
 }
 
 std::vector<HostSymbol> Binary::host_symbols() const {
   std::vector<HostSymbol> symbols;
-  for (const State::Part& part : state_->parts) {
-    for (HostSymbol& symbol :
-         blame(state_->name_of(part.member), [&] { return part.host->symbols(); })) {
-      symbol.member = part.member;
+  for (const HostMember& host : hosts_) {
+    const std::string name = member_path(path_.string(), host.name);
+    for (HostSymbol& symbol : with_file_name(name, [&] { return host.file->symbols(); })) {
+      symbol.member = host.name;
       symbols.push_back(std::move(symbol));
     }
   }
@@ -264,15 +244,8 @@ std::vector<HostSymbol> Binary::host_symbols() const {
 }
 
 std::vector<std::string> Binary::needed_libraries() const {
-  const HostFile* const linked = state_->linked_file();
-  if (linked == nullptr) return {};
-  return blame(path().string(), [&] { return linked->needed_libraries(); });
-}
-
-Runtime Binary::runtime() const {
-  const HostFile* const linked = state_->linked_file();
-  return blame(path().string(),
-               [&] { return find_runtime(linked, host_symbols(), state_->registers_modules); });
+  if (!is_linked()) return {};
+  return with_file_name(path_.string(), [&] { return hosts_.front().file->needed_libraries(); });
 }
 
 }  // namespace cuweld::binary

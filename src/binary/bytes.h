@@ -1,3 +1,5 @@
+// Bounds-checked reading of untrusted bytes. Every binary format in this directory is read through
+// these functions. Their `what` argument names the part for the error: "the section table".
 #pragma once
 
 #include <bit>
@@ -6,93 +8,103 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "os/error.h"
 
 namespace cuweld::binary {
 
-static_assert(std::endian::native == std::endian::little, "as is every platform of CUDA");
+using std::int32_t, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t;
 
-// The bytes are not what their format promises. blame() adds whose they are.
-class Damaged : public std::runtime_error {
- public:
+static_assert(std::endian::native == std::endian::little, "CUDA is little-endian everywhere");
+
+// The bytes break the rules of their format.
+struct MalformedError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The bytes may be sound, but are past a limit or of a variety that is not read.
-class Unsupported : public std::runtime_error {
- public:
+// The bytes may be valid, but they exceed a limit or use a feature that cuweld does not read.
+struct UnsupportedError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Runs a reader, and turns its complaints into errors about the named file.
+// Calls `read`, and turns the two errors above into an os::Error that names the file.
 template <typename Read>
-auto blame(const std::string& file, Read read) {
-  try {
-    return read();
-  } catch (const Damaged& cause) {
-    throw os::Error(file + " is truncated or damaged: " + cause.what(), "build or copy it again");
-  } catch (const Unsupported& cause) {
-    throw os::Error("cannot read " + file + ": " + cause.what());
-  }
+auto with_file_name(const std::string& file, Read read) try {
+  return read();
+} catch (const MalformedError& cause) {
+  throw os::Error(file + " is truncated or damaged: " + cause.what(), "build or copy it again");
+} catch (const UnsupportedError& cause) {
+  throw os::Error("cannot read " + file + ": " + cause.what());
 }
-
-// Every reader goes through these, so that none can step outside its bytes. `what` names the part
-// for the error: "the section table".
 
 [[noreturn]] void throw_past_end(std::string_view what);
 
-inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64_t size,
+inline std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size,
                               std::string_view what) {
   if (offset > bytes.size() || size > bytes.size() - offset) throw_past_end(what);
   return bytes.substr(offset, size);
 }
 
 template <typename Integer>
-Integer load(std::string_view bytes, std::uint64_t offset, std::string_view what = "a record") {
+Integer load(std::string_view bytes, uint64_t offset, std::string_view what = "a record") {
   Integer value;
   std::memcpy(&value, slice(bytes, offset, sizeof value, what).data(), sizeof value);
   return value;
 }
 
-// An array of records of one size.
-class Table {
- public:
-  Table() = default;
-  Table(std::string_view bytes, std::uint64_t offset, std::uint64_t count, std::size_t record_size,
-        std::string_view what);
-
-  // As many whole records as the bytes hold.
-  Table(std::string_view bytes, std::size_t record_size)
-      : bytes_(bytes), record_size_(record_size) {}
-
-  std::size_t size() const { return bytes_.size() / record_size_; }
-
-  std::string_view operator[](std::uint64_t index) const {
-    if (index >= size()) throw_past_end("an index");
-    return bytes_.substr(index * record_size_, record_size_);
-  }
-
- private:
-  std::string_view bytes_;
-  std::size_t record_size_ = 1;
-};
-
 inline std::string_view up_to_nul(std::string_view bytes) {
   return bytes.substr(0, bytes.find('\0'));
 }
 
-// Looks names up by their offsets, within a budget: were many records to share one huge name, the
-// work would grow with the square of the file.
-class NameReader {
- public:
-  explicit NameReader(std::string_view file, char terminator = '\0');
+// Appends each of the NUL-separated strings in `bytes` that is not empty.
+void append_strings(std::string_view bytes, std::vector<std::string_view>& strings);
 
-  std::string_view read(std::string_view table, std::uint64_t offset);
+// A view of consecutive records of equal size.
+class RecordArray {
+ public:
+  struct Iterator {
+    const char* data;
+    std::size_t record_size;
+
+    std::string_view operator*() const { return {data, record_size}; }
+    void operator++() { data += record_size; }
+    bool operator!=(const char* end) const { return data != end; }
+  };
+
+  RecordArray() = default;
+  RecordArray(std::string_view bytes, uint64_t offset, uint64_t count, std::size_t record_size,
+              std::string_view what);
+
+  // As many whole records as the bytes hold.
+  RecordArray(std::string_view bytes, std::size_t record_size)
+      : data_(bytes.data()), count_(bytes.size() / record_size), record_size_(record_size) {}
+
+  std::size_t size() const { return count_; }
+  Iterator begin() const { return {data_, record_size_}; }
+  const char* end() const { return data_ + count_ * record_size_; }
+
+  std::string_view operator[](uint64_t index) const {
+    if (index >= count_) throw_past_end("an index");
+    return {data_ + index * record_size_, record_size_};
+  }
 
  private:
-  std::uint64_t budget_;
-  char terminator_;
+  const char* data_ = nullptr;
+  std::size_t count_ = 0;
+  std::size_t record_size_ = 0;
+};
+
+// Looks up NUL-terminated names by their offsets. It limits their total length, because many
+// records that share one huge name would make the work quadratic in the size of the file.
+class StringTableReader {
+ public:
+  explicit StringTableReader(std::string_view file);
+
+  std::string_view read(std::string_view table, uint64_t offset);
+
+ private:
+  uint64_t budget_;
 };
 
 }  // namespace cuweld::binary

@@ -1,4 +1,4 @@
-// Windows objects, as Microsoft's "PE Format" describes them, and their /bigobj variety.
+// Reads Windows objects, including /bigobj ones, following Microsoft's "PE Format".
 
 #include <algorithm>
 #include <cctype>
@@ -7,21 +7,15 @@
 #include <unordered_set>
 
 #include "binary/bytes.h"
-#include "binary/host_file.h"
+#include "binary/host.h"
 
 namespace cuweld::binary {
 namespace {
 
-using std::int32_t;
-using std::uint16_t;
-using std::uint32_t;
-using std::uint64_t;
-using std::uint8_t;
-
-constexpr std::string_view big_object_id =
+constexpr std::string_view bigobj_class_id =
     "\xc7\xa1\xba\xd1\xee\xba\xa9\x4b\xaf\x20\xfa\xf6\x6a\xa4\xdc\xb8";
 constexpr std::size_t section_record_size = 40;
-constexpr uint32_t section_is_zeroes = 0x80;
+constexpr uint32_t section_is_uninitialized = 0x80;
 constexpr uint32_t section_is_comdat = 0x1000;
 constexpr int class_external = 2;
 constexpr int class_static = 3;
@@ -29,12 +23,13 @@ constexpr int class_weak_external = 105;
 constexpr int type_function = 0x20;
 constexpr int comdat_no_duplicates = 1;
 
-bool is_big_object(std::string_view bytes) {
+bool is_bigobj(std::string_view bytes) {
   return bytes.size() >= 28 && load<uint32_t>(bytes, 0) == 0xffff0000 &&
-         bytes.substr(12, 16) == big_object_id;
+         bytes.substr(12, 16) == bigobj_class_id;
 }
 
-// An object has no magic number: only its machine, and the lack of a program's optional header.
+// COFF has no magic number. An object is recognised by its machine type and its lack of the
+// optional header that programs have.
 bool is_plain_object(std::string_view bytes) {
   if (bytes.size() < 20) return false;
   const auto machine = load<uint16_t>(bytes, 0);
@@ -42,8 +37,7 @@ bool is_plain_object(std::string_view bytes) {
   return (machine == x86 || machine == x64 || machine == arm64) && load<uint16_t>(bytes, 16) == 0;
 }
 
-// The names in the linker options that __declspec(dllexport) leaves: /EXPORT:name or
-// -export:"name".
+// __declspec(dllexport) writes /EXPORT:name or -export:"name" into the object's linker options.
 std::set<std::string_view> exported_names(std::string_view options) {
   constexpr std::string_view keyword = "export:";
   const auto same_letter = [](char a, char b) {
@@ -64,15 +58,15 @@ std::set<std::string_view> exported_names(std::string_view options) {
 
 class CoffObject final : public HostFile {
  public:
-  explicit CoffObject(std::string_view bytes) : bytes_(bytes), big_(is_big_object(bytes)) {
-    const std::string_view header = slice(bytes, 0, big_ ? 56 : 20, "the COFF header");
-    sections_ =
-        Table(bytes, header.size(), big_ ? load<uint32_t>(header, 44) : load<uint16_t>(header, 2),
-              section_record_size, "the section table");
-    const uint64_t symbols_offset = load<uint32_t>(header, big_ ? 48 : 8);
+  explicit CoffObject(std::string_view bytes) : bytes_(bytes), is_bigobj_(is_bigobj(bytes)) {
+    const std::string_view header = slice(bytes, 0, is_bigobj_ ? 56 : 20, "the COFF header");
+    sections_ = RecordArray(bytes, header.size(),
+                            is_bigobj_ ? load<uint32_t>(header, 44) : load<uint16_t>(header, 2),
+                            section_record_size, "the section table");
+    const uint64_t symbols_offset = load<uint32_t>(header, is_bigobj_ ? 48 : 8);
     if (symbols_offset == 0) return;
-    symbols_ = Table(bytes, symbols_offset, load<uint32_t>(header, big_ ? 52 : 12), symbol_size(),
-                     "the symbol table");
+    symbols_ = RecordArray(bytes, symbols_offset, load<uint32_t>(header, is_bigobj_ ? 52 : 12),
+                           symbol_size(), "the symbol table");
     const uint64_t names_offset = symbols_offset + symbols_.size() * symbol_size();
     name_table_ = slice(bytes, names_offset, load<uint32_t>(bytes, names_offset, "the name table"),
                         "the name table");
@@ -80,31 +74,29 @@ class CoffObject final : public HostFile {
 
   Format format() const override { return Format::coff; }
   Kind kind() const override { return Kind::object; }
-  std::vector<std::string> needed_libraries() const override { return {}; }
 
   std::vector<Section> sections() const override {
-    NameReader names(bytes_);
+    StringTableReader names(bytes_);
     std::vector<Section> sections;
-    for (std::size_t index = 0; index < sections_.size(); ++index) {
-      std::string_view name = up_to_nul(sections_[index].substr(0, 8));
+    for (const std::string_view record : sections_) {
+      std::string_view name = up_to_nul(record.substr(0, 8));
       // A longer name is written as a slash and its offset in the name table.
       uint32_t offset = 0;
       if (name.starts_with('/') &&
           std::from_chars(name.data() + 1, name.data() + name.size(), offset).ec == std::errc()) {
         name = names.read(name_table_, offset);
       }
-      sections.push_back({name, contents(index)});
+      sections.push_back({name, contents(record)});
     }
     return sections;
   }
 
   std::vector<HostSymbol> symbols() const override {
     const std::vector<Section> all = sections();
-    const auto options = std::find_if(
-        all.begin(), all.end(), [](const Section& section) { return section.name == ".drectve"; });
+    const auto options = std::ranges::find(all, ".drectve", &Section::name);
     const auto exports = exported_names(options != all.end() ? options->bytes : "");
 
-    NameReader names(bytes_);
+    StringTableReader names(bytes_);
     std::unordered_set<int32_t> mergeable_sections;
     std::unordered_set<std::string_view> seen;
     std::vector<HostSymbol> symbols;
@@ -137,18 +129,18 @@ class CoffObject final : public HostFile {
   }
 
   std::vector<const char*> pointers(std::size_t section_index) const override {
-    const Table slots(contents(section_index), 8);
     const std::string_view header = sections_[section_index];
-    const Table relocations(bytes_, load<uint32_t>(header, 24), load<uint16_t>(header, 32), 10,
-                            "a relocation table");
+    const RecordArray slots(contents(header), 8);
+    const RecordArray relocations(bytes_, load<uint32_t>(header, 24), load<uint16_t>(header, 32),
+                                  10, "a relocation table");
     std::vector<const char*> targets(slots.size());
-    for (std::size_t index = 0; index < relocations.size(); ++index) {
-      const std::size_t slot = load<uint32_t>(relocations[index], 0) / 8;
-      const Symbol target = symbol(load<uint32_t>(relocations[index], 4));
+    for (const std::string_view relocation : relocations) {
+      const std::size_t slot = load<uint32_t>(relocation, 0) / 8;
+      const Symbol target = symbol(load<uint32_t>(relocation, 4));
       if (target.section <= 0 || slot >= slots.size()) continue;
-      const std::string_view home = contents(target.section - 1);
+      const std::string_view section = contents(sections_[target.section - 1]);
       const uint64_t offset = target.value + load<uint64_t>(slots[slot], 0);
-      if (offset < home.size()) targets[slot] = &home[offset];
+      if (offset < section.size()) targets[slot] = &section[offset];
     }
     return targets;
   }
@@ -162,14 +154,14 @@ class CoffObject final : public HostFile {
     std::size_t extra_records;
   };
 
-  std::size_t symbol_size() const { return big_ ? 20 : 18; }
+  std::size_t symbol_size() const { return is_bigobj_ ? 20 : 18; }
 
   Symbol symbol(std::size_t index) const {
     const std::string_view record = symbols_[index];
     const std::string_view tail = record.substr(record.size() - 4);
     constexpr int last_plain_section = 0xfeff;
-    int32_t section = big_ ? load<int32_t>(record, 12) : load<uint16_t>(record, 12);
-    if (!big_ && section > last_plain_section) section = -1;
+    int32_t section = is_bigobj_ ? load<int32_t>(record, 12) : load<uint16_t>(record, 12);
+    if (!is_bigobj_ && section > last_plain_section) section = -1;
     return {load<uint32_t>(record, 8), section, load<uint16_t>(tail, 0), load<uint8_t>(tail, 2),
             load<uint8_t>(tail, 3)};
   }
@@ -180,23 +172,22 @@ class CoffObject final : public HostFile {
            load<uint8_t>(definition, 14) != comdat_no_duplicates;
   }
 
-  std::string_view contents(std::size_t index) const {
-    const std::string_view record = sections_[index];
-    if ((load<uint32_t>(record, 36) & section_is_zeroes) != 0) return {};
+  std::string_view contents(std::string_view record) const {
+    if ((load<uint32_t>(record, 36) & section_is_uninitialized) != 0) return {};
     return slice(bytes_, load<uint32_t>(record, 20), load<uint32_t>(record, 16), "a section");
   }
 
   std::string_view bytes_;
-  bool big_;
-  Table sections_;
-  Table symbols_;
+  bool is_bigobj_;
+  RecordArray sections_;
+  RecordArray symbols_;
   std::string_view name_table_;
 };
 
 }  // namespace
 
 std::unique_ptr<HostFile> read_coff_object(std::string_view bytes) {
-  if (!is_big_object(bytes) && !is_plain_object(bytes)) return nullptr;
+  if (!is_bigobj(bytes) && !is_plain_object(bytes)) return nullptr;
   return std::make_unique<CoffObject>(bytes);
 }
 

@@ -1,3 +1,4 @@
+// The kernels and symbols inside an image of machine code or PTX.
 #pragma once
 
 #include <cstdint>
@@ -24,15 +25,15 @@ struct DeviceSymbol {
   bool is_variable() const { return kind != SymbolKind::kernel && kind != SymbolKind::function; }
 };
 
-// What a kernel's machine code needs. Until relocatable code is linked, the figures leave out the
-// functions that it calls, and its stack and shared memory are not laid out.
+// The resource usage of a kernel's machine code. Before a device link, the figures of relocatable
+// code omit the functions that it calls, and its stack and shared memory are not laid out.
 struct Resources {
   std::uint32_t registers = 0;
-  std::optional<std::uint32_t> stack;  // Bytes a thread. Empty if recursion leaves it unknown.
-  std::uint64_t shared = 0;            // Static bytes a block, with those that the GPU reserves.
+  std::optional<std::uint32_t> stack;  // Bytes per thread. Empty if recursion makes it unknown.
+  std::uint64_t shared = 0;            // Static bytes per block, including what the GPU reserves.
   std::uint64_t local = 0;
   std::uint64_t constant = 0;         // Its own banks: parameters and literals.
-  std::uint64_t module_constant = 0;  // The banks that all share: __constant__ variables.
+  std::uint64_t module_constant = 0;  // The module's banks: __constant__ variables.
 };
 
 struct Kernel {
@@ -41,23 +42,20 @@ struct Kernel {
   std::optional<Resources> resources;  // PTX has none yet.
 };
 
-// What one image holds.
 struct Contents {
   std::vector<Kernel> kernels;
-  std::vector<DeviceSymbol> symbols;     // Kernels too. Not the compiler's own, such as strings.
-  std::optional<arch::Version> toolkit;  // The release that made it, which machine code records.
+  std::vector<DeviceSymbol> symbols;     // Includes kernels. Omits compiler-generated symbols.
+  std::optional<arch::Version> toolkit;  // The CUDA release that made it. PTX has none.
 };
 
-// Unpacks and reads one of the binary's images, which must be readable().
-Contents read_contents(const Binary& binary, const Image& image);
-
-// Does the same for many, on several cores and in bounded memory. `take` gets each image's index in
-// `images` with its contents, in no set order, and from one thread at a time.
+// Decompresses and reads some of a binary's images, which must be readable(), on several cores and
+// in bounded memory. `take` gets each image's index in `images` and its contents, in any order,
+// but from only one thread at a time.
 void read_contents(const Binary& binary, std::span<const Image* const> images,
                    const std::function<void(std::size_t, Contents)>& take);
 
-// The images that tell what a module holds: its machine code or, where it has none, its PTX.
-// Empty for LTO code alone.
-std::vector<const Image*> telling_images(const Module& module);
+// Returns the images to read a module's symbols from: its machine code, or else its PTX. Returns
+// none for a module that has only LTO code.
+std::vector<const Image*> images_with_symbols(const Module& module);
 
 }  // namespace cuweld::binary

@@ -1,6 +1,6 @@
-// A cubin is an ELF file. Each function has a section `.text.<name>`, and the sections that hold
-// its memory point to that one. Sections `.nv.info` and `.nv.compat` hold attributes, which
-// `cuobjdump -elf` prints by name.
+// A cubin is an ELF file. Each function's code is in a section `.text.<name>`, and the sections for
+// its memory refer to that one by sh_info. The sections `.nv.info` and `.nv.compat` hold
+// attributes, which `cuobjdump -elf` prints by name.
 
 #include "binary/cubin.h"
 
@@ -9,10 +9,6 @@
 
 namespace cuweld::binary {
 namespace {
-
-using std::uint16_t;
-using std::uint32_t;
-using std::uint8_t;
 
 // From this version of the ABI on (CUDA 13, and Blackwell before it) the header has a new layout.
 constexpr int new_abi = 8;
@@ -32,8 +28,7 @@ constexpr uint32_t unknown_stack_size = 0xffffffff;
 // An attribute is a format, a code, and two bytes that are its value or the size of its value.
 template <typename Visit>
 void for_each_attribute(const Elf& elf, std::string_view section_name, Visit visit) {
-  const Elf::Section* const section = elf.find(section_name);
-  std::string_view bytes = section != nullptr ? elf.contents(*section) : "";
+  std::string_view bytes = elf.contents(elf.find(section_name));
   while (!bytes.empty()) {
     constexpr char format_sized = 4;
     const std::string_view head = slice(bytes, 0, 4, "an attribute");
@@ -51,7 +46,7 @@ arch::Architecture architecture_of(const Elf& elf) {
     if (code == attribute_specific_target) specific = load<uint8_t>(value, 0) != 0;
   });
   const int number = static_cast<int>(elf.flags() >> (is_new ? 8 : 0) & 0xff);
-  if (number < 10) throw Damaged("the cubin names no architecture");
+  if (number < 10) throw MalformedError("the cubin names no architecture");
   return {number, specific ? arch::Features::specific : arch::Features::baseline};
 }
 
@@ -66,12 +61,12 @@ std::optional<arch::Version> toolkit_of(const Elf& elf) {
   return arch::Version{static_cast<int>(release / 10), static_cast<int>(release % 10)};
 }
 
-// Relocatable code flags the memory space. Elsewhere only the section tells.
+// Relocatable code has the memory space in st_other. In other code, only the section name shows it.
 SymbolKind variable_kind(const Elf::Symbol& symbol) {
-  const std::string_view home = symbol.section != nullptr ? symbol.section->name : "";
+  const std::string_view section = symbol.section != nullptr ? symbol.section->name : "";
   const uint8_t space = symbol.other & memory_space_mask;
-  if (space == space_constant || home.starts_with(".nv.constant")) return SymbolKind::constant;
-  if (space == space_shared || home.starts_with(".nv.shared")) return SymbolKind::shared;
+  if (space == space_constant || section.starts_with(".nv.constant")) return SymbolKind::constant;
+  if (space == space_shared || section.starts_with(".nv.shared")) return SymbolKind::shared;
   return (symbol.other & flag_managed) != 0 ? SymbolKind::managed : SymbolKind::global;
 }
 
@@ -86,15 +81,15 @@ std::optional<SymbolKind> kind_of(const Elf::Symbol& symbol) {
 }
 
 // Labels, string literals, and the linker's tables of functions and descriptors.
-bool is_compilers_own(std::string_view name) {
+bool is_compiler_generated(std::string_view name) {
   return name.empty() || name.starts_with('$') || name.starts_with('.') ||
          name.starts_with("__UFT") || name.starts_with("__UDT") ||
          name.starts_with("__nv_reservedSMEM") || name == "_param";
 }
 
-// What each function needs, by the index of its code's section.
-std::vector<Resources> tally_memory(const Elf& elf) {
-  std::uint64_t module_constant = 0;
+// Returns each function's resource usage, indexed by its `.text` section.
+std::vector<Resources> resources_by_section(const Elf& elf) {
+  uint64_t module_constant = 0;
   std::vector<Resources> resources(elf.sections().size(), Resources{.stack = 0});
   for (const Elf::Section& section : elf.sections()) {
     const bool has_owner = section.info != 0 && section.info < resources.size();
@@ -116,10 +111,10 @@ std::vector<Resources> tally_memory(const Elf& elf) {
 
 Module cubin_module(std::string_view bytes) {
   const Elf elf(bytes);
-  // The program headers come last, so only they show a file that lacks its end.
+  // The program headers come last in a cubin, so only they reveal that its end is missing.
   const std::size_t sizes = elf.is_64_bit() ? 54 : 42;
   slice(bytes, elf.word(bytes, 28, 32),
-        std::uint64_t{load<uint16_t>(bytes, sizes)} * load<uint16_t>(bytes, sizes + 2),
+        uint64_t{load<uint16_t>(bytes, sizes)} * load<uint16_t>(bytes, sizes + 2),
         "the segment table");
   return {
       .linkage =
@@ -133,7 +128,7 @@ Module cubin_module(std::string_view bytes) {
 
 std::optional<DeviceSymbol> device_symbol_of(const Elf::Symbol& symbol) {
   const std::optional<SymbolKind> kind = kind_of(symbol);
-  if (!kind || is_compilers_own(symbol.name)) return std::nullopt;
+  if (!kind || is_compiler_generated(symbol.name)) return std::nullopt;
   return DeviceSymbol{std::string(symbol.name), *kind, symbol.binding, symbol.defined, symbol.size};
 }
 
@@ -141,7 +136,7 @@ Contents read_cubin(std::string_view bytes) {
   const Elf elf(bytes);
   const std::vector<Elf::Symbol> symbols = elf.symbols(Elf::Section::symbols);
   Contents contents{.toolkit = toolkit_of(elf)};
-  std::vector<Resources> resources = tally_memory(elf);
+  std::vector<Resources> resources = resources_by_section(elf);
 
   for_each_attribute(elf, ".nv.info", [&](int code, std::string_view value) {
     if (code != attribute_registers && code != attribute_stack_size) return;

@@ -7,18 +7,13 @@
 namespace cuweld::binary {
 namespace {
 
-using std::uint16_t;
-using std::uint32_t;
-using std::uint64_t;
-using std::uint8_t;
-
-// Section indices from here up have special meanings. The last says that the index lies elsewhere.
+// SHN_LORESERVE, and SHN_XINDEX, which means that the real index is stored elsewhere.
 constexpr uint32_t first_reserved_index = 0xff00;
 constexpr uint32_t extended_index = 0xffff;
 
 Binding binding_of(int code) {
   constexpr int weak = 2;
-  constexpr int gnu_unique = 10;  // What GCC makes of inline variables.
+  constexpr int gnu_unique = 10;  // GCC gives this binding to inline variables.
   if (code == 0) return Binding::local;
   return code == weak || code == gnu_unique ? Binding::weak : Binding::global;
 }
@@ -30,47 +25,37 @@ bool Elf::is_cubin(std::string_view bytes) {
 }
 
 Elf::Elf(std::string_view bytes) : bytes_(bytes) {
-  if (!matches(bytes)) throw Damaged("an ELF header is missing");
+  if (!matches(bytes)) throw MalformedError("an ELF header is missing");
   const std::string_view identity = slice(bytes, 0, 16, "the ELF header");
-  if (identity[5] == 2) throw Unsupported("it is big-endian, and no platform of CUDA is");
+  if (identity[5] == 2) throw UnsupportedError("it is big-endian, which CUDA does not support");
   if (identity[5] != 1 || (identity[4] != 1 && identity[4] != 2)) {
-    throw Damaged("the ELF header names an unknown word size or byte order");
+    throw MalformedError("the ELF header names an unknown word size or byte order");
   }
-  wide_ = identity[4] == 2;
+  is_64_bit_ = identity[4] == 2;
 
-  const std::string_view header = slice(bytes, 0, wide_ ? 64 : 52, "the ELF header");
+  const std::string_view header = slice(bytes, 0, is_64_bit_ ? 64 : 52, "the ELF header");
   const uint64_t table_offset = word(header, 32, 40);
-  if (table_offset == 0) throw Unsupported("its section table has been removed");
-  const std::size_t record_size = wide_ ? 64 : 40;
+  if (table_offset == 0) throw UnsupportedError("its section table has been removed");
+  const std::size_t record_size = is_64_bit_ ? 64 : 40;
   if (load<uint16_t>(header, header.size() - 6) != record_size) {
-    throw Damaged("the section table has records of the wrong size");
+    throw MalformedError("the section table has records of the wrong size");
   }
 
   // Numbers too large for the header are kept in the first section's record.
   const Section first = read_section(slice(bytes, table_offset, record_size, "the section table"));
   const uint16_t count = load<uint16_t>(header, header.size() - 4);
   const uint16_t names_index = load<uint16_t>(header, header.size() - 2);
-  const Table table(bytes, table_offset, count != 0 ? count : first.size, record_size,
-                    "the section table");
+  const RecordArray table(bytes, table_offset, count != 0 ? count : first.size, record_size,
+                          "the section table");
   const std::string_view name_table =
       contents(read_section(table[names_index != extended_index ? names_index : first.link]));
 
-  NameReader names(bytes);
+  StringTableReader names(bytes);
   sections_.reserve(table.size());
-  for (std::size_t index = 0; index < table.size(); ++index) {
-    sections_.push_back(read_section(table[index]));
-    sections_.back().name = names.read(name_table, load<uint32_t>(table[index], 0));
+  for (const std::string_view record : table) {
+    sections_.push_back(read_section(record));
+    sections_.back().name = names.read(name_table, load<uint32_t>(record, 0));
   }
-}
-
-int Elf::abi_version() const { return load<uint8_t>(bytes_, 8); }
-int Elf::type() const { return load<uint16_t>(bytes_, 16); }
-uint32_t Elf::version() const { return load<uint32_t>(bytes_, 20); }
-uint64_t Elf::entry_point() const { return word(bytes_, 24, 24); }
-uint32_t Elf::flags() const { return load<uint32_t>(bytes_, wide_ ? 48 : 36); }
-
-uint64_t Elf::word(std::string_view record, std::size_t narrow, std::size_t wide) const {
-  return wide_ ? load<uint64_t>(record, wide) : load<uint32_t>(record, narrow);
 }
 
 Elf::Section Elf::read_section(std::string_view record) const {
@@ -79,8 +64,8 @@ Elf::Section Elf::read_section(std::string_view record) const {
       .address = word(record, 12, 16),
       .offset = word(record, 16, 24),
       .size = word(record, 20, 32),
-      .link = load<uint32_t>(record, wide_ ? 40 : 24),
-      .info = load<uint32_t>(record, wide_ ? 44 : 28),
+      .link = load<uint32_t>(record, is_64_bit_ ? 40 : 24),
+      .info = load<uint32_t>(record, is_64_bit_ ? 44 : 28),
   };
 }
 
@@ -90,51 +75,48 @@ const Elf::Section& Elf::section(uint64_t index) const {
 }
 
 const Elf::Section* Elf::find(std::string_view name) const {
-  const auto found = std::find_if(sections_.begin(), sections_.end(),
-                                  [&](const Section& section) { return section.name == name; });
+  const auto found = std::ranges::find(sections_, name, &Section::name);
   return found == sections_.end() ? nullptr : &*found;
 }
 
 const Elf::Section* Elf::find(uint32_t type) const {
-  const auto found = std::find_if(sections_.begin(), sections_.end(),
-                                  [&](const Section& section) { return section.type == type; });
+  const auto found = std::ranges::find(sections_, type, &Section::type);
   return found == sections_.end() ? nullptr : &*found;
 }
 
 std::string_view Elf::contents(const Section& section) const {
-  if (section.type == Section::zeroes) return {};
+  if (section.type == Section::nobits) return {};
   return slice(bytes_, section.offset, section.size, "a section");
 }
 
 std::vector<Elf::Symbol> Elf::symbols(uint32_t type) const {
-  const Section* const owner = find(type);
-  if (owner == nullptr) return {};
-  const Table table(contents(*owner), wide_ ? 24 : 16);
-  const std::string_view name_table = contents(section(owner->link));
-  const Section* const extension = find(Section::extended_indices);
-  const Table extended_indices(extension != nullptr ? contents(*extension) : "", 4);
+  const Section* const symtab = find(type);
+  if (symtab == nullptr) return {};
+  const RecordArray table(contents(*symtab), is_64_bit_ ? 24 : 16);
+  const std::string_view name_table = contents(section(symtab->link));
+  const RecordArray extended_indices(contents(find(Section::symtab_shndx)), 4);
 
-  NameReader names(bytes_);
+  StringTableReader names(bytes_);
   std::vector<Symbol> symbols;
   symbols.reserve(table.size());
   for (std::size_t index = 0; index < table.size(); ++index) {
     const std::string_view record = table[index];
-    const std::string_view traits = record.substr(wide_ ? 4 : 12);
+    const std::string_view traits = record.substr(is_64_bit_ ? 4 : 12);
     const auto info = load<uint8_t>(traits, 0);
-    const auto home = load<uint16_t>(traits, 2);
+    const auto section_index = load<uint16_t>(traits, 2);
     Symbol& symbol = symbols.emplace_back(Symbol{
         .name = names.read(name_table, load<uint32_t>(record, 0)),
         .type = info & 0xf,
         .binding = binding_of(info >> 4),
         .other = load<uint8_t>(traits, 1),
-        .defined = home != 0,
+        .defined = section_index != 0,
         .value = word(record, 4, 8),
         .size = word(record, 8, 16),
     });
-    if (home == extended_index) {
+    if (section_index == extended_index) {
       symbol.section = &section(load<uint32_t>(extended_indices[index], 0));
-    } else if (home != 0 && home < first_reserved_index) {
-      symbol.section = &section(home);
+    } else if (section_index != 0 && section_index < first_reserved_index) {
+      symbol.section = &section(section_index);
     }
   }
   return symbols;

@@ -8,7 +8,7 @@
 namespace cuweld::binary {
 namespace {
 
-// Of Elf64_Ehdr and Elf64_Shdr.
+// Sizes and field offsets of Elf64_Ehdr and Elf64_Shdr.
 constexpr std::size_t file_header_size = 64;
 constexpr std::size_t table_offset_field = 40;
 constexpr std::size_t section_header_size = 64;
@@ -16,11 +16,11 @@ constexpr std::size_t section_offset_field = 24;
 constexpr std::size_t section_size_field = 32;
 constexpr std::size_t section_alignment_field = 48;
 
-void set_field(std::string& record, std::size_t field, std::uint64_t value) {
+void set_field(std::string& record, std::size_t field, uint64_t value) {
   std::memcpy(&record.at(field), &value, sizeof value);
 }
 
-void pad_to(std::string& bytes, std::uint64_t alignment) {
+void pad_to(std::string& bytes, uint64_t alignment) {
   if (alignment > 1) bytes.resize((bytes.size() + alignment - 1) / alignment * alignment);
 }
 
@@ -45,11 +45,11 @@ std::string with_section_contents(std::string_view object, std::size_t index,
     if (elf.index_of(*section) == index) {
       set_field(table, header + section_size_field, contents.size());
       result += contents;
-    } else if (section->type != Elf::Section::zeroes) {
+    } else {
       result += elf.contents(*section);
     }
   }
-  pad_to(result, sizeof(std::uint64_t));
+  pad_to(result, sizeof(uint64_t));
   set_field(result, table_offset_field, result.size());
   return result + table;
 }

@@ -5,8 +5,8 @@
 
 namespace cuweld::binary {
 
-// A 64-bit relocatable ELF file with other bytes in one section. What follows that section moves to
-// where the assembler would have put it.
+// Returns a copy of a 64-bit ELF object in which one section has new contents. The later sections
+// move to where the assembler would have put them.
 std::string with_section_contents(std::string_view object, std::size_t index,
                                   std::string_view contents);
 

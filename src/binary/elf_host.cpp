@@ -1,15 +1,15 @@
+// Reads Linux objects, shared libraries and programs.
+
 #include <algorithm>
 #include <map>
 #include <unordered_map>
 
 #include "binary/bytes.h"
 #include "binary/elf.h"
-#include "binary/host_file.h"
+#include "binary/host.h"
 
 namespace cuweld::binary {
 namespace {
-
-using std::uint64_t;
 
 constexpr uint64_t tag_needed = 1;
 constexpr uint64_t tag_soname = 14;
@@ -26,7 +26,7 @@ class ElfHost final : public HostFile {
  public:
   explicit ElfHost(std::string_view bytes) : elf_(bytes) {
     if (elf_.type() < Elf::type_relocatable || elf_.type() > Elf::type_dynamic) {
-      throw Unsupported("it is an ELF file, but not an object, a library or a program");
+      throw UnsupportedError("it is an ELF file, but not an object, a library or a program");
     }
   }
 
@@ -35,7 +35,7 @@ class ElfHost final : public HostFile {
   Kind kind() const override {
     if (elf_.type() == Elf::type_relocatable) return Kind::object;
     if (elf_.type() == Elf::type_executable) return Kind::executable;
-    // A position-independent program has a library's type. Older linkers do not flag it.
+    // A position-independent program has the ELF type of a library. Older linkers omit its flag.
     for (const uint64_t flags : dynamic_values(tag_flags_1)) {
       if ((flags & flag_position_independent_executable) != 0) return Kind::executable;
     }
@@ -54,18 +54,17 @@ class ElfHost final : public HostFile {
   std::vector<HostSymbol> symbols() const override {
     std::vector<HostSymbol> symbols;
     std::unordered_map<std::string_view, std::size_t> positions;
-    for (const auto table : {Elf::Section::dynamic_symbols, Elf::Section::symbols}) {
-      const bool exports =
-          table == Elf::Section::dynamic_symbols || elf_.type() == Elf::type_relocatable;
+    for (const auto table : {Elf::Section::dynsym, Elf::Section::symbols}) {
+      const bool exports = table == Elf::Section::dynsym || elf_.type() == Elf::type_relocatable;
       for (const Elf::Symbol& symbol : elf_.symbols(table)) {
-        // A linked file's full table writes the version into the name: memcpy@GLIBC_2.14.
+        // After a link, names in .symtab include their version: memcpy@GLIBC_2.14.
         const std::string_view name = symbol.name.substr(0, symbol.name.find('@'));
         if (name.empty() || symbol.type == Elf::Symbol::section_start ||
             symbol.type == Elf::Symbol::file) {
           continue;
         }
-        const auto [seen, fresh] = positions.try_emplace(name, symbols.size());
-        if (fresh) {
+        const auto [seen, is_new] = positions.try_emplace(name, symbols.size());
+        if (is_new) {
           symbols.emplace_back();
         } else if (symbols[seen->second].binding != Binding::local) {
           continue;
@@ -86,7 +85,7 @@ class ElfHost final : public HostFile {
   std::vector<std::string> needed_libraries() const override {
     std::vector<std::string> libraries;
     const Elf::Section* const dynamic = elf_.find(Elf::Section::dynamic);
-    NameReader names(elf_.bytes());
+    StringTableReader names(elf_.bytes());
     for (const uint64_t offset : dynamic_values(tag_needed)) {
       libraries.emplace_back(names.read(elf_.contents(elf_.section(dynamic->link)), offset));
     }
@@ -101,22 +100,6 @@ class ElfHost final : public HostFile {
   }
 
  private:
-  struct Relocation {
-    uint64_t offset;
-    uint64_t symbol;
-    uint64_t addend;
-  };
-
-  template <typename Visit>
-  void for_each_relocation(const Elf::Section& section, Visit visit) const {
-    const Table table(elf_.contents(section), 24);
-    for (std::size_t index = 0; index < table.size(); ++index) {
-      const std::string_view record = table[index];
-      visit(Relocation{load<uint64_t>(record, 0), load<std::uint32_t>(record, 12),
-                       load<uint64_t>(record, 16)});
-    }
-  }
-
   const char* byte_at(const Elf::Section& section, uint64_t offset) const {
     const std::string_view bytes = elf_.contents(section);
     return offset < bytes.size() ? &bytes[offset] : nullptr;
@@ -125,13 +108,13 @@ class ElfHost final : public HostFile {
   std::vector<const char*> pointers_of_object(const Elf::Section& array) const {
     std::vector<const char*> targets(elf_.contents(array).size() / 8);
     const auto fills_array = [&](const Elf::Section& section) {
-      return section.type == Elf::Section::relocations && section.info == elf_.index_of(array);
+      return section.type == Elf::Section::rela && section.info == elf_.index_of(array);
     };
-    const auto found = std::find_if(elf_.sections().begin(), elf_.sections().end(), fills_array);
+    const auto found = std::ranges::find_if(elf_.sections(), fills_array);
     if (found == elf_.sections().end()) return targets;
 
     const std::vector<Elf::Symbol> symbols = elf_.symbols(Elf::Section::symbols);
-    for_each_relocation(*found, [&](const Relocation& relocation) {
+    elf_.for_each_relocation(*found, [&](const Elf::Relocation& relocation) {
       if (relocation.offset / 8 >= targets.size() || relocation.symbol >= symbols.size()) {
         throw_past_end("a relocation");
       }
@@ -143,14 +126,13 @@ class ElfHost final : public HostFile {
   }
 
   std::vector<const char*> pointers_of_linked_file(const Elf::Section& array) const {
-    const Table slots(elf_.contents(array), 8);
     std::vector<uint64_t> addresses;
-    for (std::size_t index = 0; index < slots.size(); ++index) {
-      addresses.push_back(load<uint64_t>(slots[index], 0));
+    for (const std::string_view slot : RecordArray(elf_.contents(array), 8)) {
+      addresses.push_back(load<uint64_t>(slot, 0));
     }
     // GNU ld writes the addresses in place. lld leaves them to the loader's relocations.
     if (const Elf::Section* const relocations = elf_.find(".rela.dyn")) {
-      for_each_relocation(*relocations, [&](const Relocation& relocation) {
+      elf_.for_each_relocation(*relocations, [&](const Elf::Relocation& relocation) {
         const uint64_t slot = (relocation.offset - array.address) / 8;
         if (slot < addresses.size() && relocation.symbol == 0) addresses[slot] = relocation.addend;
       });
@@ -158,25 +140,24 @@ class ElfHost final : public HostFile {
 
     std::map<uint64_t, const Elf::Section*, std::greater<>> loaded;
     for (const Elf::Section& section : elf_.sections()) {
-      if (section.address != 0 && section.size != 0 && section.type != Elf::Section::zeroes) {
+      if (section.address != 0 && section.size != 0 && section.type != Elf::Section::nobits) {
         loaded.emplace(section.address, &section);
       }
     }
     std::vector<const char*> targets;
     for (const uint64_t address : addresses) {
-      const auto home = loaded.lower_bound(address);
-      targets.push_back(home == loaded.end() ? nullptr
-                                             : byte_at(*home->second, address - home->first));
+      const auto found = loaded.lower_bound(address);
+      targets.push_back(found == loaded.end() ? nullptr
+                                              : byte_at(*found->second, address - found->first));
     }
     return targets;
   }
 
   std::vector<uint64_t> dynamic_values(uint64_t tag) const {
     std::vector<uint64_t> values;
-    const Elf::Section* const dynamic = elf_.find(Elf::Section::dynamic);
-    const Table table(dynamic != nullptr ? elf_.contents(*dynamic) : "", elf_.is_64_bit() ? 16 : 8);
-    for (std::size_t index = 0; index < table.size(); ++index) {
-      if (elf_.word(table[index], 0, 0) == tag) values.push_back(elf_.word(table[index], 4, 8));
+    const std::string_view dynamic = elf_.contents(elf_.find(Elf::Section::dynamic));
+    for (const std::string_view entry : RecordArray(dynamic, elf_.is_64_bit() ? 16 : 8)) {
+      if (elf_.word(entry, 0, 0) == tag) values.push_back(elf_.word(entry, 4, 8));
     }
     return values;
   }

@@ -1,13 +1,13 @@
-// NVIDIA does not publish this format. What follows was read off the output of CUDA 12.0 to 13.2,
-// and tests/binary/test_cuobjdump.py holds it against NVIDIA's own reader.
+// NVIDIA does not publish this format. This layout was worked out from the output of CUDA 12.0 to
+// 13.2, and tests/binary/test_cuobjdump.py compares the results with NVIDIA's own reader.
 //
 //   fatbin   0 u32 magic   4 u16 version   6 u16 header size   8 u64 size of the entries
 //
 //   entry    0 u16 kind            4 u32 header size     8 u64 payload size, padded
-//           16 u32 packed size    20 u32 offset of {u32 offset, u32 size} of the options
+//           16 u32 stored size    20 u32 offset of {u32 offset, u32 size} of the options
 //           24 u16 minor version  26 u16 major version  28 u32 architecture
 //           32 u32 offset and     36 u32 size of the source's name
-//           40 u64 flags          56 u64 unpacked size
+//           40 u64 flags          56 u64 uncompressed size
 //
 // Offsets count from the start of the entry, and the payload follows its header.
 
@@ -18,17 +18,16 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <optional>
 
 #include "binary/bytes.h"
 #include "binary/limits.h"
+#include "os/text.h"
 
 namespace cuweld::binary {
 namespace {
-
-using std::uint16_t;
-using std::uint32_t;
-using std::uint64_t;
 
 constexpr std::string_view magic = "\x50\xed\x55\xba";
 constexpr std::size_t fatbin_header_size = 16;
@@ -41,32 +40,23 @@ constexpr uint64_t flag_specific = 0x100000;
 constexpr uint64_t flag_family = 0x200000;
 
 std::optional<Code> code_of(uint16_t kind) {
-  switch (kind) {
-    case 1:
-      return Code::ptx;
-    case 2:
-      return Code::sass;
-    case 8:
-      return Code::lto;
-    default:
-      return std::nullopt;
-  }
+  if (kind == 1) return Code::ptx;
+  if (kind == 2) return Code::sass;
+  if (kind == 8) return Code::lto;
+  return std::nullopt;
 }
 
-// The text that an offset and a size at `field` point to.
+// Reads a string that is given by an offset and a size at `field`.
 std::string_view text_at(std::string_view header, uint32_t field) {
-  const std::string_view text =
-      up_to_nul(slice(header, load<uint32_t>(header, field),
-                      load<uint32_t>(header, uint64_t{field} + 4), "a text in an image's header"));
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(' ') + 1 - first);
+  return os::trim(up_to_nul(slice(header, load<uint32_t>(header, field),
+                                  load<uint32_t>(header, uint64_t{field} + 4),
+                                  "a string in an image's header")));
 }
 
 Image read_image(Code code, std::string_view header, std::string_view payload) {
   const auto flags = load<uint64_t>(header, 40);
   const auto number = load<uint32_t>(header, 28);
-  if (number < 10 || number > 999) throw Damaged("an image names no architecture");
+  if (number < 10 || number > 999) throw MalformedError("an image names no architecture");
   Image image{
       .code = code,
       .architecture = {static_cast<int>(number),
@@ -79,7 +69,7 @@ Image read_image(Code code, std::string_view header, std::string_view payload) {
       .stored = payload,
       .source = text_at(header, 32),
   };
-  // In machine code the same field leads to binary attributes.
+  // In machine code the same field points to binary attributes.
   const auto options = load<uint32_t>(header, 20);
   if (code != Code::sass && options != 0) image.options = text_at(header, options);
 
@@ -87,10 +77,10 @@ Image read_image(Code code, std::string_view header, std::string_view payload) {
     image.compression = (flags & flag_zstd) != 0 ? Compression::zstd : Compression::lz4;
     image.stored = slice(payload, 0, load<uint32_t>(header, 16), "a compressed image");
     image.size = load<uint64_t>(header, 56);
-    if (image.size > limits::unpacked_image) {
-      throw Unsupported(
+    if (image.size > limits::uncompressed_image) {
+      throw UnsupportedError(
           fmt::format("an image claims to unpack to {} bytes, and the limit is {} GiB", image.size,
-                      limits::unpacked_image >> 30));
+                      limits::uncompressed_image >> 30));
     }
   }
   return image;
@@ -101,22 +91,23 @@ std::vector<Image> read_entries(std::string_view entries) {
   while (!entries.empty()) {
     const std::string_view header =
         slice(entries, 0, load<uint32_t>(entries, 4, "an image's header"), "an image's header");
-    if (header.size() < entry_header_size) throw Damaged("an image's header is too short");
+    if (header.size() < entry_header_size) throw MalformedError("an image's header is too short");
     const std::string_view payload =
         slice(entries, header.size(), load<uint64_t>(header, 8), "an image");
-    // Kinds that later toolkits add are passed over, as older drivers pass over them.
+    // Kinds that later toolkits add are ignored, as older drivers ignore them.
     if (const std::optional<Code> code = code_of(load<uint16_t>(header, 0))) {
       images.push_back(read_image(*code, header, payload));
     }
     if (images.size() > limits::images_in_module) {
-      throw Unsupported(fmt::format("a module has more than {} images", limits::images_in_module));
+      throw UnsupportedError(
+          fmt::format("a module has more than {} images", limits::images_in_module));
     }
     entries.remove_prefix(header.size() + payload.size());
   }
   return images;
 }
 
-// That of the fatbin that the bytes start with, or zero if its first entry does not fit it.
+// Returns the size of the fatbin at the start of `bytes`, or zero if its first entry is invalid.
 std::size_t plausible_size(std::string_view bytes) {
   if (bytes.size() < fatbin_header_size + entry_header_size) return 0;
   const std::string_view entries = bytes.substr(fatbin_header_size);
@@ -136,9 +127,9 @@ std::vector<Fatbin> read_fatbins(std::string_view bytes) {
   for (std::size_t start = bytes.find_first_not_of('\0'); start != std::string_view::npos;
        start = bytes.find_first_not_of('\0')) {
     bytes.remove_prefix(start);
-    if (!is_fatbin(bytes)) throw Damaged("a fatbin's header is garbled");
+    if (!is_fatbin(bytes)) throw MalformedError("a fatbin's header is garbled");
     const std::size_t header_size = load<uint16_t>(bytes, 6, "a fatbin's header");
-    if (header_size < fatbin_header_size) throw Damaged("a fatbin's header is too short");
+    if (header_size < fatbin_header_size) throw MalformedError("a fatbin's header is too short");
     const std::string_view entries =
         slice(bytes, header_size, load<uint64_t>(bytes, 8, "a fatbin's header"), "a fatbin");
     fatbins.push_back({bytes.data(), read_entries(entries)});
@@ -159,17 +150,17 @@ std::vector<std::string_view> search_for_fatbins(std::string_view bytes) {
   return found;
 }
 
-void Unpacker::FreeContext::operator()(ZSTD_DCtx_s* context) const { ZSTD_freeDCtx(context); }
+void Decompressor::FreeContext::operator()(ZSTD_DCtx_s* context) const { ZSTD_freeDCtx(context); }
 
-std::string_view Unpacker::unpack(const Image& image) {
+std::string_view Decompressor::decompress(const Image& image) {
   if (image.compression == Compression::none) return image.stored;
-  if (!(image.compression == Compression::lz4 ? unpack_lz4(image) : unpack_zstd(image))) {
-    throw Damaged(fmt::format("an image for {} does not unpack", image.target()));
+  if (!(image.compression == Compression::lz4 ? decompress_lz4(image) : decompress_zstd(image))) {
+    throw MalformedError(fmt::format("an image for {} does not unpack", image.target()));
   }
   return {buffer_.get(), image.size};
 }
 
-char* Unpacker::reserve(std::size_t size) {
+char* Decompressor::reserve(std::size_t size) {
   if (size > capacity_ || !buffer_) {
     buffer_.reset();
     buffer_ = std::make_unique_for_overwrite<char[]>(size);
@@ -178,7 +169,7 @@ char* Unpacker::reserve(std::size_t size) {
   return buffer_.get();
 }
 
-bool Unpacker::unpack_lz4(const Image& image) {
+bool Decompressor::decompress_lz4(const Image& image) {
   constexpr uint64_t best_ratio = 255;
   if (image.stored.size() > LZ4_MAX_INPUT_SIZE || image.size > image.stored.size() * best_ratio) {
     return false;
@@ -188,13 +179,28 @@ bool Unpacker::unpack_lz4(const Image& image) {
                              static_cast<int>(image.stored.size()), size) == size;
 }
 
-bool Unpacker::unpack_zstd(const Image& image) {
+bool Decompressor::decompress_zstd(const Image& image) {
   const auto claimed = ZSTD_getFrameContentSize(image.stored.data(), image.stored.size());
   if (claimed != image.size && claimed != ZSTD_CONTENTSIZE_UNKNOWN) return false;
   if (!zstd_) zstd_.reset(ZSTD_createDCtx());
   if (!zstd_) throw std::bad_alloc();
   return ZSTD_decompressDCtx(zstd_.get(), reserve(image.size), image.size, image.stored.data(),
                              image.stored.size()) == image.size;
+}
+
+void decompress_in_parallel(std::size_t count, std::size_t threads,
+                            const std::function<void(std::size_t, Decompressor&)>& work) {
+  std::atomic<std::size_t> next = 0;
+  const auto run = [&] {
+    Decompressor decompressor;
+    for (std::size_t index = next++; index < count; index = next++) work(index, decompressor);
+  };
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min(threads, count)) {
+    others.push_back(std::async(std::launch::async, run));
+  }
+  run();
+  for (std::future<void>& other : others) other.get();
 }
 
 }  // namespace cuweld::binary

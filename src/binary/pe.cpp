@@ -1,17 +1,13 @@
-// Windows programs and DLLs, as Microsoft's "PE Format" describes them.
+// Reads Windows programs and DLLs, following Microsoft's "PE Format".
 
 #include <algorithm>
 #include <map>
 
 #include "binary/bytes.h"
-#include "binary/host_file.h"
+#include "binary/host.h"
 
 namespace cuweld::binary {
 namespace {
-
-using std::uint16_t;
-using std::uint32_t;
-using std::uint64_t;
 
 constexpr uint16_t file_is_dll = 0x2000;
 constexpr uint16_t magic_64_bit = 0x20b;
@@ -26,16 +22,16 @@ class PeFile final : public HostFile {
     dll_ = (load<uint16_t>(header, 18) & file_is_dll) != 0;
     const std::string_view optional =
         slice(bytes, header_offset + 20, load<uint16_t>(header, 16), "the PE header");
-    wide_ = load<uint16_t>(optional, 0, "the PE header") == magic_64_bit;
-    base_ = wide_ ? load<uint64_t>(optional, 24) : load<uint32_t>(optional, 28);
-    const std::size_t directories_offset = wide_ ? 112 : 96;
-    directories_ = Table(optional, directories_offset,
-                         load<uint32_t>(optional, directories_offset - 4), 8, "the PE header");
+    is_64_bit_ = load<uint16_t>(optional, 0, "the PE header") == magic_64_bit;
+    base_ = is_64_bit_ ? load<uint64_t>(optional, 24) : load<uint32_t>(optional, 28);
+    const std::size_t directories_offset = is_64_bit_ ? 112 : 96;
+    directories_ =
+        RecordArray(optional, directories_offset, load<uint32_t>(optional, directories_offset - 4),
+                    8, "the PE header");
 
-    const Table table(bytes, header_offset + 20 + optional.size(), load<uint16_t>(header, 2), 40,
-                      "the section table");
-    for (std::size_t index = 0; index < table.size(); ++index) {
-      const std::string_view record = table[index];
+    const RecordArray table(bytes, header_offset + 20 + optional.size(), load<uint16_t>(header, 2),
+                            40, "the section table");
+    for (const std::string_view record : table) {
       const std::string_view padded =
           slice(bytes, load<uint32_t>(record, 20), load<uint32_t>(record, 16), "a section");
       const std::string_view contents = padded.substr(0, load<uint32_t>(record, 8));
@@ -50,13 +46,13 @@ class PeFile final : public HostFile {
   std::vector<Section> sections() const override { return sections_; }
 
   std::vector<HostSymbol> symbols() const override {
-    NameReader names(bytes_);
+    StringTableReader names(bytes_);
     std::vector<HostSymbol> symbols = exports(names);
     for (const Import& import : imports(names)) {
-      const Table entries(at(import.lookup_table).bytes, wide_ ? 8 : 4);
+      const RecordArray entries(at(import.lookup_table).bytes, is_64_bit_ ? 8 : 4);
       for (std::size_t index = 0; !is_zero(entries[index]); ++index) {
-        // Libraries could share one long table, which would multiply the work.
-        if (symbols.size() > bytes_.size() / 4) throw Damaged("its import tables overlap");
+        // Many libraries that share one long table would make the work quadratic.
+        if (symbols.size() > bytes_.size() / 4) throw MalformedError("its import tables overlap");
         const bool by_number = (entries[index].back() & 0x80) != 0;
         const uint32_t entry = load<uint32_t>(entries[index], 0);
         symbols.push_back({.name = by_number ? import.library + '#' + std::to_string(entry & 0xffff)
@@ -67,17 +63,17 @@ class PeFile final : public HostFile {
   }
 
   std::vector<std::string> needed_libraries() const override {
-    NameReader names(bytes_);
+    StringTableReader names(bytes_);
     std::vector<std::string> libraries;
     for (Import& import : imports(names)) libraries.push_back(std::move(import.library));
     return libraries;
   }
 
   std::vector<const char*> pointers(std::size_t section_index) const override {
-    const Table slots(wide_ ? sections_[section_index].bytes : "", 8);
     std::vector<const char*> targets;
-    for (std::size_t index = 0; index < slots.size(); ++index) {
-      targets.push_back(at(load<uint64_t>(slots[index], 0) - base_).bytes.data());
+    for (const std::string_view slot :
+         RecordArray(is_64_bit_ ? sections_[section_index].bytes : "", 8)) {
+      targets.push_back(at(load<uint64_t>(slot, 0) - base_).bytes.data());
     }
     return targets;
   }
@@ -97,11 +93,13 @@ class PeFile final : public HostFile {
     return record.find_first_not_of('\0') == std::string_view::npos;
   }
 
-  // From an address relative to the base to the end of its section. Empty outside the file.
+  // Returns the bytes from a relative virtual address to the end of its section, or none if the
+  // address is outside the file.
   Memory at(uint64_t address) const {
-    const auto home = loaded_.lower_bound(address);
-    if (home == loaded_.end() || address - home->first >= home->second.bytes.size()) return {};
-    return {home->second.bytes.substr(address - home->first), home->second.executable};
+    const auto section = loaded_.lower_bound(address);
+    if (section == loaded_.end() || address - section->first >= section->second.bytes.size())
+      return {};
+    return {section->second.bytes.substr(address - section->first), section->second.executable};
   }
 
   std::string_view directory(std::size_t index) const {
@@ -110,16 +108,16 @@ class PeFile final : public HostFile {
     return address == 0 ? "" : at(address).bytes;
   }
 
-  std::vector<HostSymbol> exports(NameReader& names) const {
+  std::vector<HostSymbol> exports(StringTableReader& names) const {
     const std::string_view header = directory(export_directory);
     if (header.empty()) return {};
     const auto table = [&](std::size_t count_field, std::size_t address_field, std::size_t size) {
-      return Table(at(load<uint32_t>(header, address_field)).bytes, 0,
-                   load<uint32_t>(header, count_field), size, "the export table");
+      return RecordArray(at(load<uint32_t>(header, address_field)).bytes, 0,
+                         load<uint32_t>(header, count_field), size, "the export table");
     };
-    const Table addresses = table(20, 28, 4);
-    const Table name_addresses = table(24, 32, 4);
-    const Table numbers = table(24, 36, 2);
+    const RecordArray addresses = table(20, 28, 4);
+    const RecordArray name_addresses = table(24, 32, 4);
+    const RecordArray numbers = table(24, 36, 2);
 
     std::vector<HostSymbol> symbols;
     for (std::size_t index = 0; index < name_addresses.size(); ++index) {
@@ -134,14 +132,13 @@ class PeFile final : public HostFile {
     return symbols;
   }
 
-  std::vector<Import> imports(NameReader& names) const {
-    const Table table(directory(import_directory), 20);
+  std::vector<Import> imports(StringTableReader& names) const {
     std::vector<Import> imports;
-    for (std::size_t index = 0; index < table.size() && !is_zero(table[index]); ++index) {
-      const std::string_view record = table[index];
+    for (const std::string_view record : RecordArray(directory(import_directory), 20)) {
+      if (is_zero(record)) break;
       const std::string_view library = names.read(at(load<uint32_t>(record, 12)).bytes, 0);
       constexpr std::size_t longest_file_name = 255;
-      if (library.size() > longest_file_name) throw Damaged("a library's name has no end");
+      if (library.size() > longest_file_name) throw MalformedError("a library's name has no end");
       // Without a lookup table, the address table holds the same entries until it is loaded.
       const auto lookup_table = load<uint32_t>(record, 0);
       imports.push_back(
@@ -152,9 +149,9 @@ class PeFile final : public HostFile {
 
   std::string_view bytes_;
   bool dll_ = false;
-  bool wide_ = false;
+  bool is_64_bit_ = false;
   uint64_t base_ = 0;
-  Table directories_;
+  RecordArray directories_;
   std::vector<Section> sections_;
   std::map<uint64_t, Memory, std::greater<>> loaded_;
 };

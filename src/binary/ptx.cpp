@@ -7,38 +7,39 @@
 #include <unordered_map>
 
 #include "binary/bytes.h"
-#include "binary/ptx_tokens.h"
+#include "binary/ptx_lexer.h"
 #include "binary/symbols.h"
 
 namespace cuweld::binary {
 namespace {
 
-std::uint64_t number_in(std::string_view text) {
+uint64_t number_in(std::string_view text) {
   const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   if (hexadecimal) text.remove_prefix(2);
-  std::uint64_t value = 0;
+  uint64_t value = 0;
   std::from_chars(text.data(), text.data() + text.size(), value, hexadecimal ? 16 : 10);
   return value;
 }
 
-// What a directive multiplies a variable's size by: 4 for .u32 or .f16x2, 2 for .v2, 1 for others.
-std::uint64_t size_factor(std::string_view directive) {
+// The factor that a directive adds to a variable's size: 4 for .u32 or .f16x2, 2 for .v2, else 1.
+uint64_t size_factor(std::string_view directive) {
   const std::size_t digits = directive.find_first_of("0123456789");
   if (digits == std::string_view::npos) return 1;
-  const std::uint64_t number = number_in(directive.substr(digits));
+  const uint64_t number = number_in(directive.substr(digits));
   if (directive.starts_with(".v")) return number;
   return number / 8 * (directive.ends_with("x2") ? 2 : 1);
 }
 
-class Reader {
+class PtxParser {
  public:
-  explicit Reader(std::string_view text, Literals literals = Literals::skip)
-      : tokens_(text), literals_(literals) {
-    if (tokens_.next() != ".version") throw Damaged("the PTX does not start with .version");
+  explicit PtxParser(std::string_view text, CompilerVariables generated = CompilerVariables::skip)
+      : tokens_(text), compiler_variables_(generated) {
+    if (tokens_.next() != ".version") throw MalformedError("the PTX does not start with .version");
     const auto parsed_version = arch::Version::parse(tokens_.next());
     const auto parsed_target =
         tokens_.next() == ".target" ? arch::Architecture::parse(tokens_.next()) : std::nullopt;
-    if (!parsed_version || !parsed_target) throw Damaged("the PTX lacks its version or its target");
+    if (!parsed_version || !parsed_target)
+      throw MalformedError("the PTX lacks its version or its target");
     version = *parsed_version;
     target = *parsed_target;
   }
@@ -70,7 +71,7 @@ class Reader {
       linkage = {};
       start = tokens_.position();
     }
-    if (!linkage.empty()) throw Damaged("the PTX ends inside a declaration");
+    if (!linkage.empty()) throw MalformedError("the PTX ends inside a declaration");
     return std::move(declarations_);
   }
 
@@ -108,21 +109,21 @@ class Reader {
 
   // .global [.attribute(.managed)] [.align N] [.vN] .type name[N]... [= value] {, name...} ;
   void read_variables(std::string_view linkage, SymbolKind kind) {
-    std::uint64_t element_size = 1;
-    std::uint64_t alignment = 0;
+    uint64_t element_size = 1;
+    uint64_t alignment = 0;
     std::string_view token = tokens_.require_next();
     for (; token.starts_with('.') || token == "("; token = tokens_.require_next()) {
       if (token == ".align") alignment = number_in(tokens_.require_next());
       element_size *= size_factor(token);
       if (token != "(") continue;
-      PtxTokens attributes = tokens_;
+      PtxLexer attributes = tokens_;
       if (attributes.next() == ".managed") kind = SymbolKind::managed;
       tokens_.skip_group('(', ')');
     }
 
     while (true) {
       const std::string_view name = token;
-      std::uint64_t size = element_size;
+      uint64_t size = element_size;
       std::optional<std::size_t> value;
       for (token = tokens_.require_next(); token != "," && token != ";";
            token = tokens_.require_next()) {
@@ -138,44 +139,44 @@ class Reader {
     }
   }
 
-  // A definition replaces the declaration that came before it.
   void add(std::string_view name, DeviceSymbol symbol, std::string_view body,
-           std::uint64_t alignment = 0) {
-    if (name.empty() || (name.starts_with('$') && literals_ == Literals::skip)) return;
+           uint64_t alignment = 0) {
+    if (name.empty() || (name.starts_with('$') && compiler_variables_ == CompilerVariables::skip))
+      return;
     symbol.name = name;
-    const auto [seen, fresh] = positions_.try_emplace(name, declarations_.size());
-    if (fresh) {
+    const auto [seen, is_new] = positions_.try_emplace(name, declarations_.size());
+    if (is_new) {
       declarations_.push_back({std::move(symbol), body, alignment});
     } else if (symbol.defined) {
       declarations_[seen->second] = {std::move(symbol), body, alignment};
     }
   }
 
-  PtxTokens tokens_;
-  Literals literals_;
+  PtxLexer tokens_;
+  CompilerVariables compiler_variables_;
   std::vector<PtxDeclaration> declarations_;
   std::unordered_map<std::string_view, std::size_t> positions_;
 };
 
 }  // namespace
 
-bool is_ptx(std::string_view text) { return PtxTokens(text).next() == ".version"; }
+bool is_ptx(std::string_view text) { return PtxLexer(text).next() == ".version"; }
 
 Module ptx_module(std::string_view text) {
-  Reader reader(text);
+  PtxParser parser(text);
   const Image image{.code = Code::ptx,
-                    .architecture = reader.target,
-                    .version = reader.version,
+                    .architecture = parser.target,
+                    .version = parser.version,
                     .size = text.size(),
                     .stored = text};
-  // PTX does not say how it was compiled. It is relocatable in effect if it needs a link.
+  // PTX does not record -rdc, so it counts as relocatable if it has undefined symbols.
   const bool needs_link =
-      std::ranges::any_of(std::move(reader).read(), needs_definition, &PtxDeclaration::symbol);
+      std::ranges::any_of(std::move(parser).read(), needs_definition, &PtxDeclaration::symbol);
   return {.linkage = needs_link ? Linkage::relocatable : Linkage::whole_program, .images = {image}};
 }
 
-std::vector<PtxDeclaration> ptx_declarations(std::string_view text, Literals literals) {
-  return Reader(text, literals).read();
+std::vector<PtxDeclaration> ptx_declarations(std::string_view text, CompilerVariables generated) {
+  return PtxParser(text, generated).read();
 }
 
 Contents read_ptx(std::string_view text) {

@@ -10,7 +10,7 @@ namespace cuweld::binary {
 // Whether the first thing after any comments is `.version`, as the PTX ISA requires.
 bool is_ptx(std::string_view text);
 
-// PTX that is a file of its own, as a module of one image.
+// Describes a standalone PTX file as a module with one image.
 Module ptx_module(std::string_view text);
 
 Contents read_ptx(std::string_view text);
@@ -18,14 +18,14 @@ Contents read_ptx(std::string_view text);
 struct PtxDeclaration {
   DeviceSymbol symbol;
   std::string_view body;        // A function's instructions, or a variable's initial value.
-  std::uint64_t alignment = 0;  // Of a variable that states one.
+  std::uint64_t alignment = 0;  // Zero unless a variable has `.align`.
 };
 
-// The compiler's own variables, such as `$str`.
-enum class Literals { skip, keep };
+// Whether to list compiler-generated variables, such as `$str`.
+enum class CompilerVariables { skip, keep };
 
-// Each name once.
+// Lists each name once. A definition takes the place of an earlier declaration.
 std::vector<PtxDeclaration> ptx_declarations(std::string_view text,
-                                             Literals literals = Literals::skip);
+                                             CompilerVariables generated = CompilerVariables::skip);
 
 }  // namespace cuweld::binary

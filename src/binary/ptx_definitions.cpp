@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "binary/ptx.h"
-#include "binary/ptx_tokens.h"
+#include "binary/ptx_lexer.h"
 #include "os/text.h"
 
 namespace cuweld::binary {
@@ -19,25 +19,22 @@ bool is_file_local(const DeviceSymbol& symbol) {
 }
 
 // Labels, parameters, stack frames and call prototypes, whose names depend on the rest of the file.
-bool is_made_up(std::string_view token) {
+bool is_generated_name(std::string_view token) {
   return os::starts_with_one_of(token, {"$", "_", "prototype_"});
 }
 
-// One definition, without those that it names.
+// The hash of one definition, which does not cover the definitions that it refers to.
 struct HashedBody {
   std::string hash;
-  std::vector<std::size_t> locals;  // The file-local definitions that it names, in order.
+  std::vector<std::size_t> locals;  // The file-local definitions that it refers to, in order.
 };
 
 class DefinitionHasher {
  public:
   explicit DefinitionHasher(const std::vector<PtxDeclaration>& declarations)
       : declarations_(declarations) {
-    for (const PtxDeclaration& declaration : declarations) {
-      indices_.emplace(declaration.symbol.name, indices_.size());
-    }
-    for (const PtxDeclaration& declaration : declarations)
-      bodies_.push_back(hash_body(declaration));
+    for (const auto& each : declarations) indices_.emplace(each.symbol.name, indices_.size());
+    for (const auto& each : declarations) bodies_.push_back(hash_body(each));
   }
 
   os::Digest hash_with_locals(std::size_t root) const {
@@ -67,8 +64,8 @@ class DefinitionHasher {
       text = fmt::format("{} {} {} ", static_cast<int>(symbol.kind), symbol.size,
                          is_users ? symbol.name : "");
     }
-    std::unordered_map<std::string_view, std::size_t> made_up;
-    PtxTokens tokens(declaration.body);
+    std::unordered_map<std::string_view, std::size_t> generated;
+    PtxLexer tokens(declaration.body);
     for (std::string_view token = tokens.next(); !token.empty(); token = tokens.next()) {
       const auto declared = indices_.find(token);
       if (token == ".loc") {
@@ -77,8 +74,8 @@ class DefinitionHasher {
                  is_file_local(declarations_[declared->second].symbol)) {
         body.locals.push_back(declared->second);
         text += "<local> ";
-      } else if (declared == indices_.end() && is_made_up(token)) {
-        text += fmt::format("<{}> ", made_up.try_emplace(token, made_up.size()).first->second);
+      } else if (declared == indices_.end() && is_generated_name(token)) {
+        text += fmt::format("<{}> ", generated.try_emplace(token, generated.size()).first->second);
       } else {
         text.append(token) += ' ';
       }
@@ -95,18 +92,18 @@ class DefinitionHasher {
 }  // namespace
 
 std::map<std::string, os::Digest> hash_ptx_definitions(std::string_view text) {
-  const std::vector<PtxDeclaration> declarations = ptx_declarations(text, Literals::keep);
+  const std::vector<PtxDeclaration> declarations = ptx_declarations(text, CompilerVariables::keep);
   const DefinitionHasher hasher(declarations);
   std::map<std::string, os::Digest> hashes;
-  std::uint64_t alignment = 16;  // ptxas gives no less.
+  std::uint64_t alignment = 16;  // The minimum that ptxas uses.
   for (std::size_t index = 0; index < declarations.size(); ++index) {
     const DeviceSymbol& symbol = declarations[index].symbol;
     if (symbol.kind == SymbolKind::shared && !symbol.defined) {
       alignment = std::max(alignment, declarations[index].alignment);
       hashes[".shared"] = os::hash(std::to_string(alignment));
     }
-    if (symbol.defined && !is_file_local(symbol))
-      hashes[symbol.name] = hasher.hash_with_locals(index);
+    if (!symbol.defined || is_file_local(symbol)) continue;
+    hashes[symbol.name] = hasher.hash_with_locals(index);
   }
   return hashes;
 }

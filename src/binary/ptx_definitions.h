@@ -1,4 +1,4 @@
-// Comparing the definitions that two files of PTX give to one name.
+// Hashes PTX definitions, to find a name that two files define differently.
 #pragma once
 
 #include <map>
@@ -9,12 +9,12 @@
 
 namespace cuweld::binary {
 
-// For each function and variable that other files can see, a hash of its definition and of the
-// file-local ones that it reaches. Line numbers do not count, nor do the names that the compiler
-// makes up. The caller must first take the module id out of the text.
+// Hashes each externally visible function and variable, together with the file-local definitions
+// that it refers to. Line numbers and compiler-generated names do not affect the hash. The caller
+// must first remove the module id from the text.
 //
-// All `extern __shared__` arrays of a module have one address, and so one alignment. That counts as
-// the definition of the name `.shared`.
+// All `extern __shared__` arrays of a module have the same address, and so the same alignment. That
+// alignment is hashed under the name `.shared`.
 std::map<std::string, os::Digest> hash_ptx_definitions(std::string_view text);
 
 }  // namespace cuweld::binary

@@ -1,5 +1,5 @@
-// Finds the names in the bodies of PTX. Nearly all of a body is instructions and registers, so it
-// stops only at the letters with which some name begins.
+// Finds the symbols that PTX bodies refer to. Nearly all of a body is instructions and registers,
+// so for speed the scan stops only at characters that can start a symbol, a call or a comment.
 
 #include <algorithm>
 #include <array>
@@ -12,25 +12,25 @@
 namespace cuweld::binary {
 namespace {
 
-// With the dots and colons of `ld.shared::cta.f32`, and the percent sign of a register.
+// Includes the dots and colons of `ld.shared::cta.f32`, and the percent sign of a register.
 bool is_in_ptx_word(char c) {
   return os::is_name_character(c) || c == '.' || c == '%' || c == '$' || c == ':';
 }
 
 class BodyReader {
  public:
-  explicit BodyReader(const std::vector<Referrer>& referrers) : referrers_(referrers) {
-    for (const unsigned char c : {'c', '/', '"'}) is_stop_[c] = true;
-    for (std::uint32_t index = 0; index < referrers.size(); ++index) {
+  explicit BodyReader(const std::vector<SymbolReferences>& referrers) : referrers_(referrers) {
+    for (const unsigned char c : {'c', '/', '"'}) is_first_character_[c] = true;
+    for (uint32_t index = 0; index < referrers.size(); ++index) {
       const std::string& name = referrers[index].symbol.name;
       indices_.emplace(name, index);
-      is_stop_[static_cast<unsigned char>(name[0])] = true;
+      is_first_character_[static_cast<unsigned char>(name[0])] = true;
     }
   }
 
-  void read(std::string_view body, Referrer& owner) {
+  void read(std::string_view body, SymbolReferences& owner) {
     body_ = body;
-    for (at_ = next_stop(0); at_ < body.size(); at_ = next_stop(at_)) {
+    for (at_ = next_candidate(0); at_ < body.size(); at_ = next_candidate(at_)) {
       if (skip_comment_or_string()) continue;
       const bool is_whole = at_ == 0 || !is_in_ptx_word(body[at_ - 1]);
       const std::string_view word = take_word();
@@ -44,8 +44,8 @@ class BodyReader {
   }
 
  private:
-  std::size_t next_stop(std::size_t at) const {
-    while (at < body_.size() && !is_stop_[static_cast<unsigned char>(body_[at])]) ++at;
+  std::size_t next_candidate(std::size_t at) const {
+    while (at < body_.size() && !is_first_character_[static_cast<unsigned char>(body_[at])]) ++at;
     return at;
   }
 
@@ -59,7 +59,7 @@ class BodyReader {
     return skip_between("//", "\n") || skip_between("/*", "*/") || skip_between("\"", "\"");
   }
 
-  // At least one character.
+  // Always takes at least one character.
   std::string_view take_word() {
     const std::size_t start = at_++;
     while (at_ < body_.size() && is_in_ptx_word(body_[start]) && is_in_ptx_word(body_[at_])) ++at_;
@@ -76,24 +76,24 @@ class BodyReader {
     return {};
   }
 
-  bool add_use(std::string_view word, Referrer& owner) const {
+  bool add_use(std::string_view word, SymbolReferences& owner) const {
     const auto found = indices_.find(word);
     if (found != indices_.end()) owner.uses.push_back(found->second);
     return found != indices_.end();
   }
 
-  const std::vector<Referrer>& referrers_;
-  std::unordered_map<std::string_view, std::uint32_t> indices_;
-  std::array<bool, 256> is_stop_{};
+  const std::vector<SymbolReferences>& referrers_;
+  std::unordered_map<std::string_view, uint32_t> indices_;
+  std::array<bool, 256> is_first_character_{};
   std::string_view body_;
   std::size_t at_ = 0;
 };
 
 }  // namespace
 
-std::vector<Referrer> ptx_references(std::string_view text) {
+std::vector<SymbolReferences> ptx_references(std::string_view text) {
   std::vector<PtxDeclaration> declarations = ptx_declarations(text);
-  std::vector<Referrer> referrers;
+  std::vector<SymbolReferences> referrers;
   referrers.reserve(declarations.size());
   for (PtxDeclaration& each : declarations) referrers.push_back({std::move(each.symbol)});
   BodyReader reader(referrers);

@@ -1,4 +1,4 @@
-// What each function and variable of relocatable device code refers to.
+// Which symbols each function and variable of relocatable device code refers to.
 #pragma once
 
 #include <cstdint>
@@ -9,16 +9,16 @@
 
 namespace cuweld::binary {
 
-// A symbol, with the others of its list that its code or its initial value names, by index.
-struct Referrer {
+// One symbol, and the symbols that its code or initial value refers to. Those are indices into the
+// list that this is an element of, and may repeat.
+struct SymbolReferences {
   DeviceSymbol symbol;
   std::vector<std::uint32_t> uses;
-  std::vector<std::uint32_t> addresses;  // Of those, the functions that it does not just call.
+  std::vector<std::uint32_t> addresses;  // The functions in `uses` whose address it takes.
   bool calls_indirectly = false;
 };
 
-// An index may be listed more than once.
-std::vector<Referrer> ptx_references(std::string_view text);
-std::vector<Referrer> cubin_references(std::string_view bytes);
+std::vector<SymbolReferences> ptx_references(std::string_view text);
+std::vector<SymbolReferences> cubin_references(std::string_view bytes);
 
 }  // namespace cuweld::binary

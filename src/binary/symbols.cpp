@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
+
+#include "os/text.h"
 
 namespace cuweld::binary {
 namespace {
 
-// Of two symbols of one name, a definition is kept, and then the larger, whichever came first.
+// Of two symbols with the same name, keeps the definition, or else the larger one.
 void merge(std::vector<DeviceSymbol>& into, std::vector<DeviceSymbol> more) {
   const auto before = [](const DeviceSymbol& a, const DeviceSymbol& b) {
     if (const int order = a.name.compare(b.name)) return order < 0;
@@ -16,31 +19,25 @@ void merge(std::vector<DeviceSymbol>& into, std::vector<DeviceSymbol> more) {
   const auto middle = into.insert(into.end(), std::make_move_iterator(more.begin()),
                                   std::make_move_iterator(more.end()));
   std::inplace_merge(into.begin(), middle, into.end(), before);
-  const auto same_name = [](const DeviceSymbol& a, const DeviceSymbol& b) {
-    return a.name == b.name;
-  };
+  const auto same_name = [](const auto& a, const auto& b) { return a.name == b.name; };
   into.erase(std::unique(into.begin(), into.end(), same_name), into.end());
 }
 
 bool driver_supplies(std::string_view name) {
-  return name == "vprintf" || name == "malloc" || name == "free" || name == "__assertfail" ||
-         name == "__profile" || name.starts_with("__cuda_syscall") || name.starts_with("cnp");
+  return os::is_one_of(name, {"vprintf", "malloc", "free", "__assertfail", "__profile"}) ||
+         os::starts_with_one_of(name, {"__cuda_syscall", "cnp"});
 }
 
 }  // namespace
 
 ModuleSymbols device_symbols(const Binary& binary) {
   std::vector<const Image*> images;
-  std::vector<std::size_t> owners;
-  for (std::size_t index = 0; index < binary.modules().size(); ++index) {
-    for (const Image* image : telling_images(binary.modules()[index])) {
-      images.push_back(image);
-      owners.push_back(index);
-    }
+  for (const Module& module : binary.modules()) {
+    std::ranges::copy(images_with_symbols(module), std::back_inserter(images));
   }
   ModuleSymbols symbols(binary.modules().size());
   read_contents(binary, images, [&](std::size_t index, Contents contents) {
-    merge(symbols[owners[index]], std::move(contents.symbols));
+    merge(symbols[images[index]->module], std::move(contents.symbols));
   });
   return symbols;
 }
@@ -55,7 +52,7 @@ std::vector<DeviceSymbol> missing_device_symbols(const Binary& binary,
                                                  const ModuleSymbols& symbols) {
   std::map<std::string_view, const DeviceSymbol*> wanted;
   for (std::size_t index = 0; index < symbols.size(); ++index) {
-    // A device link has dropped its inputs' dead code, so it speaks for them.
+    // A device link drops dead code, so its output counts in place of its inputs.
     if (!binary.modules()[index].links.empty()) continue;
     for (const DeviceSymbol& symbol : symbols[index]) {
       if (needs_definition(symbol)) wanted.emplace(symbol.name, &symbol);

@@ -1,3 +1,4 @@
+// The device symbols of a whole binary, and demangling.
 #pragma once
 
 #include <string>
@@ -13,16 +14,16 @@ namespace cuweld::binary {
 using ModuleSymbols = std::vector<std::vector<DeviceSymbol>>;
 ModuleSymbols device_symbols(const Binary& binary);
 
-// Whether a symbol is one that a device link must find in another module. Not so what the driver
-// supplies, such as vprintf and malloc, nor `extern __shared__` arrays and weak references.
+// Whether a device link must find the symbol in another module. Weak references, `extern
+// __shared__` arrays and the driver's functions, such as vprintf and malloc, need no definition.
 bool needs_definition(const DeviceSymbol& symbol);
 
 // The symbols that need a definition and have none in this file, sorted by name.
 std::vector<DeviceSymbol> missing_device_symbols(const Binary& binary,
                                                  const ModuleSymbols& symbols);
 
-// A host or device symbol as the source spells it: "scale<float>(float*, int)". Drops the prefix
-// that -rdc gives to static names. What is not mangled comes back as it is.
+// Returns a host or device symbol as the source spells it: "scale<float>(float*, int)". It drops
+// the prefix that -rdc gives to static names, and returns other unmangled names unchanged.
 std::string demangle(std::string_view name);
 
 }  // namespace cuweld::binary

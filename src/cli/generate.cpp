@@ -11,7 +11,7 @@
 namespace cuweld::cli {
 namespace {
 
-// A placeholder says what to offer in its place. CLI11 gives a set of choices as TEXT:{a,b}.
+// A placeholder such as DIR decides what the shells complete. CLI11 writes choices as TEXT:{a,b}.
 usage::Value value_of(const CLI::Option& option) {
   usage::Value value;
   if (option.get_expected_max() == 0) return value;
@@ -23,7 +23,7 @@ usage::Value value_of(const CLI::Option& option) {
   }
   value.placeholder = option.get_positional() ? option.get_name(true) : type;
   for (const std::string& word : os::split(value.placeholder, "|")) {
-    if (word == "DIR") value.paths = usage::Paths::folders;
+    if (word == "DIR") value.paths = usage::Paths::directories;
     if (os::is_one_of(word, {"FILE", "LOG", "ARGS", "COMMAND"})) value.paths = usage::Paths::files;
     if (word != "RULE") continue;
     for (const diagnose::Rule* rule : diagnose::all_rules()) value.choices.emplace_back(rule->name);

@@ -11,17 +11,18 @@ namespace cuweld::cli {
 namespace {
 
 struct NewOptions {
-  std::string folder;
+  std::string directory;
   std::string template_name = "shared-library";
 };
 
 ExitStatus create(const NewOptions& options) {
-  if (options.folder.empty()) throw os::Error("the folder's name is empty", "name a new folder");
+  if (options.directory.empty())
+    throw os::Error("the directory's name is empty", "name a new directory");
   for (const std::filesystem::path& file :
-       scaffold::create(options.folder, options.template_name)) {
+       scaffold::create(options.directory, options.template_name)) {
     fmt::print("  wrote {}\n", file.string());
   }
-  fmt::print("\nBuild it with: {}\n", command_to_build(options.folder));
+  fmt::print("\nBuild it with: {}\n", command_to_build(options.directory));
   return ExitStatus::success;
 }
 
@@ -29,7 +30,9 @@ ExitStatus create(const NewOptions& options) {
 
 Action declare_new(CLI::App& command) {
   auto options = std::make_shared<NewOptions>();
-  command.add_option("DIR", options->folder, "The folder to make it in")->required()->type_name("");
+  command.add_option("DIR", options->directory, "The directory for the new project")
+      ->required()
+      ->type_name("");
   command.add_option("--template", options->template_name, "The example to copy")
       ->type_name(fmt::format("{{{}}}", fmt::join(scaffold::template_names(), ",")))
       ->capture_default_str();

@@ -1,4 +1,4 @@
 add_component(
-  SOURCES islands.cpp json.cpp json_lines.cpp layout.cpp names.cpp report.cpp text.cpp
+  SOURCES islands.cpp json.cpp report.cpp text.cpp
   LINKS cuweld_binary cuweld_nvcc cuweld_symbols nlohmann_json::nlohmann_json
 )

@@ -1,14 +1,56 @@
+// The reports of `cuweld inspect` as JSON.
+
 #include <nlohmann/json.hpp>
 
 #include "binary/symbols.h"
-#include "inspect/json_lines.h"
-#include "inspect/names.h"
-#include "inspect/write.h"
+#include "inspect/enum_names.h"
+#include "inspect/output.h"
 
 namespace cuweld::inspect {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+// Streams one JSON document, with one value on each line, so that a long list is never held in
+// memory. A key usage no escaping, and is empty for a value that is not inside an object.
+class JsonWriter {
+ public:
+  explicit JsonWriter(std::FILE* stream) : stream_(stream) {}
+
+  void open(std::string_view key, char bracket) {
+    write_line(key, {&bracket, 1});
+    closers_ += bracket == '{' ? '}' : ']';
+    is_first_ = true;
+  }
+
+  void add(std::string_view key, const Json& value) {
+    // Symbols and paths need not be valid UTF-8.
+    write_line(key, value.dump(-1, ' ', false, Json::error_handler_t::replace));
+  }
+
+  void close() {
+    std::string text = is_first_ ? "" : '\n' + std::string(2 * (closers_.size() - 1), ' ');
+    text += closers_.back();
+    closers_.pop_back();
+    if (closers_.empty()) text += '\n';
+    std::fputs(text.c_str(), stream_);
+    is_first_ = false;
+  }
+
+ private:
+  void write_line(std::string_view key, std::string_view text) {
+    std::string start = closers_.empty() ? "" : is_first_ ? "\n" : ",\n";
+    start.append(2 * closers_.size(), ' ');
+    if (!key.empty()) start.append("\"").append(key).append("\": ");
+    std::fputs(start.c_str(), stream_);
+    std::fwrite(text.data(), 1, text.size(), stream_);
+    is_first_ = false;
+  }
+
+  std::FILE* stream_;
+  std::string closers_;   // One for each open bracket.
+  bool is_first_ = true;  // Whether nothing has followed the last opening bracket.
+};
 
 Json or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
@@ -24,11 +66,11 @@ Json describe(const std::vector<arch::Architecture>& gpus) {
   return names;
 }
 
-Json describe(const TargetShare& share) {
-  return {{"target", share.target},
-          {"images", share.images},
-          {"size", share.size},
-          {"stored_size", share.stored}};
+Json describe(const TargetTotals& totals) {
+  return {{"target", totals.target},
+          {"images", totals.images},
+          {"size", totals.size},
+          {"stored_size", totals.stored}};
 }
 
 // There can be a hundred thousand of these, and assigning is faster than a braced list.
@@ -38,20 +80,20 @@ Json describe(const binary::Kernel& kernel) {
   entry["symbol"] = kernel.name;
   entry["size"] = kernel.size;
   Json& resources = entry["resources"];
-  if (const std::optional<binary::Resources>& needs = kernel.resources) {
-    resources["registers"] = needs->registers;
-    resources["stack"] = needs->stack ? Json(*needs->stack) : Json();
-    resources["shared"] = needs->shared;
-    resources["local"] = needs->local;
-    resources["constant"] = needs->constant;
-    resources["module_constant"] = needs->module_constant;
+  if (const std::optional<binary::Resources>& usage = kernel.resources) {
+    resources["registers"] = usage->registers;
+    resources["stack"] = usage->stack ? Json(*usage->stack) : Json();
+    resources["shared"] = usage->shared;
+    resources["local"] = usage->local;
+    resources["constant"] = usage->constant;
+    resources["module_constant"] = usage->module_constant;
   }
   return entry;
 }
 
-Json describe(const KernelEntry& entry) {
+Json describe(const KernelInImage& entry) {
   Json kernel = describe(entry.kernel);
-  kernel["module"] = entry.module;
+  kernel["module"] = entry.image->module;
   kernel["target"] = entry.image->target();
   return kernel;
 }
@@ -64,47 +106,46 @@ Json describe(const binary::DeviceSymbol& symbol) {
           {"size", symbol.size}};
 }
 
-Json describe(const Answer& answer) {
-  const binary::Verdict& verdict = answer.verdict;
-  return {{"architecture", answer.gpu.architecture.real_name()},
-          {"name", or_null(answer.gpu.name)},
+Json describe(const GpuReport& gpu_report) {
+  const binary::GpuVerdict& verdict = gpu_report.verdict;
+  return {{"architecture", gpu_report.gpu.architecture.real_name()},
+          {"name", or_null(gpu_report.gpu.name)},
           {"runs", name_of(verdict.runs)},
           {"modules", verdict.modules},
           {"failing_modules", verdict.failing},
           {"ptx_version", or_null(verdict.ptx)},
-          {"oldest_driver", or_null(answer.driver)},
-          {"cause", or_null(verdict.reason)},
-          {"help", or_null(verdict.cure)}};
+          {"oldest_driver", or_null(gpu_report.driver)},
+          {"cause", or_null(gpu_report.failure.cause)},
+          {"help", or_null(gpu_report.failure.help)}};
 }
 
 template <typename Item>
-void write_list(JsonLines& out, std::string_view key, const std::vector<Item>& items) {
+void write_list(JsonWriter& out, std::string_view key, const std::vector<Item>& items) {
   out.open(key, '[');
   for (const Item& item : items) out.add({}, describe(item));
   out.close();
 }
 
-void write_overview(JsonLines& out, const Overview& overview) {
-  const binary::Reach& reach = overview.reach;
+void write_overview(JsonWriter& out, const Overview& overview) {
+  const binary::Reach& gpus = overview.supported_gpus;
   out.open("overview", '{');
-  out.add("has_device_code", reach.has_device_code);
+  out.add("has_device_code", gpus.has_device_code);
   out.add("device_size", overview.device_bytes);
-  out.add("runs", {{"native", describe(reach.natively)},
-                   {"jit", describe(reach.by_jit)},
-                   {"in_part", describe(reach.in_part)},
-                   {"future_gpus", reach.future_gpus}});
+  out.add("runs", {{"native", describe(gpus.natively)},
+                   {"jit", describe(gpus.by_jit)},
+                   {"in_part", describe(gpus.in_part)},
+                   {"future_gpus", gpus.future_gpus}});
   write_list(out, "targets", overview.targets);
   write_list(out, "kernels", overview.kernels);
   write_list(out, "missing", overview.missing);
   out.close();
 }
 
-void write_images(JsonLines& out, const binary::Binary& file) {
+void write_images(JsonWriter& out, const binary::Binary& file) {
   out.open("images", '[');
-  for (std::size_t index = 0; index < file.modules().size(); ++index) {
-    const binary::Module& module = file.modules()[index];
+  for (const binary::Module& module : file.modules()) {
     for (const binary::Image& image : module.images) {
-      out.add({}, {{"module", index},
+      out.add({}, {{"module", image.module},
                    {"linkage", name_of(module.linkage)},
                    {"code", name_of(image.code)},
                    {"target", image.target()},
@@ -120,7 +161,7 @@ void write_images(JsonLines& out, const binary::Binary& file) {
   out.close();
 }
 
-void write_symbols(JsonLines& out, const Symbols& symbols, std::size_t unread_modules) {
+void write_symbols(JsonWriter& out, const Symbols& symbols, std::size_t unread_modules) {
   out.open("symbols", '{');
   write_list(out, "defined", symbols.defined);
   write_list(out, "missing", symbols.missing);
@@ -129,7 +170,7 @@ void write_symbols(JsonLines& out, const Symbols& symbols, std::size_t unread_mo
   out.close();
 }
 
-void write_report(JsonLines& out, const Report& report) {
+void write_report(JsonWriter& out, const Report& report) {
   const binary::Binary& file = report.file;
   out.open({}, '{');
   out.add("path", file.path().string());
@@ -149,14 +190,14 @@ void write_report(JsonLines& out, const Report& report) {
   if (report.images) write_images(out, file);
   if (report.kernels) write_list(out, "kernels", *report.kernels);
   if (report.symbols) write_symbols(out, *report.symbols, report.unread_modules);
-  if (!report.answers.empty()) write_list(out, "gpus", report.answers);
+  if (!report.gpus.empty()) write_list(out, "gpus", report.gpus);
   out.close();
 }
 
 }  // namespace
 
 void write_json(std::FILE* stream, std::span<const Report> reports) {
-  JsonLines out(stream);
+  JsonWriter out(stream);
   out.open({}, '{');
   out.open("files", '[');
   for (const Report& report : reports) write_report(out, report);

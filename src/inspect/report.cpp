@@ -19,38 +19,32 @@ using binary::Image;
 using binary::Kernel;
 using binary::Module;
 
-// A linked program keeps its objects' code beside the link's, which is what the GPU loads.
+// A program keeps its objects' relocatable code, but the GPU loads the device link's output.
 bool is_superseded(const Binary& file, const Module& module) {
-  return std::any_of(module.links.begin(), module.links.end(), [&](std::size_t link) {
-    return !binary::telling_images(file.modules()[link]).empty();
+  return std::ranges::any_of(module.links, [&](std::size_t link) {
+    return !binary::images_with_symbols(file.modules()[link]).empty();
   });
 }
 
-std::vector<KernelEntry> list_kernels(const Binary& file) {
+std::vector<KernelInImage> list_kernels(const Binary& file) {
   std::vector<const Image*> images;
-  std::vector<std::size_t> owners;
-  for (std::size_t index = 0; index < file.modules().size(); ++index) {
-    if (is_superseded(file, file.modules()[index])) continue;
-    for (const Image* image : binary::telling_images(file.modules()[index])) {
-      images.push_back(image);
-      owners.push_back(index);
-    }
+  for (const Module& module : file.modules()) {
+    if (is_superseded(file, module)) continue;
+    std::ranges::copy(binary::images_with_symbols(module), std::back_inserter(images));
   }
   std::vector<std::vector<Kernel>> found(images.size());
   binary::read_contents(file, images, [&](std::size_t index, binary::Contents contents) {
     found[index] = std::move(contents.kernels);
   });
 
-  std::vector<KernelEntry> entries;
+  std::vector<KernelInImage> entries;
   for (std::size_t index = 0; index < images.size(); ++index) {
-    for (Kernel& kernel : found[index]) {
-      entries.push_back({owners[index], images[index], std::move(kernel)});
-    }
+    for (Kernel& kernel : found[index]) entries.push_back({images[index], std::move(kernel)});
   }
   return entries;
 }
 
-binary::Resources most_of(const binary::Resources& a, const binary::Resources& b) {
+binary::Resources max_resources(const binary::Resources& a, const binary::Resources& b) {
   return {
       .registers = std::max(a.registers, b.registers),
       .stack = a.stack && b.stack ? std::max(a.stack, b.stack) : std::nullopt,
@@ -61,17 +55,17 @@ binary::Resources most_of(const binary::Resources& a, const binary::Resources& b
   };
 }
 
-std::vector<Kernel> total_by_name(const std::vector<KernelEntry>& entries) {
+std::vector<Kernel> total_by_name(const std::vector<KernelInImage>& entries) {
   std::vector<Kernel> totals;
   std::unordered_map<std::string_view, std::size_t> positions;
-  for (const KernelEntry& entry : entries) {
+  for (const KernelInImage& entry : entries) {
     const Kernel& copy = entry.kernel;
-    const auto [seen, fresh] = positions.try_emplace(copy.name, totals.size());
-    if (fresh) totals.push_back({copy.name});
+    const auto [seen, is_new] = positions.try_emplace(copy.name, totals.size());
+    if (is_new) totals.push_back({copy.name});
     Kernel& total = totals[seen->second];
     total.size += copy.size;
     if (copy.resources) {
-      total.resources = most_of(total.resources.value_or(*copy.resources), *copy.resources);
+      total.resources = max_resources(total.resources.value_or(*copy.resources), *copy.resources);
     }
   }
   std::sort(totals.begin(), totals.end(), [](const Kernel& a, const Kernel& b) {
@@ -80,23 +74,24 @@ std::vector<Kernel> total_by_name(const std::vector<KernelEntry>& entries) {
   return totals;
 }
 
-Overview survey(const Binary& file) {
-  Overview overview{.kernels = total_by_name(list_kernels(file)), .reach = binary::reach(file)};
+Overview make_overview(const Binary& file) {
+  Overview overview{.kernels = total_by_name(list_kernels(file)),
+                    .supported_gpus = binary::reach(file)};
   if (file.relocatable()) {
     overview.missing = binary::missing_device_symbols(file, binary::device_symbols(file));
   }
 
-  std::map<std::pair<binary::Code, arch::Architecture>, TargetShare> shares;
+  std::map<std::pair<binary::Code, arch::Architecture>, TargetTotals> targets;
   for (const Module& module : file.modules()) {
     for (const Image& image : module.images) {
-      TargetShare& share = shares[{image.code, image.architecture}];
-      if (share.images++ == 0) share.target = image.target();
-      share.stored += image.stored.size();
-      share.size += image.size;
+      TargetTotals& totals = targets[{image.code, image.architecture}];
+      if (totals.images++ == 0) totals.target = image.target();
+      totals.stored += image.stored.size();
+      totals.size += image.size;
       overview.device_bytes += image.stored.size();
     }
   }
-  for (auto& [key, share] : shares) overview.targets.push_back(std::move(share));
+  for (auto& [key, totals] : targets) overview.targets.push_back(std::move(totals));
   return overview;
 }
 
@@ -104,8 +99,7 @@ Symbols list_symbols(const Binary& file) {
   binary::ModuleSymbols by_module = binary::device_symbols(file);
   Symbols symbols{.missing = binary::missing_device_symbols(file, by_module)};
   for (std::size_t index = 0; index < by_module.size(); ++index) {
-    const Module& module = file.modules()[index];
-    if (is_superseded(file, module)) continue;
+    if (is_superseded(file, file.modules()[index])) continue;
     for (DeviceSymbol& symbol : by_module[index]) {
       if (symbol.defined) symbols.defined.push_back(std::move(symbol));
     }
@@ -129,7 +123,7 @@ Symbols list_symbols(const Binary& file) {
 
 std::size_t count_unread(const Binary& file) {
   return std::ranges::count_if(file.modules(), [&](const Module& module) {
-    return !module.images.empty() && binary::telling_images(module).empty() &&
+    return !module.images.empty() && binary::images_with_symbols(module).empty() &&
            !is_superseded(file, module);
   });
 }
@@ -150,7 +144,7 @@ bool is_python_module(const Binary& file) {
          });
 }
 
-// The flag is no cure with a toolkit that does not know it.
+// The suggested -gencode flag works only with a toolkit that supports the GPU.
 std::string toolkits_for(arch::Architecture gpu) {
   const nvcc::Release* const first = nvcc::first_release_for(gpu);
   const nvcc::Release* const last = nvcc::last_release_for(gpu);
@@ -164,10 +158,11 @@ std::string toolkits_for(arch::Architecture gpu) {
   return {};
 }
 
-Answer answer(const Binary& file, const arch::Gpu& gpu) {
-  Answer result{gpu, binary::runs_on(file, gpu)};
-  if (result.verdict.obstacle == binary::Obstacle::no_code) {
-    result.verdict.cure += toolkits_for(gpu.architecture);
+GpuReport check_gpu(const Binary& file, const arch::Gpu& gpu) {
+  GpuReport result{gpu, binary::runs_on(file, gpu)};
+  result.failure = binary::describe_failure(file, gpu, result.verdict);
+  if (result.verdict.failure.error == binary::LoadError::no_code) {
+    result.failure.help += toolkits_for(gpu.architecture);
   }
   if (result.verdict.ptx) {
     if (const nvcc::Release* release = nvcc::first_release_with_ptx(*result.verdict.ptx)) {
@@ -180,29 +175,28 @@ Answer answer(const Binary& file, const arch::Gpu& gpu) {
 
 }  // namespace
 
-bool Report::misses_a_gpu() const {
-  return std::any_of(answers.begin(), answers.end(),
-                     [](const Answer& each) { return each.verdict.runs == binary::Runs::no; });
+bool Report::fails_on_a_gpu() const {
+  return std::ranges::any_of(
+      gpus, [](const GpuReport& each) { return each.verdict.runs == binary::Runs::no; });
 }
 
-Report examine(Binary file, const Request& request) {
+Report make_report(Binary file, const Options& options) {
   if (const std::optional<std::string>& object = file.hidden_by_host_lto()) {
     throw os::Error(*object + " was compiled with -flto, which hides its device code",
                     "give the program or shared library that it is linked into, or compile "
                     "without -flto");
   }
-  Report report{.file = std::move(file), .images = request.images};
+  Report report{.file = std::move(file), .images = options.images};
   report.python_module = is_python_module(report.file);
   report.unread_modules = count_unread(report.file);
   report.runtime = report.file.runtime();
   report.needed_libraries = report.file.needed_libraries();
-  if (request.kernels) report.kernels = list_kernels(report.file);
-  if (request.symbols) report.symbols = list_symbols(report.file);
-  for (const arch::Gpu& gpu : request.gpus) report.answers.push_back(answer(report.file, gpu));
-  const bool lists = request.images || request.kernels || request.symbols;
-  if (!lists && request.gpus.empty()) report.overview = survey(report.file);
-  // The search reads every byte, so a list waits for it only before it says "no device code".
-  if (!lists || !request.gpus.empty() || report.file.modules().empty()) {
+  if (options.kernels) report.kernels = list_kernels(report.file);
+  if (options.symbols) report.symbols = list_symbols(report.file);
+  for (const arch::Gpu& gpu : options.gpus) report.gpus.push_back(check_gpu(report.file, gpu));
+  if (!options.has_lists() && options.gpus.empty()) report.overview = make_overview(report.file);
+  // This search reads every byte, so a list has it only if it would otherwise say "no device code".
+  if (!options.has_lists() || !options.gpus.empty() || report.file.modules().empty()) {
     report.data_fatbins = sum_data_fatbins(report.file);
   }
   return report;

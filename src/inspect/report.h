@@ -1,3 +1,4 @@
+// Gathers what `cuweld inspect` prints about one file.
 #pragma once
 
 #include <cstdint>
@@ -12,22 +13,22 @@
 
 namespace cuweld::inspect {
 
-// What the user asked to see. Asking for nothing gives the overview.
-struct Request {
+// What the user asked to see. With none of these, the report has the overview.
+struct Options {
   bool images = false;
   bool kernels = false;
   bool symbols = false;
   std::vector<arch::Gpu> gpus;
+
+  bool has_lists() const { return images || kernels || symbols; }
 };
 
-// One kernel in one image.
-struct KernelEntry {
-  std::size_t module = 0;
+struct KernelInImage {
   const binary::Image* image = nullptr;
   binary::Kernel kernel;
 };
 
-struct TargetShare {
+struct TargetTotals {
   std::string target;
   std::size_t images = 0;
   std::uint64_t stored = 0;
@@ -35,12 +36,12 @@ struct TargetShare {
 };
 
 struct Overview {
-  std::uint64_t device_bytes = 0;    // As they lie in the file.
-  std::vector<TargetShare> targets;  // Machine code, then PTX, then LTO code, each oldest first.
-  // One for each name, largest first, with the size of all its copies and the most that any needs.
+  std::uint64_t device_bytes = 0;     // As stored in the file.
+  std::vector<TargetTotals> targets;  // Machine code, then PTX, then LTO code, each oldest first.
+  // One for each name, largest first, with the total size and the highest usage of all its copies.
   std::vector<binary::Kernel> kernels;
   std::vector<binary::DeviceSymbol> missing;
-  binary::Reach reach;
+  binary::Reach supported_gpus;
 };
 
 struct Symbols {
@@ -49,9 +50,10 @@ struct Symbols {
   std::vector<std::string> exports;  // Of host code.
 };
 
-struct Answer {
+struct GpuReport {
   arch::Gpu gpu;
-  binary::Verdict verdict;
+  binary::GpuVerdict verdict;
+  binary::FailureMessage failure;
   std::optional<arch::Version> driver;  // The oldest CUDA release that can do the JIT or link.
 };
 
@@ -60,25 +62,25 @@ struct DataFatbins {
   std::uint64_t size = 0;
 };
 
-// Everything that is printed about one file, which has been read by the time this exists.
+// Everything that is printed about one file. Printing it cannot fail on the file's contents.
 struct Report {
   binary::Binary file;
   binary::Runtime runtime = binary::Runtime::unused;
   std::vector<std::string> needed_libraries;
   bool python_module = false;
-  std::size_t unread_modules = 0;  // With LTO code alone, so that their symbols are unknown.
-  std::optional<DataFatbins> data_fatbins;  // Empty if they were not sought.
+  std::size_t unread_modules = 0;  // They have only LTO code, so their symbols are unknown.
+  std::optional<DataFatbins> data_fatbins;  // Empty if the file was not searched.
   bool images = false;
   std::optional<Overview> overview;
-  std::optional<std::vector<KernelEntry>> kernels;
+  std::optional<std::vector<KernelInImage>> kernels;
   std::optional<Symbols> symbols;
-  std::vector<Answer> answers;
+  std::vector<GpuReport> gpus;
 
   bool has_data_fatbins() const { return data_fatbins && data_fatbins->count > 0; }
-  bool misses_a_gpu() const;
+  bool fails_on_a_gpu() const;
 };
 
-// Reads as little of the file as the request allows.
-Report examine(binary::Binary file, const Request& request);
+// Reads as little of the file as the options allow.
+Report make_report(binary::Binary file, const Options& options);
 
 }  // namespace cuweld::inspect

@@ -1,14 +1,17 @@
+// The reports of `cuweld inspect` as text.
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "binary/symbols.h"
-#include "inspect/layout.h"
-#include "inspect/names.h"
-#include "inspect/write.h"
+#include "inspect/enum_names.h"
+#include "inspect/output.h"
 #include "os/terminal.h"
 #include "os/units.h"
+#include "os/utf8.h"
 
 namespace cuweld::inspect {
 namespace {
@@ -17,9 +20,9 @@ using binary::Image;
 using binary::Kernel;
 using binary::Module;
 
-constexpr std::size_t overview_rows = 22;  // A screen of 24, less the command and the next prompt.
-constexpr std::size_t most_target_rows = 9;
-constexpr int width_off_terminal = 100;
+constexpr std::size_t overview_rows = 22;  // 24 rows, less the command and the next prompt.
+constexpr std::size_t max_target_rows = 9;
+constexpr int default_width = 100;
 
 std::string source_name(std::string_view symbol) { return printable(binary::demangle(symbol)); }
 
@@ -58,33 +61,31 @@ std::string describe_linking(const Report& report) {
 std::string resource_columns(const Kernel& kernel) {
   constexpr auto columns = "{:>5} {:>6} {:>6} {:>6}";
   if (!kernel.resources) return fmt::format(columns, "-", "-", "-", "-");
-  const binary::Resources& needs = *kernel.resources;
-  return fmt::format(columns, needs.registers, needs.stack ? std::to_string(*needs.stack) : "?",
-                     needs.shared, needs.constant);
+  const binary::Resources& usage = *kernel.resources;
+  return fmt::format(columns, usage.registers, usage.stack ? std::to_string(*usage.stack) : "?",
+                     usage.shared, usage.constant);
 }
 
 constexpr std::string_view resource_headings = " Regs  Stack Shared  Const";
 
-// Folds the smallest into a last row, if there are too many.
-std::vector<TargetShare> target_rows(std::vector<TargetShare> shares) {
-  if (shares.size() <= most_target_rows) return shares;
-  TargetShare others{fmt::format("{} others", shares.size() - most_target_rows + 1)};
-  while (shares.size() >= most_target_rows) {
-    const auto smallest =
-        std::min_element(shares.begin(), shares.end(),
-                         [](const auto& a, const auto& b) { return a.stored < b.stored; });
+// If there are too many targets, merges the smallest into a last row.
+std::vector<TargetTotals> target_rows(std::vector<TargetTotals> targets) {
+  if (targets.size() <= max_target_rows) return targets;
+  TargetTotals others{fmt::format("{} others", targets.size() - max_target_rows + 1)};
+  while (targets.size() >= max_target_rows) {
+    const auto smallest = std::ranges::min_element(targets, {}, &TargetTotals::stored);
     others.images += smallest->images;
     others.stored += smallest->stored;
     others.size += smallest->size;
-    shares.erase(smallest);
+    targets.erase(smallest);
   }
-  shares.push_back(others);
-  return shares;
+  targets.push_back(others);
+  return targets;
 }
 
-class Writer {
+class TextWriter {
  public:
-  Writer(std::FILE* stream, const Report& report)
+  TextWriter(std::FILE* stream, const Report& report)
       : stream_(stream),
         report_(report),
         file_(report.file),
@@ -101,8 +102,8 @@ class Writer {
       line("Not listed: what is in {} with only LTO code",
            os::format_count(report_.unread_modules, "module"));
     }
-    if (lists && !report_.answers.empty()) line("");
-    for (const Answer& answer : report_.answers) write_answer(answer);
+    if (lists && !report_.gpus.empty()) line("");
+    for (const GpuReport& gpu_report : report_.gpus) write_gpu_report(gpu_report);
     if (!report_.overview && report_.has_data_fatbins()) line("  note: {}", data_fatbins());
   }
 
@@ -125,24 +126,28 @@ class Writer {
   }
 
   std::string_view link_condition() const {
-    const bool is_final =
-        file_.kind() == binary::Kind::shared_library || file_.kind() == binary::Kind::executable;
-    const bool awaits_link = file_.relocatable() && !file_.device_linked() && !is_final;
+    const bool awaits_link = file_.relocatable() && !file_.device_linked() && !file_.is_linked();
     return awaits_link ? ", once it is device-linked" : "";
   }
 
-  // Only on a terminal, and with the gap that comes before it.
-  std::string optional_bar(std::uint64_t part, std::uint64_t whole, int columns) const {
-    return terminal_width_ ? "  " + bar(part, whole, columns) : "";
+  // Returns a gap and a bar that fills `columns` for the whole, or nothing if this is no terminal.
+  std::string bar(std::uint64_t part, std::uint64_t whole, int columns) const {
+    if (!terminal_width_) return "";
+    static constexpr const char* eighths[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    const double share = whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+    int length = static_cast<int>(std::ceil(share * columns * 8));
+    std::string text = "  ";
+    for (; columns > 0; --columns, length -= 8) text += eighths[std::clamp(length, 0, 8)];
+    return text;
   }
 
   std::size_t columns_after(int used) const {
-    return std::max(terminal_width_.value_or(width_off_terminal) - used, 20);
+    return std::max(terminal_width_.value_or(default_width) - used, 20);
   }
 
   void write_heading() {
-    const bool has_code =
-        report_.overview ? report_.overview->reach.has_device_code : !file_.modules().empty();
+    const bool has_code = report_.overview ? report_.overview->supported_gpus.has_device_code
+                                           : !file_.modules().empty();
     line("{}: {}, {}{}", path(), describe_kind(report_), os::format_size(file_.size()),
          has_code || report_.has_data_fatbins() ? "" : ", no device code");
   }
@@ -152,11 +157,11 @@ class Writer {
     const std::string linking = describe_linking(report_);
     if (!linking.empty()) line("  {}", linking);
     if (!overview.missing.empty()) write_missing(overview.missing);
-    if (overview.reach.has_device_code) {
-      write_wrapped(overview.reach.text().append(link_condition()));
+    if (overview.supported_gpus.has_device_code) {
+      write_wrapped(overview.supported_gpus.text().append(link_condition()));
     }
     if (report_.has_data_fatbins()) write_wrapped(data_fatbins());
-    if (!overview.reach.has_device_code) return;
+    if (!overview.supported_gpus.has_device_code) return;
 
     write_targets(target_rows(overview.targets));
     if (!overview.kernels.empty()) write_largest(overview.kernels);
@@ -164,12 +169,12 @@ class Writer {
 
   void write_totals(const Overview& overview) {
     const std::string modules = os::format_count(file_.modules().size(), "module");
-    if (!overview.reach.has_device_code) {
+    if (!overview.supported_gpus.has_device_code) {
       if (!file_.modules().empty()) line("  {} with nothing to load", modules);
       return;
     }
     std::size_t images = 0;
-    for (const TargetShare& share : overview.targets) images += share.images;
+    for (const TargetTotals& totals : overview.targets) images += totals.images;
     const std::string kernels = os::format_count(overview.kernels.size(), "kernel");
     write_wrapped(fmt::format("{} of device code: {}, {}, {}",
                               os::format_size(overview.device_bytes), modules,
@@ -180,8 +185,15 @@ class Writer {
   }
 
   void write_wrapped(std::string_view text) {
-    const std::vector<std::string> parts = wrapped(text, columns_after(4));
-    for (const std::string& part : parts) line("{}{}", &part == parts.data() ? "  " : "    ", part);
+    const std::size_t columns = columns_after(4);
+    std::string_view indent = "  ";
+    for (std::size_t end = 0;
+         text.size() > columns && (end = text.rfind(' ', columns)) != std::string_view::npos;
+         indent = "    ") {
+      line("{}{}", indent, text.substr(0, end));
+      text.remove_prefix(end + 1);
+    }
+    line("{}{}", indent, text);
   }
 
   void write_missing(const std::vector<binary::DeviceSymbol>& missing) {
@@ -194,15 +206,15 @@ class Writer {
     line("  {}", shortened(text, columns_after(2)));
   }
 
-  void write_targets(const std::vector<TargetShare>& shares) {
+  void write_targets(const std::vector<TargetTotals>& targets) {
     std::uint64_t largest = 0;
-    for (const TargetShare& share : shares) largest = std::max(largest, share.stored);
+    for (const TargetTotals& totals : targets) largest = std::max(largest, totals.stored);
     constexpr auto columns = "  {:<12} {:>7} {:>9} {:>9}{}";
     line("");
     line(columns, "Target", "Images", "Unpacked", "In file", "");
-    for (const TargetShare& share : shares) {
-      line(columns, share.target, os::format_number(share.images), os::format_size(share.size),
-           os::format_size(share.stored), optional_bar(share.stored, largest, 30));
+    for (const TargetTotals& totals : targets) {
+      line(columns, totals.target, os::format_number(totals.images), os::format_size(totals.size),
+           os::format_size(totals.stored), bar(totals.stored, largest, 30));
     }
   }
 
@@ -211,11 +223,11 @@ class Writer {
     const std::size_t rows = overview_rows - std::min(lines_ + 2, overview_rows - 1);
     const std::size_t shown = std::min(rows, kernels.size());
     line("");
-    line(columns, resource_headings, "Code", optional_bar(0, 0, 6),
+    line(columns, resource_headings, "Code", bar(0, 0, 6),
          shown == kernels.size() ? "Kernel" : "Largest kernels (all: --kernels)");
     for (const Kernel& kernel : std::span(kernels).first(shown)) {
       line(columns, resource_columns(kernel), os::format_size(kernel.size),
-           optional_bar(kernel.size, kernels.front().size, 6),
+           bar(kernel.size, kernels.front().size, 6),
            shortened(source_name(kernel.name), columns_after(terminal_width_ ? 47 : 39)));
     }
   }
@@ -224,27 +236,26 @@ class Writer {
     constexpr auto columns = "{:>6}  {:<13}  {:<4}  {:<12} {:>10} {:>10}  {:<11}  {}";
     line(columns, "Module", "Linkage", "Code", "Target", "Unpacked", "In file", "Compression",
          "From");
-    for (std::size_t index = 0; index < file_.modules().size(); ++index) {
-      const Module& module = file_.modules()[index];
+    for (const Module& module : file_.modules()) {
       for (const Image& image : module.images) {
-        constexpr std::string_view codes[] = {"SASS", "PTX", "LTO"};
-        line(columns, index, name_of(module.linkage), codes[static_cast<int>(image.code)],
-             image.target(), image.size, image.stored.size(), name_of(image.compression),
+        line(columns, image.module, name_of(module.linkage),
+             enum_name(image.code, {"SASS", "PTX", "LTO"}), image.target(), image.size,
+             image.stored.size(), name_of(image.compression),
              printable(module.member.empty() ? image.source : module.member));
       }
     }
   }
 
-  void write_kernels(const std::vector<KernelEntry>& entries) {
+  void write_kernels(const std::vector<KernelInImage>& entries) {
     constexpr auto columns = "{:>6}  {:<12}{} {:>8} {:>8}  {}";
     line(columns, "Module", "Target", resource_headings, "ModConst", "Code", "Kernel");
-    std::unordered_map<std::string_view, std::string> names;  // Each comes once an architecture.
-    for (const KernelEntry& entry : entries) {
-      const auto [name, fresh] = names.try_emplace(entry.kernel.name);
-      if (fresh) name->second = source_name(entry.kernel.name);
-      const std::optional<binary::Resources>& needs = entry.kernel.resources;
-      line(columns, entry.module, entry.image->target(), resource_columns(entry.kernel),
-           needs ? std::to_string(needs->module_constant) : "-", entry.kernel.size, name->second);
+    std::unordered_map<std::string_view, std::string> names;  // A name repeats for each target.
+    for (const KernelInImage& entry : entries) {
+      const auto [name, is_new] = names.try_emplace(entry.kernel.name);
+      if (is_new) name->second = source_name(entry.kernel.name);
+      const std::optional<binary::Resources>& usage = entry.kernel.resources;
+      line(columns, entry.image->module, entry.image->target(), resource_columns(entry.kernel),
+           usage ? std::to_string(usage->module_constant) : "-", entry.kernel.size, name->second);
     }
   }
 
@@ -263,10 +274,10 @@ class Writer {
     }
   }
 
-  void write_answer(const Answer& answer) {
-    const binary::Verdict& verdict = answer.verdict;
-    std::string gpu = answer.gpu.architecture.real_name();
-    if (!answer.gpu.name.empty()) gpu += fmt::format(" ({})", printable(answer.gpu.name));
+  void write_gpu_report(const GpuReport& gpu_report) {
+    const binary::GpuVerdict& verdict = gpu_report.verdict;
+    std::string gpu = gpu_report.gpu.architecture.real_name();
+    if (!gpu_report.gpu.name.empty()) gpu += fmt::format(" ({})", printable(gpu_report.gpu.name));
     const std::string_view condition = link_condition();
 
     if (verdict.runs == binary::Runs::no) {
@@ -276,22 +287,23 @@ class Writer {
         line("{}: does not run in full on {}: {} of its {} modules would not load", path(), gpu,
              os::format_number(verdict.failing.size()), os::format_number(verdict.modules));
       }
-      line("  cause: {}", printable(verdict.reason));
-      line("  help: {}", verdict.cure);
+      line("  cause: {}", printable(gpu_report.failure.cause));
+      line("  help: {}", gpu_report.failure.help);
     } else if (verdict.modules == 0) {
       line("{}: has no {}, so nothing keeps it from {}", path(),
            report_.has_data_fatbins() ? "module to load" : "device code", gpu);
     } else if (verdict.runs == binary::Runs::natively) {
       line("{}: runs natively on {}{}", path(), gpu, condition);
-      if (verdict.linker && !answer.gpu.driver) {
+      if (verdict.linker && !gpu_report.gpu.driver) {
         line("  note: the driver must link it, which takes one for CUDA {} or newer",
              verdict.linker->text());
       }
     } else {
       line("{}: runs on {} by JIT{}", path(), gpu, condition);
-      if (verdict.ptx && !answer.gpu.driver) {
+      if (verdict.ptx && !gpu_report.gpu.driver) {
         line("  note: the driver must know PTX {}{}", verdict.ptx->text(),
-             answer.driver ? fmt::format(", which came with CUDA {}", answer.driver->text()) : "");
+             gpu_report.driver ? fmt::format(", which came with CUDA {}", gpu_report.driver->text())
+                               : "");
       }
     }
   }
@@ -305,6 +317,17 @@ class Writer {
 
 }  // namespace
 
-void write_text(std::FILE* stream, const Report& report) { Writer(stream, report).write(); }
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  std::ranges::replace_if(safe, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  return safe;
+}
+
+std::string shortened(std::string text, std::size_t columns) {
+  if (text.size() <= columns) return text;
+  return std::string(os::truncate_utf8(text, columns - 3)) + "...";
+}
+
+void write_text(std::FILE* stream, const Report& report) { TextWriter(stream, report).write(); }
 
 }  // namespace cuweld::inspect

@@ -18,7 +18,7 @@ fs::path examples() {
   return os::this_program().parent_path().parent_path() / "share/cuweld/examples";
 }
 
-// Relative paths. In a checkout an example may have been built in place, which is passed over.
+// Returns relative paths. Skips build directories, which an example in a checkout may have.
 std::vector<fs::path> files_of(const fs::path& example) {
   std::vector<fs::path> files;
   for (auto entry = fs::recursive_directory_iterator(example); entry != fs::end(entry); ++entry) {
@@ -32,10 +32,10 @@ std::vector<fs::path> files_of(const fs::path& example) {
   return files;
 }
 
-// The folder's name, as one word that CMake reads as nothing but text.
-std::string project_name(const fs::path& folder) {
+// Turns the directory's name into one word with no characters that are special to CMake.
+std::string project_name(const fs::path& directory) {
   std::string name =
-      fs::weakly_canonical(fs::absolute(folder) / "x").parent_path().filename().string();
+      fs::weakly_canonical(fs::absolute(directory) / "x").parent_path().filename().string();
   std::ranges::replace_if(name, [](char c) { return !os::is_name_character(c) && c != '-'; }, ' ');
   const std::vector<std::string> words = os::split(name, " ");
   return words.empty() ? "demo" : fmt::format("{}", fmt::join(words, "_"));
@@ -47,15 +47,15 @@ std::string with_project_name(std::string text, const std::string& name) {
   return text.replace(start, text.find(' ', start) - start, name);
 }
 
-void refuse_clashes(const fs::path& folder, const std::vector<fs::path>& files) {
+void require_no_conflicts(const fs::path& directory, const std::vector<fs::path>& files) {
   for (const fs::path& file : files) {
-    fs::path place;
-    for (const fs::path& part : folder / file) {
-      place /= part;
-      const bool will_be_folder = place != folder / file;
-      if (fs::exists(fs::symlink_status(place)) && !(will_be_folder && fs::is_directory(place))) {
-        throw os::Error(fmt::format("{} exists already, so nothing was written", place.string()),
-                        "name a new folder");
+    fs::path path;
+    for (const fs::path& part : directory / file) {
+      path /= part;
+      const bool will_be_directory = path != directory / file;
+      if (fs::exists(fs::symlink_status(path)) && !(will_be_directory && fs::is_directory(path))) {
+        throw os::Error(fmt::format("{} exists already, so nothing was written", path.string()),
+                        "name a new directory");
       }
     }
   }
@@ -73,7 +73,7 @@ std::vector<std::string> template_names() {
   return names;
 }
 
-std::vector<fs::path> create(const fs::path& folder, const std::string& template_name) {
+std::vector<fs::path> create(const fs::path& directory, const std::string& template_name) {
   const std::vector<std::string> names = template_names();
   if (names.empty()) {
     throw os::Error(fmt::format("the templates are missing from {}", examples().string()),
@@ -85,13 +85,14 @@ std::vector<fs::path> create(const fs::path& folder, const std::string& template
   }
   const fs::path example = examples() / template_name;
   const std::vector<fs::path> files = files_of(example);
-  refuse_clashes(folder, files);
+  require_no_conflicts(directory, files);
 
   std::vector<fs::path> written;
   for (const fs::path& file : files) {
     std::string text = os::read_file(example / file);
-    if (file == "CMakeLists.txt") text = with_project_name(std::move(text), project_name(folder));
-    written.push_back(folder / file);
+    if (file == "CMakeLists.txt")
+      text = with_project_name(std::move(text), project_name(directory));
+    written.push_back(directory / file);
     fs::create_directories(written.back().parent_path());
     os::write_file(written.back(), text);
   }

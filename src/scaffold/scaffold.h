@@ -1,4 +1,4 @@
-// `cuweld new`: a project to start from. The templates are the installed examples.
+// `cuweld new` creates a project from a template. The templates are the installed examples.
 #pragma once
 
 #include <filesystem>
@@ -10,9 +10,9 @@ namespace cuweld::scaffold {
 // In alphabetical order.
 std::vector<std::string> template_names();
 
-// Copies a template into `folder`, as a project named after the folder, and returns the new files.
-// If any of them exists already it writes nothing, and throws os::Error.
-std::vector<std::filesystem::path> create(const std::filesystem::path& folder,
+// Copies a template into `directory`, as a project named after the directory, and returns the new
+// files. If any of them exists already it writes nothing, and throws os::Error.
+std::vector<std::filesystem::path> create(const std::filesystem::path& directory,
                                           const std::string& template_name);
 
 }  // namespace cuweld::scaffold

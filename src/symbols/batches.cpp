@@ -4,20 +4,20 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
+#include <optional>
 #include <set>
-#include <unordered_set>
 
 #include "binary/symbols.h"
 #include "symbols/cost.h"
+#include "symbols/disjoint_sets.h"
 #include "symbols/host_uses.h"
-#include "symbols/namesakes.h"
-#include "symbols/sets.h"
 
 namespace cuweld::symbols {
 namespace {
 
-// An id is _<hash of the path>_<length>_<file name>_<more>.
-std::string source_named_in(std::string_view id) {
+// A module id is _<hash of the path>_<length>_<file name>_<more>.
+std::string source_name_in_id(std::string_view id) {
   const std::size_t length = id.find('_', 1) + 1;
   const std::size_t name = std::min(id.find('_', length), id.size());
   const std::string_view digits = id.substr(length);
@@ -26,51 +26,79 @@ std::string source_named_in(std::string_view id) {
   return std::string(id.substr(name, size + 1));
 }
 
+// Finds the sets of file-local variables, in different objects, that have the same name.
+//
+// An inline function in a header may use a `static` variable of that header. C++ forbids that, but
+// it compiles. After inlining, the function is gone from the machine code and the PTX, so the
+// symbol table does not show it. It is still in the LTO code, where a single link uses one file's
+// copy for every caller. The shared name is the only sign, so such objects are linked together.
+std::vector<std::vector<Index>> find_same_named_statics(const Table& table) {
+  std::map<std::string, std::vector<Index>> by_name;
+  for (Index index = 0; index < table.symbols.size(); ++index) {
+    const Symbol& symbol = table.symbols[index];
+    if (!symbol.is_private_state() || symbol.users.empty()) continue;
+    std::string name = binary::demangle(symbol.name);
+    for (std::size_t at = 0; (at = name.find("_INTERNAL_", at)) != std::string::npos;) {
+      name.erase(at, name.find("::", at) - at);  // nvcc's namespace for the module id.
+    }
+    by_name[name].push_back(index);
+  }
+  std::vector<std::vector<Index>> sets;
+  for (auto& [name, set] : by_name) {
+    if (set.size() > 1) sets.push_back(std::move(set));
+  }
+  return sets;
+}
+
 // The object whose batch supplies a kernel or a variable to the module.
 Index owner_of(const Symbol& symbol) {
   const bool is_weak = symbol.binding == binary::Binding::weak;
   if (is_weak && !symbol.users.empty()) return symbol.users[0];
-  return is_weak && !symbol.registrars.empty() ? symbol.registrars[0] : symbol.definers[0];
+  return is_weak && !symbol.host_definers.empty() ? symbol.host_definers[0] : symbol.definers[0];
 }
 
-class Batcher {
+class BatchBuilder {
  public:
-  Batcher(const Inputs& inputs, const Table& table, const std::vector<Island>& islands,
-          bool ignores_host_uses)
+  BatchBuilder(const Inputs& inputs, const Table& table, const std::vector<Island>& islands,
+               bool ignores_host_uses)
       : objects_(inputs.objects),
         table_(table),
         islands_(islands),
         host_uses_(find_host_uses(objects_, table)),
-        keeps_all_(ignores_host_uses || inputs.has_silent_host_code ||
-                   std::ranges::all_of(objects_, [](const Object& object) {
-                     return object.host_kernels.empty();
-                   })) {}
+        keeps_everything_(ignores_host_uses || inputs.has_silent_host_code ||
+                          std::ranges::all_of(objects_, [](const Object& object) {
+                            return object.host_kernels.empty();
+                          })) {}
 
-  // The smallest that are safe.
+  // Returns the smallest batches that are safe to link separately.
   std::vector<Batch> smallest() const {
     std::vector<Index> island_of(objects_.size());
     for (Index island = 0; island < islands_.size(); ++island) {
       for (const Index member : islands_[island].members) island_of[member] = island;
     }
-    const auto home_of = [&](Index symbol) { return island_of[owner_of(table_.symbols[symbol])]; };
-    Sets sets(islands_.size());
-    const auto join_homes = [&](const std::vector<Index>& variables) {
+    const auto island_with = [&](Index symbol) {
+      return island_of[owner_of(table_.symbols[symbol])];
+    };
+    DisjointSets sets(islands_.size());
+    const auto join_islands = [&](const std::vector<Index>& variables) {
       bool joins = false;
-      for (const Index variable : variables)
-        joins |= sets.join(home_of(variable), home_of(variables[0]));
+      for (const Index variable : variables) {
+        joins |= sets.join(island_with(variable), island_with(variables[0]));
+      }
       return joins;
     };
-    std::vector<Index> namesakes;
-    for (const std::vector<Index>& variables : find_namesakes(table_)) {
-      if (join_homes(variables)) namesakes.push_back(variables[0]);
+    std::vector<Index> statics;
+    for (const std::vector<Index>& variables : find_same_named_statics(table_)) {
+      if (join_islands(variables)) statics.push_back(variables[0]);
     }
     const std::vector<Index> constants = constants_in_use();
-    const bool has_joined_constants = join_homes(constants);
+    const bool has_joined_constants = join_islands(constants);
 
     std::vector<Batch> batches(islands_.size());
-    for (const Index cause : namesakes)
-      batches[sets.find(home_of(cause))].namesakes.push_back(cause);
-    if (has_joined_constants) batches[sets.find(home_of(constants[0]))].constants = constants;
+    for (const Index variable : statics) {
+      batches[sets.find(island_with(variable))].same_named_statics.push_back(variable);
+    }
+    if (has_joined_constants) batches[sets.find(island_with(constants[0]))].constants = constants;
     for (const std::vector<Index>& set : sets.list()) {
       batches[set[0]].islands = set;
       fill(batches[set[0]]);
@@ -79,7 +107,7 @@ class Batcher {
     return batches;
   }
 
-  // Works out the members and what they keep from the islands.
+  // Sets a batch's `members` and `kept` from its `islands`.
   void fill(Batch& batch) const {
     std::set<Index> members;
     for (const Index island : batch.islands) {
@@ -96,25 +124,22 @@ class Batcher {
     batch.kept.assign(kept.begin(), kept.end());
   }
 
-  Load load_of(const Batch& batch) const {
-    Load load{source_named_in(objects_[batch.members[0]].id)};
+  LinkWork work_of(const Batch& batch) const {
+    LinkWork work{source_name_in_id(objects_[batch.members[0]].id)};
     for (const Index member : batch.members) {
-      // Reading LTO code is some twenty times as quick as compiling as much PTX.
+      // ObjectSymbols LTO code costs about a twentieth of compiling the same amount of PTX.
       const auto& images = objects_[member].images;
       const auto lto = std::ranges::find(images, binary::Code::lto, &binary::Image::code);
-      if (lto != images.end()) load.own_cost += lto->size / 20;
+      if (lto != images.end()) work.own_cost += lto->size / 20;
     }
-    std::vector<Index> wanted = batch.kept;
-    for (std::unordered_set<Index> seen; !wanted.empty();) {
-      const Index index = wanted.back();
-      wanted.pop_back();
+    table_.walk(batch.kept, [&](Index index) {
       const Symbol& symbol = table_.symbols[index];
-      if (symbol.definers.empty() || !seen.insert(index).second) continue;
+      if (symbol.definers.empty()) return false;
       if (symbol.is_code() && objects_[symbol.definers[0]].has_lto_code())
-        load.code.push_back(index);
-      wanted.insert(wanted.end(), symbol.uses.begin(), symbol.uses.end());
-    }
-    return load;
+        work.code.push_back(index);
+      return true;
+    });
+    return work;
   }
 
  private:
@@ -133,20 +158,20 @@ class Batcher {
   bool is_kept(Index index) const {
     const Symbol& symbol = table_.symbols[index];
     if (host_uses_[index] || symbol.kind == binary::SymbolKind::managed) return true;
-    // The unused empty objects of which Thrust gives each file dozens, under names that change.
+    // Thrust gives each file dozens of unused empty objects, whose names change between compiles.
     const bool is_tag =
         symbol.binding == binary::Binding::local && symbol.size == 1 && symbol.users.empty();
-    return keeps_all_ && (symbol.is_kernel() || (symbol.is_state() && !is_tag));
+    return keeps_everything_ && (symbol.is_kernel() || (symbol.is_state() && !is_tag));
   }
 
   const std::vector<Object>& objects_;
   const Table& table_;
   const std::vector<Island>& islands_;
   std::vector<bool> host_uses_;
-  bool keeps_all_;
+  bool keeps_everything_;
 };
 
-// One link refuses some mixtures, and gives one file's register cap to all.
+// A single link rejects some mixes of options, and applies one file's register limit to all.
 std::string mixed_options(const std::vector<Object>& objects) {
   std::optional<std::pair<std::string_view, const Object*>> first;
   for (const Object& object : objects) {
@@ -162,7 +187,7 @@ std::string mixed_options(const std::vector<Object>& objects) {
   return {};
 }
 
-// Where LTO does not see the whole program, nvcc makes relocatable code of all its kernels.
+// If LTO does not see the whole program, nvcc compiles all of its kernels as relocatable code.
 std::string code_outside_lto(const std::vector<Object>& objects, const Table& table) {
   if (std::ranges::none_of(objects, &Object::has_lto_code)) return "no object has LTO code";
   const auto plain = std::ranges::find_if_not(objects, &Object::has_lto_code);
@@ -176,33 +201,33 @@ std::string code_outside_lto(const std::vector<Object>& objects, const Table& ta
 }  // namespace
 
 std::vector<Batch> make_batches(const Inputs& inputs, const Table& table,
-                                const std::vector<Island>& islands, const Batching& batching) {
-  const Batcher batcher(inputs, table, islands, batching.ignores_host_uses);
-  std::vector<Batch> smallest = batcher.smallest();
-  std::vector<Load> loads;
+                                const std::vector<Island>& islands, const BatchOptions& options) {
+  const BatchBuilder builder(inputs, table, islands, options.ignores_host_uses);
+  std::vector<Batch> smallest = builder.smallest();
+  std::vector<LinkWork> work;
   for (Index index = 0; index < smallest.size(); ++index) {
-    loads.push_back(batcher.load_of(smallest[index]));
-    smallest[index].cost = cost_of({index}, loads, table);
+    work.push_back(builder.work_of(smallest[index]));
+    smallest[index].cost = cost_of({index}, work, table);
   }
-  if (!batching.weighs_cost) return smallest;
+  if (!options.weighs_cost) return smallest;
 
   std::vector<Batch> batches;
-  for (const std::vector<Index>& group : group_by_cost(loads, table)) {
+  for (const std::vector<Index>& group : group_by_cost(work, table)) {
     Batch& batch = batches.emplace_back();
     for (const Index index : group) {
-      for (const auto list : {&Batch::islands, &Batch::namesakes, &Batch::constants}) {
+      for (const auto list : {&Batch::islands, &Batch::same_named_statics, &Batch::constants}) {
         std::ranges::copy(smallest[index].*list, std::back_inserter(batch.*list));
       }
     }
-    batcher.fill(batch);
-    batch.cost = cost_of(group, loads, table);
+    builder.fill(batch);
+    batch.cost = cost_of(group, work, table);
   }
   return batches;
 }
 
 std::string obstacle_to_splitting(const Inputs& inputs, const Table& table) {
   if (!inputs.oddity.empty()) return inputs.oddity;
-  if (!table.gap.empty()) return table.gap;
+  if (!table.read_error.empty()) return table.read_error;
   const std::string outside = code_outside_lto(inputs.objects, table);
   return outside.empty() ? mixed_options(inputs.objects) : outside;
 }

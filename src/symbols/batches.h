@@ -1,4 +1,4 @@
-// From islands to the runs of nvlink that link them.
+// Groups islands into batches. Each batch is one run of nvlink.
 #pragma once
 
 #include <string>
@@ -8,29 +8,30 @@
 
 namespace cuweld::symbols {
 
-// One or more islands that are linked together.
 struct Batch {
   std::vector<Index> islands;
-  std::vector<Index> members;  // Objects.
+  std::vector<Index> members;  // The objects of those islands.
 
-  // The members' kernels and variables that the link must keep. Left to itself it would drop those
-  // that only another batch's host code uses. A weak symbol is kept by one batch alone.
+  // The members' kernels and variables that nvlink must be told to keep. It would otherwise drop
+  // those that only another batch's host code uses. A weak symbol is kept by just one batch.
   std::vector<Index> kept;
 
-  std::vector<Index> namesakes;  // Variables for which its islands are kept together.
-  std::vector<Index> constants;  // Likewise. Their offsets are in the code, so one batch has all.
+  // The variables that forced its islands into one batch, if any.
+  std::vector<Index> same_named_statics;  // One for each name.
+  std::vector<Index> constants;  // A module has one constant bank, with offsets fixed in the code.
+
   std::uint64_t cost = 0;
 };
 
-struct Batching {
+struct BatchOptions {
   bool ignores_host_uses = false;  // nvlink's -ignore-host-info
-  bool weighs_cost = true;         // Else each island is a batch, but for namesakes and constants.
+  bool weighs_cost = true;         // If false, batches are as small as is safe.
 };
 
 std::vector<Batch> make_batches(const Inputs& inputs, const Table& table,
-                                const std::vector<Island>& islands, const Batching& batching);
+                                const std::vector<Island>& islands, const BatchOptions& options);
 
-// Why only one link of all the objects is sure to behave as nvcc's. Empty if nothing says so.
+// Says why a split link might not behave like nvcc's. Empty if the link can be split.
 std::string obstacle_to_splitting(const Inputs& inputs, const Table& table);
 
 }  // namespace cuweld::symbols

@@ -1,10 +1,10 @@
-// Which islands are cheaper to link together.
+// Decides which islands are cheaper to link together than apart.
 //
-// Each link has a fixed cost, and compiles again the inline and borrowed functions that
-// other links have too. Islands that repeat much of each other's code form a pool, and the rest
-// form one more. A pool is halved, and halved again, for as long as that adds little work. The
-// halves are chosen by the bits of a hash of each island's name, so an edit or a new file regroups
-// only near itself, and every machine comes to the same grouping.
+// Each run of nvlink has a fixed cost, and compiles its own copy of the inline and borrowed
+// functions. So islands that have much code in common start in one group, and all the others start
+// in one more. Each group is then split in two repeatedly, as long as that adds little work.
+// The bits of a hash of each island's name choose its half. An edit or a new file therefore changes
+// only its own group, and every machine gets the same groups.
 #pragma once
 
 #include <cstdint>
@@ -15,18 +15,19 @@
 
 namespace cuweld::symbols {
 
-// What one island's link compiles. Costs are in bytes of PTX, of which nvlink does 330 kB a second.
-struct Load {
+// What linking one island compiles. Costs are in bytes of PTX; nvlink compiles 330 kB a second.
+struct LinkWork {
   std::string name;  // The same in every build.
   std::uint64_t own_cost = 0;
-  std::vector<Index> code;  // Symbols, each once.
+  std::vector<Index> code;  // Its functions and kernels, which other islands may have too.
 };
 
-// Sets of indices into `loads`.
-std::vector<std::vector<Index>> group_by_cost(const std::vector<Load>& loads, const Table& table);
+// Returns groups of indices into `work`.
+std::vector<std::vector<Index>> group_by_cost(const std::vector<LinkWork>& work,
+                                              const Table& table);
 
-// Of linking those together.
-std::uint64_t cost_of(const std::vector<Index>& group, const std::vector<Load>& loads,
+// The cost of linking a group of islands together.
+std::uint64_t cost_of(const std::vector<Index>& group, const std::vector<LinkWork>& work,
                       const Table& table);
 
 }  // namespace cuweld::symbols

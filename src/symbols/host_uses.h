@@ -1,3 +1,4 @@
+// Which kernels and device variables the host code refers to.
 #pragma once
 
 #include <string_view>
@@ -7,10 +8,10 @@
 
 namespace cuweld::symbols {
 
-// Whether all of a name fits a pattern in which `*` stands for any text.
+// Whether the whole name matches a pattern in which `*` matches any text.
 bool matches(std::string_view pattern, std::string_view name);
 
-// For each symbol, whether it is a kernel or a variable that some object's host code says it uses.
+// For each symbol of the table, whether the host code of any object refers to it.
 std::vector<bool> find_host_uses(const std::vector<Object>& objects, const Table& table);
 
 }  // namespace cuweld::symbols

@@ -1,4 +1,4 @@
-// The files of a device link, as nvlink sees them.
+// The input files of a device link, read the way nvlink reads them.
 #pragma once
 
 #include <cstdint>
@@ -12,19 +12,20 @@
 
 namespace cuweld::symbols {
 
-// Of an object or a symbol, in its list.
+// The position of an object or a symbol in its list.
 using Index = std::uint32_t;
 
 // An object file, or an archive's member, that was compiled with -rdc.
 struct Object {
   std::string path;
   std::string_view member;
-  std::string_view file;    // All its bytes.
-  std::string_view fatbin;  // Those of its device code.
+  std::string_view file;    // The bytes of the whole object.
+  std::string_view fatbin;  // The bytes of its device code.
   std::string_view id;      // The <id> of __cudaRegisterLinkedBinary<id>.
   std::vector<binary::Image> images;
 
-  // Patterns for what its host code uses, here or in any other object. `*` stands for any text.
+  // The kernels and variables, of any object, that its host code refers to. nvcc lists them in the
+  // .nvHR* sections, as patterns in which `*` matches any text.
   std::vector<std::string_view> host_kernels;
   std::vector<std::string_view> host_variables;
 
@@ -34,30 +35,31 @@ struct Object {
 
 class Inputs {
  public:
-  // Reads objects and archives, of which nvlink takes every member. Throws os::Error for a file
-  // that is missing or damaged, and for a thin archive.
+  // Reads objects and archives. nvlink takes every member of an archive. Throws os::Error for a
+  // missing or malformed file, and for a thin archive.
   explicit Inputs(const std::vector<std::string>& files);
 
   std::vector<Object> objects;
 
-  // Those of libcudadevrt.a, which nvlink takes only if they are needed.
+  // The members of libcudadevrt.a, which nvlink takes only if they are needed.
   std::vector<Object> runtime;
 
-  // Whether some host code does not say which kernels it uses, as that of a C++ file does not.
-  // nvlink then keeps them all.
+  // Whether some object, such as a C++ one, does not list the kernels that its host code refers to.
+  // nvlink then keeps every kernel.
   bool has_silent_host_code = false;
 
-  // Why the objects do not tell the whole story, if so, and the bytes that tell the rest.
+  // An input is irregular if nvlink may treat it differently from one source file compiled with
+  // -rdc. These are a description of the first such input, or empty, and the bytes of all of them.
   std::string oddity;
   std::vector<std::string_view> odd_files;
 
  private:
   void read_file(const std::string& path, std::string_view bytes);
   void read_object(Object object, std::vector<Object>& list);
-  void note_oddity(const Object& object, std::string_view what);
+  void note_irregular(const Object& object, std::string_view what);
 
   std::deque<os::MappedFile> mapped_;
-  std::vector<std::string_view> linked_ids_;
+  std::vector<std::string_view> linked_ids_;  // Module ids that an earlier device link has taken.
 };
 
 }  // namespace cuweld::symbols

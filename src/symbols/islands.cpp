@@ -1,36 +1,48 @@
 #include "symbols/islands.h"
 
+#include <algorithm>
+#include <optional>
 #include <set>
-#include <unordered_set>
-#include <utility>
 
-#include "os/text.h"
-#include "symbols/sets.h"
+#include "symbols/disjoint_sets.h"
 
 namespace cuweld::symbols {
 namespace {
 
 using binary::Binding;
 
-// For each symbol that cannot be borrowed, what it reaches that stands in the way.
-Table::Marks find_anchors(const Table& table) {
-  Table::Marks anchors(table.symbols.size());
+// For each symbol, finds a target that it is or that it refers to, directly or indirectly.
+std::vector<std::optional<Index>> find_reached(
+    const Table& table, const std::function<bool(const Symbol&)>& is_target) {
+  std::vector<std::optional<Index>> reached(table.symbols.size());
+  std::vector<std::vector<Index>> referrers(table.symbols.size());
+  std::vector<Index> queue;
   for (Index index = 0; index < table.symbols.size(); ++index) {
-    const Symbol& symbol = table.symbols[index];
-    if (symbol.is_state() || symbol.is_kernel() || symbol.is_missing() || symbol.takes_addresses ||
-        symbol.calls_indirectly) {
-      anchors[index] = index;
+    for (const Index used : table.symbols[index].uses) referrers[used].push_back(index);
+    if (!is_target(table.symbols[index])) continue;
+    reached[index] = index;
+    queue.push_back(index);
+  }
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    for (const Index referrer : referrers[queue[next]]) {
+      if (reached[referrer]) continue;
+      reached[referrer] = reached[queue[next]];
+      queue.push_back(referrer);
     }
   }
-  table.spread(anchors);
-  return anchors;
+  return reached;
 }
 
-class Rule {
- public:
-  explicit Rule(const Table& table) : table_(table), sets_(table.defined.size()) {}
+bool prevents_borrowing(const Symbol& symbol) {
+  return symbol.is_state() || symbol.is_kernel() || symbol.is_missing() || symbol.takes_addresses ||
+         symbol.calls_indirectly;
+}
 
-  std::vector<Island> apply() && {
+class IslandFinder {
+ public:
+  explicit IslandFinder(const Table& table) : table_(table), sets_(table.defined.size()) {}
+
+  std::vector<Island> find() && {
     join_references();
     join_definers();
     join_indirect_calls();
@@ -43,141 +55,126 @@ class Rule {
       position[members[0]] = islands.size();
       islands.push_back({std::move(members)});
     }
-    for (const Tie& tie : ties_) islands[position[sets_.find(tie.object)]].ties.push_back(tie);
+    for (const Join& join : joins_)
+      islands[position[sets_.find(join.object)]].joins.push_back(join);
     return islands;
   }
 
  private:
-  // Joins every object that it is shown to the first.
-  struct Gathering {
-    Rule& rule;
-    Clause clause;
-    bool is_empty = true;
-    Index first = 0;
-
-    void add(const std::vector<Index>& objects, Index symbol, std::optional<Index> cause = {}) {
-      for (const Index object : objects) {
-        if (std::exchange(is_empty, false)) first = object;
-        if (!rule.sets_.join(object, first)) continue;
-        rule.ties_.push_back({clause, symbol, cause.value_or(symbol), object, first});
-      }
-    }
+  // Objects that belong together for one reason. Each is joined to the first.
+  struct Group {
+    JoinReason reason;
+    std::optional<Index> first;
   };
 
-  template <typename Visit>
-  void for_each_symbol(const Visit& visit) {
-    for (Index index = 0; index < table_.symbols.size(); ++index) {
-      visit(table_.symbols[index], index);
+  void add(Group& group, const std::vector<Index>& objects, Index symbol,
+           std::optional<Index> cause = {}) {
+    for (const Index object : objects) {
+      if (!group.first) group.first = object;
+      if (!sets_.join(object, *group.first)) continue;
+      joins_.push_back({group.reason, symbol, cause.value_or(symbol), object, *group.first});
     }
   }
 
+  template <typename Visit>
+  void for_each_symbol(const Visit& visit) {
+    for (Index index = 0; index < table_.symbols.size(); ++index)
+      visit(table_.symbols[index], index);
+  }
+
   void join_references() {
-    const Table::Marks anchors = find_anchors(table_);
+    const auto causes = find_reached(table_, prevents_borrowing);
     for_each_symbol([&](const Symbol& symbol, Index index) {
-      if (symbol.definers.empty() || symbol.declarers.empty()) return;
-      std::vector<Index> bound = symbol.declarers;
-      if (!anchors[index]) {
-        bound.clear();
-        std::ranges::set_intersection(symbol.declarers, symbol.address_takers,
-                                      std::back_inserter(bound));
-      }
-      if (bound.empty()) return;
-      Gathering gathering{*this, Clause::reference};
-      gathering.add(symbol.definers, index, anchors[index]);
-      gathering.add(bound, index, anchors[index]);
+      // Even a function that can be borrowed must have only one address.
+      std::vector<Index> users;
+      std::ranges::set_intersection(symbol.declarers,
+                                    causes[index] ? symbol.declarers : symbol.address_takers,
+                                    std::back_inserter(users));
+      if (symbol.definers.empty() || users.empty()) return;
+      Group group{JoinReason::reference};
+      add(group, symbol.definers, index, causes[index]);
+      add(group, users, index, causes[index]);
     });
   }
 
   void join_definers() {
     for_each_symbol([&](const Symbol& symbol, Index index) {
       if (symbol.binding == Binding::global) {
-        Gathering{*this, Clause::duplicate}.add(symbol.definers, index);
+        Group group{JoinReason::duplicate};
+        add(group, symbol.definers, index);
       } else if (symbol.is_state() && !symbol.definers.empty()) {
-        Gathering gathering{*this, Clause::weak_variable};
-        gathering.add(symbol.users, index);
-        gathering.add(symbol.registrars, index);
+        Group group{JoinReason::weak_variable};
+        add(group, symbol.users, index);
+        add(group, symbol.host_definers, index);
       } else {
-        Gathering{*this, Clause::function_address}.add(symbol.address_takers, index);
+        Group group{JoinReason::function_address};
+        add(group, symbol.address_takers, index);
       }
     });
   }
 
-  // A pointer can travel through memory or the host, so any caller may meet any function.
+  // A pointer can pass through memory or the host, so an indirect call may reach any function whose
+  // address is taken.
   void join_indirect_calls() {
-    Gathering gathering{*this, Clause::indirect_call};
+    Group group{JoinReason::indirect_call};
     for_each_symbol([&](const Symbol& symbol, Index index) {
-      if (symbol.calls_indirectly) gathering.add(symbol.definers, index);
+      if (symbol.calls_indirectly) add(group, symbol.definers, index);
     });
-    if (gathering.is_empty) return;
+    if (!group.first) return;
     for_each_symbol([&](const Symbol& symbol, Index index) {
-      if (!symbol.is_kernel()) gathering.add(symbol.address_takers, index);
+      if (!symbol.is_kernel()) add(group, symbol.address_takers, index);
     });
   }
 
   // libcudadevrt has state of its own, and may launch any kernel whose address is taken.
   void join_device_runtime() {
-    Gathering gathering{*this, Clause::device_runtime};
+    Group group{JoinReason::device_runtime};
     for_each_symbol([&](const Symbol& symbol, Index index) {
-      if (symbol.is_missing()) gathering.add(symbol.declarers, index);
+      if (symbol.is_missing()) add(group, symbol.declarers, index);
     });
-    if (gathering.is_empty) return;
+    if (!group.first) return;
     for_each_symbol([&](const Symbol& symbol, Index index) {
       if (!symbol.is_kernel() || symbol.address_takers.empty()) return;
-      gathering.add(symbol.address_takers, index);
-      gathering.add(symbol.definers, index);
+      add(group, symbol.address_takers, index);
+      add(group, symbol.definers, index);
     });
   }
 
-  // One link keeps one copy of the function, and so every caller gets that file's variable.
+  // A single link keeps one copy of a weak function, so every caller uses that file's variable.
   void join_private_state() {
-    Table::Marks reached(table_.symbols.size());
+    const auto variables = find_reached(table_, &Symbol::is_private_state);
     for_each_symbol([&](const Symbol& symbol, Index index) {
-      if (symbol.is_state() && symbol.binding == Binding::local) reached[index] = index;
-    });
-    table_.spread(reached);
-    for_each_symbol([&](const Symbol& symbol, Index index) {
-      if (reached[index] && symbol.is_code()) {
-        Gathering{*this, Clause::private_state}.add(symbol.definers, index, reached[index]);
-      }
+      Group group{JoinReason::private_state};
+      if (variables[index] && symbol.is_code())
+        add(group, symbol.definers, index, variables[index]);
     });
   }
 
   const Table& table_;
-  Sets sets_;
-  std::vector<Tie> ties_;
+  DisjointSets sets_;
+  std::vector<Join> joins_;
 };
-
-// The object that supplies a symbol to the members, unless one of them does.
-std::optional<Index> supplier_of(const Symbol& symbol, const std::vector<Index>& members) {
-  const auto is_member = [&](Index object) { return std::ranges::binary_search(members, object); };
-  if (symbol.definers.empty() || std::ranges::any_of(symbol.definers, is_member))
-    return std::nullopt;
-  return symbol.definers[0];
-}
 
 }  // namespace
 
-std::vector<Island> find_islands(const Table& table) { return Rule(table).apply(); }
+std::vector<Island> find_islands(const Table& table) { return IslandFinder(table).find(); }
 
 std::vector<Index> lenders_to(const std::vector<Index>& members, const Table& table) {
-  std::vector<Index> wanted;
+  std::vector<Index> undefined;
   for (const Index member : members) {
-    wanted.insert(wanted.end(), table.declared[member].begin(), table.declared[member].end());
+    std::ranges::copy(table.declared[member], std::back_inserter(undefined));
   }
-  std::set<Index> lenders;
-  for (std::unordered_set<Index> seen; !wanted.empty();) {
-    const Index index = wanted.back();
-    wanted.pop_back();
-    if (!seen.insert(index).second) continue;
-    const Symbol& symbol = table.symbols[index];
-    if (const std::optional<Index> lender = supplier_of(symbol, members)) {
-      // A weak function that a lender calls is nearly always its own as well.
-      const auto lends = [&](Index object) { return lenders.contains(object); };
-      if (std::ranges::none_of(symbol.definers, lends)) lenders.insert(*lender);
-      wanted.insert(wanted.end(), symbol.uses.begin(), symbol.uses.end());
-    }
-  }
-  return {lenders.begin(), lenders.end()};
+  std::set<Index> sources;
+  const auto is_member = [&](Index object) { return std::ranges::binary_search(members, object); };
+  const auto is_source = [&](Index object) { return sources.contains(object); };
+  table.walk(std::move(undefined), [&](Index index) {
+    const std::vector<Index>& definers = table.symbols[index].definers;
+    if (definers.empty() || std::ranges::any_of(definers, is_member)) return false;
+    // An object that calls a weak function nearly always defines it too, so no other is needed.
+    if (std::ranges::none_of(definers, is_source)) sources.insert(definers[0]);
+    return true;
+  });
+  return {sources.begin(), sources.end()};
 }
 
 }  // namespace cuweld::symbols

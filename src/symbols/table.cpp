@@ -2,13 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
-#include <future>
 #include <set>
-#include <thread>
 #include <unordered_map>
+#include <unordered_set>
 
-#include "binary/bytes.h"
 #include "binary/elf.h"
 #include "binary/fatbin.h"
 #include "binary/symbols.h"
@@ -20,17 +17,16 @@ namespace {
 
 using binary::Binding;
 using binary::Code;
-using binary::Referrer;
+using binary::SymbolReferences;
 
-// What one object says.
-struct Reading {
-  std::vector<std::vector<Referrer>> images;
+struct ObjectSymbols {
+  std::vector<std::vector<SymbolReferences>> images;
   std::set<std::string_view> host_variables;
-  std::string gap;
+  std::string error;
 };
 
-// One image for each architecture. Machine code is the quicker to read.
-std::vector<const binary::Image*> telling_images(const Object& object) {
+// Picks one image for each architecture. It prefers machine code, which is quicker to read.
+std::vector<const binary::Image*> one_image_per_architecture(const Object& object) {
   std::vector<const binary::Image*> images;
   std::set<arch::Architecture> seen;
   for (const Code code : {Code::sass, Code::ptx, Code::lto}) {
@@ -41,85 +37,67 @@ std::vector<const binary::Image*> telling_images(const Object& object) {
   return images;
 }
 
-Reading read_symbols(const Object& object, binary::Unpacker& unpacker) try {
-  Reading reading;
-  for (const binary::Image* image : telling_images(object)) {
+ObjectSymbols read_symbols(const Object& object, binary::Decompressor& decompressor) try {
+  ObjectSymbols found;
+  for (const binary::Image* image : one_image_per_architecture(object)) {
     if (!image->readable()) {
-      return {.gap = fmt::format("{} has only {}, whose symbols cannot be read", object.name(),
-                                 image->target())};
+      return {.error = fmt::format("{} has only {}, whose symbols cannot be read", object.name(),
+                                   image->target())};
     }
-    const std::string_view bytes = unpacker.unpack(*image);
+    const std::string_view bytes = decompressor.decompress(*image);
     if (image->code == Code::ptx) {
-      reading.images.push_back(binary::ptx_references(bytes));
+      found.images.push_back(binary::ptx_references(bytes));
       continue;
     }
-    for (Referrer& referrer : reading.images.emplace_back(binary::cubin_references(bytes))) {
+    for (SymbolReferences& each : found.images.emplace_back(binary::cubin_references(bytes))) {
       // An instruction is 16 bytes of machine code, and about 48 of PTX.
-      if (!referrer.symbol.is_variable()) referrer.symbol.size *= 3;
+      if (!each.symbol.is_variable()) each.symbol.size *= 3;
     }
   }
   const binary::Elf host(object.file);
   for (const binary::Elf::Symbol& symbol : host.symbols(binary::Elf::Section::symbols)) {
     if (symbol.defined && symbol.type == binary::Elf::Symbol::object) {
-      reading.host_variables.insert(symbol.name);
+      found.host_variables.insert(symbol.name);
     }
   }
-  return reading;
+  return found;
 } catch (const std::runtime_error& cause) {
-  return {.gap = fmt::format("the symbols of {} cannot be read: {}", object.name(), cause.what())};
+  return {.error =
+              fmt::format("the symbols of {} cannot be read: {}", object.name(), cause.what())};
 }
 
-// Hands each object's reading to `take` in order, and holds only a few at a time.
-void read_in_order(const std::vector<Object>& objects,
-                   const std::function<void(Index, const Reading&)>& take) {
-  constexpr std::size_t at_a_time = 64;
-  for (std::size_t first = 0; first < objects.size(); first += at_a_time) {
-    std::vector<Reading> readings(std::min(at_a_time, objects.size() - first));
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-      binary::Unpacker unpacker;
-      for (std::size_t index = next++; index < readings.size(); index = next++) {
-        readings[index] = read_symbols(objects[first + index], unpacker);
-      }
-    };
-    std::vector<std::future<void>> workers(std::min(os::usable_cores(), 8));
-    for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
-    for (std::future<void>& worker : workers) worker.get();
-    for (Index index = 0; index < readings.size(); ++index) take(first + index, readings[index]);
-  }
-}
-
-// Objects come in order, so a repeat can only be the last.
+// Objects are added in order, so only the last element can be a duplicate.
 bool add_once(std::vector<Index>& objects, Index object) {
   if (!objects.empty() && objects.back() == object) return false;
   objects.push_back(object);
   return true;
 }
 
-class TableWriter {
+class TableBuilder {
  public:
-  explicit TableWriter(Table& table) : table_(table) {}
+  explicit TableBuilder(Table& table) : table_(table) {}
 
-  void add(Index object, const Reading& reading) {
+  void add(Index object, const ObjectSymbols& found) {
     locals_.clear();
-    for (const std::vector<Referrer>& image : reading.images) {
+    for (const std::vector<SymbolReferences>& image : found.images) {
       std::vector<Index> indices;
       indices.reserve(image.size());
-      for (const Referrer& referrer : image) indices.push_back(add_symbol(object, referrer));
-      for (std::size_t i = 0; i < image.size(); ++i)
+      for (const SymbolReferences& each : image) indices.push_back(add_symbol(object, each));
+      for (std::size_t i = 0; i < image.size(); ++i) {
         add_references(object, indices[i], image[i], indices);
+      }
     }
     for (const Index index : table_.defined[object]) {
       Symbol& symbol = table_.symbols[index];
-      if (!symbol.is_code() && reading.host_variables.contains(symbol.name)) {
-        symbol.registrars.push_back(object);
+      if (!symbol.is_code() && found.host_variables.contains(symbol.name)) {
+        symbol.host_definers.push_back(object);
       }
     }
   }
 
  private:
-  Index add_symbol(Index object, const Referrer& referrer) {
-    const binary::DeviceSymbol& given = referrer.symbol;
+  Index add_symbol(Index object, const SymbolReferences& references) {
+    const binary::DeviceSymbol& given = references.symbol;
     const bool is_local = given.binding == Binding::local && given.defined;
     const auto [entry, is_new] =
         (is_local ? locals_ : globals_).try_emplace(given.name, table_.symbols.size());
@@ -137,18 +115,18 @@ class TableWriter {
     return index;
   }
 
-  void add_references(Index object, Index from, const Referrer& referrer,
+  void add_references(Index object, Index from, const SymbolReferences& references,
                       const std::vector<Index>& indices) {
     Symbol& symbol = table_.symbols[from];
-    symbol.calls_indirectly |= referrer.calls_indirectly;
-    symbol.takes_addresses |= !referrer.addresses.empty();
-    for (const Index used : referrer.uses) {
+    symbol.calls_indirectly |= references.calls_indirectly;
+    symbol.takes_addresses |= !references.addresses.empty();
+    for (const Index used : references.uses) {
       symbol.uses.push_back(indices[used]);
       add_once(table_.symbols[indices[used]].users, object);
     }
     std::ranges::sort(symbol.uses);
     symbol.uses.erase(std::unique(symbol.uses.begin(), symbol.uses.end()), symbol.uses.end());
-    for (const Index function : referrer.addresses) {
+    for (const Index function : references.addresses) {
       add_once(table_.symbols[indices[function]].address_takers, object);
     }
   }
@@ -161,7 +139,7 @@ class TableWriter {
 }  // namespace
 
 bool Symbol::is_state() const {
-  // As __unnamed_1, __cudart_i2opi_f or f.const_opt.0. No variable of a user's is named so.
+  // Literals have reserved names, such as __unnamed_1, __cudart_i2opi_f or f.const_opt.0.
   const bool is_literal = binding == Binding::local && !name.starts_with("__nv_static_") &&
                           (os::starts_with_one_of(name, {"__const", "__cuda", "__unnamed_"}) ||
                            os::contains(name, ".const_opt."));
@@ -174,26 +152,29 @@ bool Symbol::is_missing() const {
 
 Table::Table(const std::vector<Object>& objects)
     : defined(objects.size()), declared(objects.size()) {
-  TableWriter writer(*this);
-  read_in_order(objects, [&](Index object, const Reading& reading) {
-    if (gap.empty()) gap = reading.gap;
-    writer.add(object, reading);
-  });
+  TableBuilder builder(*this);
+  const int threads = std::min(os::usable_cores(), 8);
+  // Objects are read in chunks, which bounds the memory, and are added in link order.
+  constexpr std::size_t chunk_size = 64;
+  for (std::size_t first = 0; first < objects.size(); first += chunk_size) {
+    std::vector<ObjectSymbols> chunk(std::min(chunk_size, objects.size() - first));
+    const auto read = [&](std::size_t index, binary::Decompressor& decompressor) {
+      chunk[index] = read_symbols(objects[first + index], decompressor);
+    };
+    binary::decompress_in_parallel(chunk.size(), threads, read);
+    for (Index index = 0; index < chunk.size(); ++index) {
+      if (read_error.empty()) read_error = chunk[index].error;
+      builder.add(first + index, chunk[index]);
+    }
+  }
 }
 
-void Table::spread(Marks& marks) const {
-  std::vector<std::vector<Index>> referrers(symbols.size());
-  std::vector<Index> queue;
-  for (Index index = 0; index < symbols.size(); ++index) {
-    for (const Index used : symbols[index].uses) referrers[used].push_back(index);
-    if (marks[index]) queue.push_back(index);
-  }
-  for (std::size_t next = 0; next < queue.size(); ++next) {
-    for (const Index referrer : referrers[queue[next]]) {
-      if (marks[referrer]) continue;
-      marks[referrer] = marks[queue[next]];
-      queue.push_back(referrer);
-    }
+void Table::walk(std::vector<Index> pending, const std::function<bool(Index)>& visit) const {
+  for (std::unordered_set<Index> seen; !pending.empty();) {
+    const Index index = pending.back();
+    pending.pop_back();
+    if (!seen.insert(index).second || !visit(index)) continue;
+    pending.insert(pending.end(), symbols[index].uses.begin(), symbols[index].uses.end());
   }
 }
 

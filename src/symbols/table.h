@@ -1,7 +1,8 @@
-// The device symbols of a link: who defines, declares and uses each, and what each refers to.
+// The symbol table of a device link: which objects define and use each symbol, and which other
+// symbols it refers to.
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,33 +11,34 @@
 
 namespace cuweld::symbols {
 
-// The definitions of one name, in every object and for every architecture, are one symbol, which
-// does all that any of them does. A file-local name is one symbol for each object.
+// All definitions of a name, in every object and for every architecture, are merged into one Symbol
+// with the union of their references. A file-local name has a separate Symbol for each object.
 struct Symbol {
   std::string name;
   binary::SymbolKind kind = binary::SymbolKind::function;
   binary::Binding binding = binary::Binding::weak;  // The strongest of its definitions.
 
-  // Objects, in the order of the link.
+  // Lists of objects, in link order.
   std::vector<Index> definers;
-  std::vector<Index> declarers;       // They leave it undefined.
-  std::vector<Index> users;           // Their device code names it.
-  std::vector<Index> address_takers;  // Of a function or a kernel.
-  std::vector<Index> registrars;      // Of a weak variable: their host code has a copy of it.
+  std::vector<Index> declarers;       // They have it as an undefined symbol.
+  std::vector<Index> users;           // Their device code refers to it.
+  std::vector<Index> address_takers;  // They take the address of this function or kernel.
+  std::vector<Index> host_definers;   // Their host code has a copy of this variable.
 
-  std::vector<Index> uses;  // Symbols.
+  std::vector<Index> uses;  // The symbols that it refers to.
   bool takes_addresses = false;
   bool calls_indirectly = false;
 
-  std::uint64_t size = 0;  // A variable's bytes. For code, those of its PTX, or an estimate.
+  std::uint64_t size = 0;  // In bytes. For code, the real or estimated size of its PTX.
 
   bool is_kernel() const { return kind == binary::SymbolKind::kernel; }
   bool is_code() const { return is_kernel() || kind == binary::SymbolKind::function; }
 
-  // Whether it is a variable that outlives a kernel, and is not a literal of the compiler's.
+  // Whether it is a variable that outlives a kernel, and is not a compiler-generated literal.
   bool is_state() const;
+  bool is_private_state() const { return binding == binary::Binding::local && is_state(); }
 
-  // Whether no object defines it, and the driver does not.
+  // Whether no object defines it, and the driver does not supply it.
   bool is_missing() const;
 };
 
@@ -50,13 +52,12 @@ struct Table {
   std::vector<std::vector<Index>> defined;
   std::vector<std::vector<Index>> declared;
 
-  // If the table does not show all that an object uses, why.
-  std::string gap;
+  // Says why the symbols of some object could not be read. Empty if the table is complete.
+  std::string read_error;
 
-  // Marks the symbols that refer to a marked one, however indirectly. Each is marked with the one
-  // that it leads to.
-  using Marks = std::vector<std::optional<Index>>;
-  void spread(Marks& marks) const;
+  // Calls `visit` once for each symbol that can be reached from the `pending` ones. It follows the
+  // references of a symbol only if `visit` returns true.
+  void walk(std::vector<Index> pending, const std::function<bool(Index)>& visit) const;
 };
 
 }  // namespace cuweld::symbols

@@ -1,1 +1,1 @@
-add_component(SOURCES bash.cpp fish.cpp man.cpp zsh.cpp LINKS cuweld_os)
+add_component(SOURCES completions.cpp man.cpp LINKS cuweld_os)

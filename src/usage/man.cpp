@@ -12,7 +12,7 @@ constexpr std::string_view page = R"roff(.TH CUWELD 1 "" "cuweld {}"
 cuweld \- build mixed C++ and CUDA projects with CMake
 .SH SYNOPSIS
 {}.SH DESCRIPTION
-cuweld builds any CUDA project, names the line at fault in a broken one, and mends it.
+cuweld builds any CUDA project, names the line at fault in a broken one, and fixes it.
 It comes with a CMake package, which \fBfind_package(cuweld)\fR loads.
 .SH OPTIONS
 .TP
@@ -25,7 +25,7 @@ Print the help of cuweld, or of the command that it follows
 Success.
 .TP
 1
-The project has a fault: a failed build, an error finding, a binary that misses the GPU.
+The project has a fault: a failed build, an error finding, a binary that does not run on the GPU.
 .TP
 2
 cuweld could not do the job: a wrong argument, or input that it cannot read.

@@ -1,4 +1,4 @@
-// The program's command line as data, and the shell completions and man page that are made from it.
+// cuweld's command line as data, and the shell completions and man page generated from it.
 #pragma once
 
 #include <string>
@@ -6,13 +6,13 @@
 
 namespace cuweld::usage {
 
-enum class Paths { none, files, folders };
+enum class Paths { none, files, directories };
 
-// What an option takes, or an operand is.
+// The value of an option or of a positional argument.
 struct Value {
   std::string placeholder;           // Such as DIR or text|json. Empty for a flag.
-  std::vector<std::string> choices;  // Words that need no quotes.
-  Paths paths = Paths::none;         // What may stand in their place.
+  std::vector<std::string> choices;  // These must need no shell quoting.
+  Paths paths = Paths::none;         // The paths that are completed as well.
 };
 
 struct Option {
@@ -34,7 +34,7 @@ struct Command {
   std::vector<Option> options;
   std::vector<Operand> operands;
 
-  // What the shells offer for a word that is no option.
+  // What the shells complete for a word that is not an option.
   Value first_operand() const { return operands.empty() ? Value{} : operands.front().value; }
 };
 

@@ -4,8 +4,10 @@
 #include "binary/archive.h"
 #include "binary/bytes.h"
 #include "binary/contents.h"
+#include "binary/fatbin.h"
 #include "binary/fuzz.h"
 #include "binary/line_table.h"
+#include "binary/ptx.h"
 #include "binary/writers.h"
 
 namespace cuweld::binary {
@@ -44,7 +46,8 @@ RC_GTEST_PROP(Fatbin, GivesBackEveryImage, ()) {
   for (const Module& module : file.modules()) {
     for (const Image& image : module.images) {
       read.emplace_back(image.architecture.number, image.compression);
-      RC_ASSERT(read_contents(file, image).kernels.at(0).name == "k");
+      RC_ASSERT(&file.modules().at(image.module) == &module);
+      RC_ASSERT(read_ptx(Decompressor().decompress(image)).kernels.at(0).name == "k");
     }
   }
   RC_ASSERT(file.modules().size() == modules);
@@ -90,7 +93,7 @@ TEST(Fatbin, ManyImagesAreEachReadOnce) {
   const Binary file(bytes, "input");
 
   std::vector<std::size_t> taken;
-  read_contents(file, telling_images(file.modules().at(0)),
+  read_contents(file, images_with_symbols(file.modules().at(0)),
                 [&](std::size_t index, const Contents&) { taken.push_back(index); });
   EXPECT_THAT(taken, testing::UnorderedElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11));
 }
@@ -131,9 +134,17 @@ TEST(Archive, ADamagedMemberIsNamed) {
 
 TEST(Names, CannotAddUpToTheSquareOfTheFile) {
   const std::string table = std::string(1000, 'a') + '\0';
-  NameReader names(table);
+  StringTableReader names(table);
   for (int count = 0; count < 16; ++count) EXPECT_EQ(names.read(table, 0).size(), 1000U);
-  EXPECT_THROW(names.read(table, 0), Unsupported);
+  EXPECT_THROW(names.read(table, 0), UnsupportedError);
+}
+
+RC_GTEST_PROP(RecordArray, VisitsOnlyWholeRecords, (const std::string& bytes)) {
+  const std::size_t size = *rc::gen::inRange(1, 9);
+  std::string visited;
+  for (const std::string_view record : RecordArray(bytes, size)) visited += record;
+  RC_ASSERT(visited == bytes.substr(0, bytes.size() / size * size));
+  RC_ASSERT_THROWS_AS(RecordArray(bytes, size)[bytes.size() / size], MalformedError);
 }
 
 RC_GTEST_PROP(AnyContainer, IsReadOrRefusedWhateverChanges, ()) {
@@ -163,7 +174,7 @@ RC_GTEST_PROP(LineTable, ListsEachUnitsFilesOrRefusesACutOne, ()) {
   const std::vector<std::string> twice = {"/src/" + name, "b.h", "/src/" + name, "b.h"};
   RC_ASSERT(files_in_line_table(unit(header + "code") + unit(header)) == twice);
   const std::size_t kept = *rc::gen::inRange<std::size_t>(0, header.size());
-  RC_ASSERT_THROWS_AS(files_in_line_table(unit(header.substr(0, kept))), Damaged);
+  RC_ASSERT_THROWS_AS(files_in_line_table(unit(header.substr(0, kept))), MalformedError);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace cuweld::binary {
 void read_everything(std::string_view bytes) {
   // A thin archive would send the reader to whatever files it names.
   if (is_thin_archive(bytes)) {
-    blame("input", [&] { archive_members(bytes); });
+    with_file_name("input", [&] { archive_members(bytes); });
     return;
   }
   const Binary file(bytes, "input");
@@ -20,15 +20,19 @@ void read_everything(std::string_view bytes) {
   file.runtime();
   file.host_symbols();
   file.data_fatbins();
+  std::vector<const Image*> images;
   for (const Module& module : file.modules()) {
     for (const Image& image : module.images) {
-      if (!image.readable()) continue;
-      for (const DeviceSymbol& symbol : read_contents(file, image).symbols) demangle(symbol.name);
+      if (image.readable()) images.push_back(&image);
     }
   }
+  read_contents(file, images, [](std::size_t, const Contents& contents) {
+    for (const DeviceSymbol& symbol : contents.symbols) demangle(symbol.name);
+  });
   missing_device_symbols(file, device_symbols(file));
   reach(file).text();
-  runs_on(file, {{90}, "", arch::Version{8, 0}, arch::Version{12, 0}});
+  const arch::Gpu gpu = {{90}, "", arch::Version{8, 0}, arch::Version{12, 0}};
+  describe_failure(file, gpu, runs_on(file, gpu));
 }
 
 }  // namespace cuweld::binary
@@ -36,7 +40,7 @@ void read_everything(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     cuweld::binary::read_everything({reinterpret_cast<const char*>(data), size});
-  } catch (const cuweld::os::Error&) {  // NOLINT(bugprone-empty-catch): the right way to refuse.
+  } catch (const cuweld::os::Error&) {  // NOLINT(bugprone-empty-catch): bad input is expected.
   }
   return 0;
 }

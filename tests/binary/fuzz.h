@@ -4,7 +4,7 @@
 
 namespace cuweld::binary {
 
-// Asks every question that the readers answer. Nothing but os::Error may come of it.
+// Runs every reader on the bytes. The only exception that it may throw is os::Error.
 void read_everything(std::string_view bytes);
 
 }  // namespace cuweld::binary

@@ -72,7 +72,7 @@ RC_GTEST_PROP(Ptx, BlanksAndCommentsChangeNothing, ()) {
 
 TEST(Ptx, IsRefusedIfCutWithinADeclaration) {
   for (const char* cut : {".visible", ".entry k(", ".entry k() { {}", ".global .u32 x"}) {
-    EXPECT_THROW(read_ptx(ptx_text(cut)), Damaged) << cut;
+    EXPECT_THROW(read_ptx(ptx_text(cut)), MalformedError) << cut;
   }
 }
 

@@ -39,8 +39,8 @@ constexpr std::string_view ptx = R"(
 .entry indirect() { .reg .b64 p; mov.u64 p, near; proto: .callprototype ()_ (); call p, (), proto; }
 )";
 
-TEST(PtxReferences, TellCallsFromAddresses) {
-  const std::vector<binary::Referrer> all = binary::ptx_references(ptx);
+TEST(PtxReferences, DistinguishCallsFromAddresses) {
+  const std::vector<binary::SymbolReferences> all = binary::ptx_references(ptx);
   enum : Index { far, n, table, near, direct, indirect };
   ASSERT_THAT(all, SizeIs(6));
   EXPECT_THAT(all[table].uses, ElementsAre(far, n));
@@ -60,53 +60,53 @@ RC_GTEST_PROP(PtxReferences, StayWithinTheirListWhateverTheText, ()) {
         *rc::gen::element<std::string>("", "(", ")", "{", "}", ";", "\"", "/*", " call ", "="));
   }
   try {
-    const std::vector<binary::Referrer> all = binary::ptx_references(text);
-    for (const binary::Referrer& referrer : all) {
+    const std::vector<binary::SymbolReferences> all = binary::ptx_references(text);
+    for (const binary::SymbolReferences& referrer : all) {
       for (const Index used : referrer.uses) RC_ASSERT(used < all.size());
     }
-  } catch (const binary::Damaged&) {
+  } catch (const binary::MalformedError&) {
     RC_SUCCEED("refused");
   }
 }
 
 // Islands with code of their own, and perhaps one kernel that all have.
-struct Archipelago {
+struct FakeIslands {
   Table table{{}};
-  std::vector<Load> loads;
+  std::vector<LinkWork> work;
 
-  Archipelago(const std::vector<std::uint64_t>& own_costs, std::uint64_t shared_cost) {
+  FakeIslands(const std::vector<std::uint64_t>& own_costs, std::uint64_t shared_cost) {
     table.symbols.push_back({.size = shared_cost});
     for (const std::uint64_t cost : own_costs) {
-      loads.push_back({fmt::format("file{}", loads.size()), cost, {0}});
+      work.push_back({fmt::format("file{}", work.size()), cost, {0}});
     }
   }
 
-  auto groups() const { return group_by_cost(loads, table); }
+  auto groups() const { return group_by_cost(work, table); }
 };
 
-TEST(Cost, LargeIslandsStandAlone) {
-  EXPECT_THAT(Archipelago(std::vector<std::uint64_t>(12, 600'000), 500).groups(), SizeIs(12));
+TEST(Cost, LargeIslandsAreLinkedApart) {
+  EXPECT_THAT(FakeIslands(std::vector<std::uint64_t>(12, 600'000), 500).groups(), SizeIs(12));
 }
 
-TEST(Cost, IslandsThatRepeatEachOtherGoTogether) {
-  EXPECT_THAT(Archipelago(std::vector<std::uint64_t>(12, 5'000), 600'000).groups(), SizeIs(1));
+TEST(Cost, IslandsWithMuchCommonCodeAreLinkedTogether) {
+  EXPECT_THAT(FakeIslands(std::vector<std::uint64_t>(12, 5'000), 600'000).groups(), SizeIs(1));
 }
 
-TEST(Cost, ManySmallIslandsGoInHandfuls) {
-  const auto groups = Archipelago(std::vector<std::uint64_t>(1000, 5'000), 0).groups();
+TEST(Cost, ManySmallIslandsFormGroupsOfSeveral) {
+  const auto groups = FakeIslands(std::vector<std::uint64_t>(1000, 5'000), 0).groups();
   EXPECT_GT(groups.size(), 40);
   EXPECT_LT(groups.size(), 200);
 }
 
-RC_GTEST_PROP(Cost, AnEditRegroupsOnlyItsOwnNeighbours, ()) {
+RC_GTEST_PROP(Cost, AnEditRegroupsOnlyItsOwnGroup, ()) {
   auto costs = *rc::gen::container<std::vector<std::uint64_t>>(
       60, rc::gen::inRange<std::uint64_t>(0, 90'000));
-  const auto before = Archipelago(costs, 0).groups();
+  const auto before = FakeIslands(costs, 0).groups();
   const Index edited = *rc::gen::inRange(0, 60);
   costs[edited] += *rc::gen::inRange<std::uint64_t>(0, 200'000);
 
   std::multiset<Index> seen;
-  for (const std::vector<Index>& group : Archipelago(costs, 0).groups()) {
+  for (const std::vector<Index>& group : FakeIslands(costs, 0).groups()) {
     seen.insert(group.begin(), group.end());
     const auto& old_group = *std::ranges::find_if(
         before, [&](const auto& each) { return std::ranges::count(each, group[0]) > 0; });

@@ -1,6 +1,10 @@
-#include "binary/runtime.h"
+// Works out how a file links the CUDA runtime.
 
 #include <algorithm>
+
+#include "binary/binary.h"
+#include "binary/bytes.h"
+#include "os/text.h"
 
 namespace cuweld::binary {
 namespace {
@@ -17,42 +21,37 @@ bool is_runtime_function(std::string_view name) {
   return name.size() > 4 && name.starts_with("cuda") && name[4] >= 'A' && name[4] <= 'Z';
 }
 
-// A stripped or Windows program names none of the runtime's functions, but keeps its messages.
+// A stripped or Windows program lacks the static runtime's symbols, but still has its strings.
 bool holds_runtime_messages(const HostFile& file) {
-  // An error that only the runtime itself names. In two parts, or cuweld would match too.
+  // Only the runtime itself names this error. The string is split so that cuweld does not match.
   const std::string error_name = std::string("cudaError") + "ApiFailureBase";
   for (const HostFile::Section& section : file.sections()) {
     if (section.name != ".rodata" && section.name != ".rdata") continue;
-    return section.bytes.find(error_name) != std::string_view::npos &&
-           section.bytes.find("cuDriverGetVersion") != std::string_view::npos;
+    return os::contains(section.bytes, error_name) &&
+           os::contains(section.bytes, "cuDriverGetVersion");
   }
   return false;
 }
 
 }  // namespace
 
-Runtime find_runtime(const HostFile* linked, const std::vector<HostSymbol>& symbols,
-                     bool registers_modules) {
-  if (linked != nullptr) {
-    const std::vector<std::string> libraries = linked->needed_libraries();
-    if (std::any_of(libraries.begin(), libraries.end(), is_runtime_library)) {
-      return Runtime::shared_library;
-    }
-  }
+Runtime Binary::runtime() const {
+  if (std::ranges::any_of(needed_libraries(), is_runtime_library)) return Runtime::shared_library;
   bool calls_runtime = false;
-  for (const HostSymbol& symbol : symbols) {
+  for (const HostSymbol& symbol : host_symbols()) {
     if (symbol.defined && symbol.name == "cudaGetLastError") {
       // The static runtime hides its functions, so a library that exports them is the shared one.
-      return linked != nullptr && symbol.exported ? Runtime::shared_library
-                                                  : Runtime::static_library;
+      return is_linked() && symbol.exported ? Runtime::shared_library : Runtime::static_library;
     }
     calls_runtime |=
         !symbol.defined && symbol.binding == Binding::global && is_runtime_function(symbol.name);
   }
   if (calls_runtime) return Runtime::unresolved;
-  if (linked == nullptr) return registers_modules ? Runtime::unresolved : Runtime::unused;
-  return registers_modules || holds_runtime_messages(*linked) ? Runtime::static_library
-                                                              : Runtime::unused;
+  if (!is_linked()) return registers_modules_ ? Runtime::unresolved : Runtime::unused;
+  const bool has_runtime = registers_modules_ || with_file_name(path_.string(), [&] {
+                             return holds_runtime_messages(*hosts_.front().file);
+                           });
+  return has_runtime ? Runtime::static_library : Runtime::unused;
 }
 
 }  // namespace cuweld::binary

@@ -7,10 +7,10 @@
 
 namespace cuweld::symbols {
 
-// The numbers below a count, in sets that can be joined. Each set goes by its lowest number.
-class Sets {
+// Union-find over the numbers below `count`. The lowest number of a set represents it.
+class DisjointSets {
  public:
-  explicit Sets(std::size_t count) : parents_(count) {
+  explicit DisjointSets(std::size_t count) : parents_(count) {
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
@@ -19,7 +19,7 @@ class Sets {
     return number;
   }
 
-  // Returns whether they were apart.
+  // Returns whether the two were in different sets.
   bool join(Index one, Index other) {
     one = find(one);
     other = find(other);
@@ -27,7 +27,7 @@ class Sets {
     return one != other;
   }
 
-  // The sets, in order.
+  // Returns the sets in the order of their lowest numbers.
   std::vector<std::vector<Index>> list() {
     std::vector<std::vector<Index>> sets(parents_.size());
     for (Index number = 0; number < sets.size(); ++number) sets[find(number)].push_back(number);

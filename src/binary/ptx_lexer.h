@@ -9,15 +9,16 @@
 
 namespace cuweld::binary {
 
-class PtxTokens {
+// Splits PTX into tokens, and skips white space and comments.
+class PtxLexer {
  public:
-  explicit PtxTokens(std::string_view text)
+  explicit PtxLexer(std::string_view text)
       : text_(text), position_(os::byte_order_mark_size(text)) {}
 
   std::size_t position() const { return position_; }
   std::string_view since(std::size_t start) const { return text_.substr(start, position_ - start); }
 
-  // A directive, name, number, string or punctuation mark. Empty at the end.
+  // Returns a directive, name, number, string or punctuation mark, or an empty view at the end.
   std::string_view next() {
     skip_blanks();
     const std::size_t start = position_;
@@ -38,18 +39,19 @@ class PtxTokens {
 
   std::string_view require_next() {
     const std::string_view token = next();
-    if (token.empty()) throw Damaged("the PTX ends inside a declaration");
+    if (token.empty()) throw MalformedError("the PTX ends inside a declaration");
     return token;
   }
 
   void skip_line() { skip_past("\n"); }
 
-  // Goes past the bracket that closes the one just read. This is where the time goes, so it looks
-  // at characters and makes no tokens.
+  // Skips past the bracket that closes the one just read. Most of the time is spent here, so it
+  // scans characters and makes no tokens.
   void skip_group(char open, char close) {
     for (std::size_t depth = 1; depth > 0;) {
       position_ = skip_plain(position_);
-      if (position_ == text_.size()) throw Damaged("the PTX ends before a bracket is closed");
+      if (position_ == text_.size())
+        throw MalformedError("the PTX ends before a bracket is closed");
       if (text_[position_] == '/' && skip_comment()) continue;
       const char letter = text_[position_++];
       if (letter == '"') skip_past("\"");
