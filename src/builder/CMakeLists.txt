@@ -3,7 +3,6 @@ add_component(
     architectures.cpp
     build.cpp
     build_preset.cpp
-    cmake.cpp
     configurations.cpp
     configure.cpp
     cuda_options.cpp

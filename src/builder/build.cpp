@@ -7,7 +7,6 @@
 
 #include "builder/architectures.h"
 #include "builder/build_preset.h"
-#include "builder/cmake.h"
 #include "builder/configurations.h"
 #include "builder/configure.h"
 #include "builder/preset.h"
@@ -16,7 +15,8 @@
 #include "os/error.h"
 #include "os/files.h"
 #include "os/text.h"
-#include "project/recording.h"
+#include "project/readers/read_project.h"
+#include "project/run_cmake.h"
 #include "project/workspace.h"
 #include "sharing/remote_executor.h"
 
@@ -53,10 +53,10 @@ std::optional<BuildPreset> build_preset_for(const Request& request, const fs::pa
 }
 
 // The folder in which `cmake --build --preset` finds presets that lead to the run's build folder.
-fs::path folder_of_presets(const project::Run& run, const std::string& name,
+fs::path folder_of_presets(const project::CMakeRun& run, const std::string& name,
                            const ConfigurePreset& preset) {
   if (!preset.folder.empty()) return run.source;
-  fs::path folder = project::trace_file(run.build).parent_path();
+  fs::path folder = project::state_folder(run.build);
   os::write_file(folder / "CMakePresets.json", presets_with_folder(run.source, name, run.build));
   return folder;
 }
@@ -78,10 +78,10 @@ unsigned default_jobs(const fs::path& build) {
 }
 
 // Also notes the configuration in the run.
-std::vector<std::string> build_options(const Request& request, project::Run& run,
+std::vector<std::string> build_options(const Request& request, project::CMakeRun& run,
                                        const std::optional<BuildPreset>& preset) {
   std::vector<std::string> options;
-  if (is_multi_config(cache_of(run.build))) {
+  if (project::is_multi_config(project::read_cache(run.build))) {
     const bool is_presets = preset && request.configuration.empty();
     const Configuration chosen = choose_configuration(
         run, is_presets ? preset->configuration : request.configuration, !preset);
@@ -95,9 +95,9 @@ std::vector<std::string> build_options(const Request& request, project::Run& run
 
 }  // namespace
 
-project::Run build(const Request& request, const os::LineHandler& on_line) {
+project::CMakeRun build(const Request& request, const os::LineHandler& on_line) {
   refuse_other_folders(request.cmake_arguments);
-  project::Run run{.source = project::project_folder(request.source)};
+  project::CMakeRun run{.source = project::project_folder(request.source)};
   const ConfigurePreset preset =
       request.preset.empty() ? ConfigurePreset() : ask_configure_preset(run.source, request.preset);
   run.build = build_folder(request, run.source, preset);
@@ -111,8 +111,8 @@ project::Run build(const Request& request, const os::LineHandler& on_line) {
   run.configured = configure(request, run, !expects_a_tool, on_line);
   if (!run.configured.succeeded()) return run;
 
-  os::Command command =
-      cmake({"--build", build_preset ? "--preset=" + request.preset : run.build.string()});
+  os::Command command = project::cmake_command(
+      {"--build", build_preset ? "--preset=" + request.preset : run.build.string()});
   if (build_preset) command.directory = folder_of_presets(run, request.preset, preset);
   std::ranges::move(build_options(request, run, build_preset),
                     std::back_inserter(command.arguments));

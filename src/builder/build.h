@@ -25,7 +25,7 @@ struct Request {
 
 // Configures, unless the last configure still holds, and builds if that succeeded. `on_line` gets
 // what the tools print. Throws os::Error if the request is wrong or CMake cannot start on it.
-project::Run build(const Request& request, const os::LineHandler& on_line);
+project::CMakeRun build(const Request& request, const os::LineHandler& on_line);
 
 // Where the project that came of a request did not do as --config or --arch said.
 std::vector<report::Warning> unmet_options(const Request& request, const project::Project& project);

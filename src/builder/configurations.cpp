@@ -3,22 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 
-#include "builder/cmake.h"
 #include "os/error.h"
 #include "os/text.h"
-#include "project/recording.h"
+#include "project/readers/file_api.h"
+#include "project/readers/read_project.h"
+#include "project/readers/trace_file.h"
 
 namespace cuweld::builder {
 
-bool is_multi_config(const project::Cache& cache) {
-  const auto generator = cache.find("CMAKE_GENERATOR");
-  return generator != cache.end() &&
-         os::starts_with_one_of(generator->second.value, {"Ninja Multi", "Visual Studio", "Xcode"});
-}
-
-Configuration choose_configuration(const project::Run& run, const std::string& wanted,
+Configuration choose_configuration(const project::CMakeRun& run, const std::string& wanted,
                                    bool prefers_release) {
   const std::vector<std::string> known = project::generated_configurations(run.build);
   if (known.empty()) return {wanted};
@@ -28,10 +22,8 @@ Configuration choose_configuration(const project::Run& run, const std::string& w
     throw os::Error(fmt::format("the project has no configuration named {}", wanted),
                     fmt::format("it has {}", fmt::join(known, ", ")));
   }
-  std::ifstream lines(project::trace_file(run.build));
-  const project::Trace trace(lines, run.source, run.build);
-  const project::Cache cache = cache_of(run.build);
-  const auto own = project::Variables(trace, cache)
+  const project::Trace trace = project::read_trace(run.source, run.build);
+  const auto own = project::Variables(trace, project::read_cache(run.build))
                        .at_end_of(trace.directories().front(), "CMAKE_DEFAULT_BUILD_TYPE");
   if (own && os::has(known, own->text)) return {own->text, true};
   if (prefers_release && os::has(known, "Release")) return {"Release"};

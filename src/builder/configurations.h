@@ -10,8 +10,6 @@
 
 namespace cuweld::builder {
 
-bool is_multi_config(const project::Cache& cache);
-
 // What a multi-configuration generator is to build.
 struct Configuration {
   std::string name;
@@ -20,7 +18,7 @@ struct Configuration {
 
 // The one that is `wanted`, in any case. If that is empty: the project's default, or else Release
 // if `prefers_release`, or else the first. Throws os::Error if the project has no such one.
-Configuration choose_configuration(const project::Run& run, const std::string& wanted,
+Configuration choose_configuration(const project::CMakeRun& run, const std::string& wanted,
                                    bool prefers_release);
 
 // If the project built another than `wanted`, or has no flags for it.

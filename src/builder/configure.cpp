@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "builder/architectures.h"
-#include "builder/cmake.h"
 #include "builder/configurations.h"
 #include "builder/fingerprint.h"
 #include "builder/launcher_hook.h"
@@ -16,7 +14,10 @@
 #include "os/hash.h"
 #include "os/shared_files.h"
 #include "os/text.h"
-#include "project/recording.h"
+#include "project/readers/file_api.h"
+#include "project/readers/read_project.h"
+#include "project/readers/trace_file.h"
+#include "project/run_cmake.h"
 
 namespace cuweld::builder {
 namespace {
@@ -33,7 +34,7 @@ bool may_set_build_type(const listfile::File& file) {
 
 class Configurer {
  public:
-  Configurer(const Request& request, const project::Run& run, bool may_use_ninja,
+  Configurer(const Request& request, const project::CMakeRun& run, bool may_use_ninja,
              const os::LineHandler& on_line)
       : request_(request), run_(run), may_use_ninja_(may_use_ninja), on_line_(on_line) {}
 
@@ -46,7 +47,8 @@ class Configurer {
     if (had_cache_) return run_cmake(Default::none);
 
     os::Outcome outcome = run_cmake(Default::none);
-    if (!outcome.succeeded() || !is_multi_config(cache_of(run_.build))) return outcome;
+    if (!outcome.succeeded() || !project::is_multi_config(project::read_cache(run_.build)))
+      return outcome;
     is_multi_config_ = true;
     return start_again(Default::none, "this generator takes no CMAKE_BUILD_TYPE");
   }
@@ -54,7 +56,7 @@ class Configurer {
  private:
   enum class Default { none, release };
 
-  fs::path folder() const { return project::trace_file(run_.build).parent_path(); }
+  fs::path folder() const { return project::state_folder(run_.build); }
   fs::path record() const { return folder() / "fingerprint"; }
 
   // It holds a hash of the cache that a configure left when it failed, perhaps before the project
@@ -82,7 +84,7 @@ class Configurer {
       return run_cmake(Default::release);
     }
     os::Outcome outcome = try_both_build_types();
-    const std::string cached = cache_of(run_.build)["CMAKE_BUILD_TYPE"].value;
+    const std::string cached = project::read_cache(run_.build)["CMAKE_BUILD_TYPE"].value;
     if (!outcome.succeeded() && os::is_one_of(cached, {"", "Release"})) {
       os::write_file(undecided(), cache_digest());
     }
@@ -106,16 +108,16 @@ class Configurer {
 
   // Empty for a multi-configuration generator.
   std::optional<std::string> build_type() const {
-    if (is_multi_config(cache_of(run_.build))) return std::nullopt;
+    if (project::is_multi_config(project::read_cache(run_.build))) return std::nullopt;
     const std::vector<std::string> names = project::generated_configurations(run_.build);
     return names.empty() ? "" : names.front();
   }
 
   bool may_hide_a_default() const {
-    const project::Cache cache = cache_of(run_.build);
+    const project::Cache cache = project::read_cache(run_.build);
     return build_type() == "Release" &&
-           std::ranges::any_of(trace_->scripts(), [&](const auto& entry) {
-             return is_users(entry.second, run_.build, cache) &&
+           std::ranges::any_of(trace_.scripts(), [&](const auto& entry) {
+             return is_user_script(entry.second, run_.build, cache) &&
                     may_set_build_type(entry.second.syntax());
            });
   }
@@ -140,7 +142,8 @@ class Configurer {
   }
 
   os::Command command() const {
-    os::Command command = cmake({"-S", run_.source.string(), "-B", run_.build.string()});
+    os::Command command =
+        project::cmake_command({"-S", run_.source.string(), "-B", run_.build.string()});
     std::vector<std::string>& arguments = command.arguments;
     if (!request_.preset.empty()) arguments.push_back("--preset=" + request_.preset);
     if (!request_.configuration.empty() && !is_multi_config_) {
@@ -169,11 +172,10 @@ class Configurer {
 
     const os::Timestamp start;
     start.await_next_tick();
-    os::Outcome outcome = project::run_recorded(std::move(hooked), run_.build, on_line_);
+    os::Outcome outcome = project::run_traced_configure(std::move(hooked), run_.build, on_line_);
     if (outcome.succeeded()) {
-      std::ifstream lines(project::trace_file(run_.build));
-      trace_.emplace(lines, run_.source, run_.build);
-      if (is_repeatable(command(), run_, *trace_, start)) {
+      trace_ = project::read_trace(run_.source, run_.build);
+      if (is_repeatable(command(), run_, trace_, start)) {
         os::write_file(record(), fingerprint(command(), run_));
       }
     } else if (!project::reached_project(run_.build) &&
@@ -185,17 +187,17 @@ class Configurer {
   }
 
   const Request& request_;
-  const project::Run& run_;
+  const project::CMakeRun& run_;
   bool may_use_ninja_;
   const os::LineHandler& on_line_;
   bool had_cache_ = !is_new_folder();
-  bool is_multi_config_ = had_cache_ && is_multi_config(cache_of(run_.build));
-  std::optional<project::Trace> trace_;  // Of the last configure that succeeded.
+  bool is_multi_config_ = had_cache_ && project::is_multi_config(project::read_cache(run_.build));
+  project::Trace trace_;  // Of the last configure that succeeded.
 };
 
 }  // namespace
 
-os::Outcome configure(const Request& request, const project::Run& run, bool may_use_ninja,
+os::Outcome configure(const Request& request, const project::CMakeRun& run, bool may_use_ninja,
                       const os::LineHandler& on_line) {
   return Configurer(request, run, may_use_ninja, on_line).configure();
 }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
-#include "builder/cmake.h"
 #include "cache/record.h"
 #include "os/environment.h"
 #include "os/text.h"
-#include "project/recording.h"
+#include "project/paths.h"
+#include "project/readers/file_api.h"
+#include "project/readers/read_project.h"
+#include "project/run_cmake.h"
 
 namespace cuweld::builder {
 namespace {
@@ -47,7 +49,17 @@ bool may_search_again(const fs::path& file) {
 
 }  // namespace
 
-std::string fingerprint(const os::Command& configure, const project::Run& run) {
+bool is_user_script(const project::Script& script, const fs::path& build,
+                    const project::Cache& cache) {
+  static const fs::path package = project::package_folder();
+  const auto is_under = [&](const fs::path& folder) {
+    return !folder.empty() && script.path().native().starts_with((folder / "").native());
+  };
+  return !is_under(project::cache_value(cache, "CMAKE_ROOT")) && !is_under(package) &&
+         !is_under(build / "CMakeFiles") && !is_under(project::state_folder(build));
+}
+
+std::string fingerprint(const os::Command& configure, const project::CMakeRun& run) {
   std::vector<std::string_view> variables = os::whole_environment();
   std::erase_if(variables, [](std::string_view entry) {
     return os::starts_with_one_of(entry, {"_=", "OLDPWD=", "SHLVL="});
@@ -56,7 +68,7 @@ std::string fingerprint(const os::Command& configure, const project::Run& run) {
 
   std::vector<fs::path> files = project::configure_inputs(run.build);
   files.insert(files.end(), {os::this_program(), os::find_program("cmake").value_or(""),
-                             run.build / "CMakeCache.txt", project::newest_reply(run.build),
+                             run.build / "CMakeCache.txt", project::file_api_index(run.build),
                              project::trace_file(run.build), run.build / "Makefile"});
   std::vector<os::FileStatus> stamps;
   for (const fs::path& file : files)
@@ -66,18 +78,18 @@ std::string fingerprint(const os::Command& configure, const project::Run& run) {
   return cache::key_of(configure.arguments, variables, stamps, has_ninja_file).hex();
 }
 
-bool is_repeatable(const os::Command& configure, const project::Run& run,
+bool is_repeatable(const os::Command& configure, const project::CMakeRun& run,
                    const project::Trace& trace, const os::Timestamp& start) {
   const auto reads_or_resets = [](const std::string& argument) {
     return os::starts_with_one_of(argument, {"--preset", "-C", "-U", "--fresh"});
   };
   // A file that was edited in mid-configure has a stamp that the fingerprint would take for read.
   const auto is_older = [&](const fs::path& file) {
-    if (is_below(file, run.build)) return true;
+    if (project::is_within(file, project::resolved(run.build, {}))) return true;
     const std::optional<os::FileStatus> stamp = os::file_status(file);
     return stamp && start.is_after(*stamp);
   };
-  const project::Cache cache = cache_of(run.build);
+  const project::Cache cache = project::read_cache(run.build);
   const auto is_sought_again = [](const auto& entry) {
     return entry.second.value.ends_with("-NOTFOUND") && !entry.first.starts_with("CMAKE_");
   };
@@ -87,7 +99,7 @@ bool is_repeatable(const os::Command& configure, const project::Run& run,
          std::ranges::all_of(inputs, is_older) && std::ranges::none_of(inputs, may_search_again) &&
          std::ranges::none_of(cache, is_sought_again) &&
          std::ranges::none_of(trace.calls(), [&](const Call& call) {
-           return has_unlisted_input(call) && is_users(*call.script, run.build, cache);
+           return has_unlisted_input(call) && is_user_script(*call.script, run.build, cache);
          });
 }
 

@@ -9,13 +9,17 @@
 
 namespace cuweld::builder {
 
+// Whether a script is the user's, rather than CMake's or cuweld's. It may be outside the project.
+bool is_user_script(const project::Script& script, const std::filesystem::path& build,
+                    const project::Cache& cache);
+
 // A hash of the command, the environment, this program and each file that the last configure read
 // or left for the next.
-std::string fingerprint(const os::Command& configure, const project::Run& run);
+std::string fingerprint(const os::Command& configure, const project::CMakeRun& run);
 
 // Whether the configure that began at `start` depended on nothing but its fingerprint. One that
 // globs, reads a file or runs a program does, and so does one that may yet find what it lacked.
-bool is_repeatable(const os::Command& configure, const project::Run& run,
+bool is_repeatable(const os::Command& configure, const project::CMakeRun& run,
                    const project::Trace& trace, const os::Timestamp& start);
 
 }  // namespace cuweld::builder

@@ -2,7 +2,7 @@
 
 #include "os/environment.h"
 #include "os/files.h"
-#include "project/recording.h"
+#include "project/run_cmake.h"
 
 namespace cuweld::builder {
 namespace {

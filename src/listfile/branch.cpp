@@ -12,7 +12,7 @@
 namespace cuweld::listfile {
 namespace {
 
-// What some lines are in one branch, without their margin at the start and their last line end.
+// The code of a region in one branch, without its first indentation and its last line end.
 struct Variant {
   std::string test;
   std::string code;
@@ -40,12 +40,14 @@ std::vector<Span> regions_of(const File& file, const std::vector<Branch>& branch
     for (const Edit& edit : branch.edits) spans.push_back(lines_of(file, edit));
   }
   std::ranges::sort(spans, {}, &Span::begin);
-  // Neighbours share one block, unless one of them opens a block of its own.
-  const auto is_whole = [&](Span span) { return !File({}, std::string(file.text(span))).error(); };
+  // Adjacent regions share one if(), unless one of them has an unbalanced block.
+  const auto is_balanced = [&](Span span) {
+    return !File({}, std::string(file.text(span))).error();
+  };
   std::vector<Span> regions;
   for (const Span span : spans) {
     if (regions.empty() || span.begin > regions.back().end ||
-        (span.begin == regions.back().end && !(is_whole(span) && is_whole(regions.back())))) {
+        (span.begin == regions.back().end && !(is_balanced(span) && is_balanced(regions.back())))) {
       regions.push_back(span);
     }
     regions.back().end = std::max(regions.back().end, span.end);
@@ -111,7 +113,7 @@ std::string if_block(const Style& style, std::vector<Variant> variants, const st
   return text + line("endif", "");
 }
 
-// How the variable is to be written in the place of the arguments, if it can stand for them.
+// The reference to the variable that can replace these arguments, or an empty string.
 std::string reference_for(std::span<const Argument> arguments, std::string_view variable) {
   const auto is_one_word = [](const Argument& each) {
     return !os::contains(each.text, "\\") &&
@@ -123,9 +125,9 @@ std::string reference_for(std::span<const Argument> arguments, std::string_view 
   return arguments.size() == 1 ? fmt::format("\"${{{}}}\"", variable) : "";
 }
 
-// Makes the variants set a variable, and returns the one command that then serves them all.
-std::optional<std::string> share_command(const Style& style, std::vector<Variant>& variants,
-                                         std::string_view variable) {
+// Turns each variant into a set() of the variable, and returns the one command that then follows.
+std::optional<std::string> factor_out_command(const Style& style, std::vector<Variant>& variants,
+                                              std::string_view variable) {
   std::vector<File> versions;
   for (const Variant& variant : variants) {
     if (versions.emplace_back("", variant.code).commands().size() != 1) return std::nullopt;
@@ -195,7 +197,8 @@ std::optional<Edit> branch_region(const File& file, Span region,
   }
 
   const Style style(file);
-  const auto shared = variable.empty() ? std::nullopt : share_command(style, variants, variable);
+  const auto shared =
+      variable.empty() ? std::nullopt : factor_out_command(style, variants, variable);
   if (std::ranges::any_of(variants,
                           [](auto& each) { return File({}, each.code).error().has_value(); })) {
     return std::nullopt;

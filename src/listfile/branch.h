@@ -14,18 +14,19 @@ struct Branch {
   std::vector<Edit> edits;
 };
 
-// Puts an if() block in the place of each run of commands that the edits touch, with one version of
-// them for each branch. An earlier test must imply a later one, as those of a version number do.
+// Replaces each run of commands that the edits touch with an if() block that has one version of
+// them for each branch. An earlier test must imply every later one, as tests of a version number
+// do.
 //
-// A foreach() or a long command is not repeated if `variable` is given, and can hold the arguments
-// that differ. There are no edits if the result would not be valid code.
+// If `variable` is given, a foreach() or a long command is not repeated: the branches set that
+// variable to the arguments that differ. Returns no edits if the result would not be valid code.
 std::vector<Edit> as_branches(const File& file, const std::vector<Branch>& branches,
                               std::string_view variable = {});
 
 // Whether an edit only puts lines between two commands.
 bool inserts_lines(const File& file, const Edit& edit);
 
-// Makes such an edit insert its lines after a command.
+// Moves such an insertion to after a command, and adjusts its indentation.
 Edit move_after(const File& file, const Edit& insertion, const Command& command);
 
 }  // namespace cuweld::listfile

@@ -39,7 +39,7 @@ class ExpressionParser {
     while (at_keyword("AND") || at_keyword("OR")) {
       const Kind kind = at_keyword("AND") ? Kind::conjunction : Kind::disjunction;
       ++at_;
-      if (left.kind != kind) left = around(kind, std::move(left));
+      if (left.kind != kind) left = wrapped(kind, std::move(left));
       left.operands.push_back(operand(depth));
     }
     return left;
@@ -48,10 +48,10 @@ class ExpressionParser {
  private:
   using Kind = Expression::Kind;
 
-  // What is nested deeper stays one test, so that no file can exhaust the stack.
-  static constexpr int deepest = 64;
+  // Anything nested deeper is kept as one test, so that no file can exhaust the stack.
+  static constexpr int max_depth = 64;
 
-  static Expression around(Kind kind, Expression inner) {
+  static Expression wrapped(Kind kind, Expression inner) {
     Expression outer{.kind = kind};
     outer.operands.push_back(std::move(inner));
     return outer;
@@ -63,11 +63,11 @@ class ExpressionParser {
   }
 
   Expression operand(int depth) {
-    if (depth < deepest && at_keyword("NOT")) {
+    if (depth < max_depth && at_keyword("NOT")) {
       ++at_;
-      return around(Kind::negation, operand(depth + 1));
+      return wrapped(Kind::negation, operand(depth + 1));
     }
-    if (depth < deepest && at(TokenKind::open)) {
+    if (depth < max_depth && at(TokenKind::open)) {
       ++at_;
       Expression inner = chain(depth + 1);
       if (at(TokenKind::close)) ++at_;

@@ -10,7 +10,7 @@
 
 namespace cuweld::listfile {
 
-// An if() or elseif(), and the way that it must turn out.
+// An if() or elseif(), and the result that it must have.
 struct Condition {
   const Command* test = nullptr;
   bool holds = true;
@@ -18,7 +18,8 @@ struct Condition {
   bool operator==(const Condition&) const = default;
 };
 
-// Outermost first. An else or elseif needs every earlier test of its block to fail.
+// The conditions for a command to run, outermost first. For an else() or elseif() branch they
+// include that every earlier test of the block fails.
 std::vector<Condition> conditions_of(const File& file, const Command& command);
 
 // The function() or macro() whose body holds a command, or null.
@@ -36,7 +37,7 @@ struct Expression {
   std::vector<Expression> operands;     // Of the others.
 };
 
-// Takes any arguments. As in CMake, AND and OR have one precedence and bind from the left.
+// This accepts any arguments. As in CMake, AND and OR have equal precedence and associate left.
 Expression parse_expression(std::span<const Argument> arguments);
 
 // These write the arguments of an if(), with no more parentheses than it needs.
@@ -46,7 +47,7 @@ std::string conjunction_of(const std::vector<std::string>& tests);
 // The arguments of an if() or elseif() as they are written, on one line.
 std::string test_of(const File& file, const Command& command);
 
-// The names that a text expands as ${NAME}, where they are spelt out.
+// The variables that a text expands as ${NAME}. Computed names, such as ${A_${B}}, are left out.
 std::vector<std::string> references_in(std::string_view text);
 
 }  // namespace cuweld::listfile

@@ -61,9 +61,9 @@ std::string margin_beside(const File& file, const Command& command, const Comman
   return std::string(margin_at(file, deepest->span.begin));
 }
 
-// Where the comment lines that lead up to a command begin. Those that open the file are its
-// heading, and introduce no command.
-std::size_t start_of_introduction(const File& file, const Command& command) {
+// Where the comment lines directly above a command begin. Comments at the very top are the file's
+// heading, and belong to no command.
+std::size_t start_of_leading_comments(const File& file, const Command& command) {
   const Token own_start = token_before(file, command.span.begin);
   for (Token start = own_start; start.span.size() > 0;) {
     const Token above = token_before(file, start.span.begin);
@@ -145,7 +145,7 @@ std::string literal(std::string_view value) {
 
 Edit insert_before(const File& file, const Command& command, std::string_view code) {
   const Command* previous = &command == file.commands().data() ? nullptr : &command - 1;
-  return insert_lines(file, start_of_introduction(file, command), code,
+  return insert_lines(file, start_of_leading_comments(file, command), code,
                       margin_beside(file, command, previous));
 }
 

@@ -21,8 +21,9 @@ struct Edit {
   bool operator==(const Edit&) const = default;
 };
 
-// Makes the edits of one file. Equal edits count once, and insertions at one place keep their
-// order. Empty if an edit lies outside the text, or if two overlap that are not both deletions.
+// Applies edits to the text of one file. Equal edits count once, and insertions at one place keep
+// their order. Returns nothing if an edit is outside the text, or if two overlap and are not both
+// deletions.
 std::optional<std::string> apply(std::string_view text, std::vector<Edit> edits);
 
 // The argument that CMake evaluates to exactly `value`, quoted only if it must be.
@@ -40,7 +41,7 @@ Edit append(const File& file, std::string_view code);
 Edit replace(const File& file, const Command& command, std::string_view code);
 Edit rename(const File& file, const Command& command, std::string_view name);
 
-// Takes the line along if nothing else is on it.
+// Also removes the line if nothing else is on it.
 Edit remove(const File& file, const Command& command);
 
 // Adds arguments, each on a line of its own if the neighbour is on one.
@@ -53,7 +54,7 @@ Edit append(const File& file, const Command& command, const std::vector<std::str
 // Replaces an argument together with its quotes.
 Edit replace(const File& file, const Argument& argument, std::string_view written);
 
-// Takes along the space that separated it.
+// Also removes the space that separated it from its neighbour.
 Edit remove(const File& file, const Argument& argument);
 
 }  // namespace cuweld::listfile

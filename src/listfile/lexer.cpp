@@ -3,9 +3,9 @@
 // CRLF counts as a line end wherever LF does.
 #include "listfile/lexer.h"
 
-#include <cctype>
 #include <string>
 
+#include "os/text.h"
 #include "os/utf8.h"
 
 namespace cuweld::listfile {
@@ -42,10 +42,7 @@ std::size_t opening_bracket(std::string_view rest) {
 std::size_t make_variable(std::string_view rest) {
   if (!rest.starts_with("$(")) return 0;
   std::size_t end = 2;
-  while (end < rest.size() &&
-         (std::isalnum(static_cast<unsigned char>(rest[end])) || rest[end] == '_')) {
-    ++end;
-  }
+  while (end < rest.size() && os::is_name_character(rest[end])) ++end;
   return rest.substr(end).starts_with(')') ? end + 1 : 0;
 }
 
@@ -124,11 +121,8 @@ Lexeme next(std::string_view rest) {
 
 std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
-  std::size_t offset = 0;
-  if (const std::size_t size = os::byte_order_mark_size(text)) {
-    offset = size;
-    tokens.push_back({TokenKind::byte_order_mark, {0, offset}});
-  }
+  std::size_t offset = os::byte_order_mark_size(text);
+  if (offset > 0) tokens.push_back({TokenKind::byte_order_mark, {0, offset}});
   while (offset < text.size()) {
     const Lexeme lexeme = next(text.substr(offset));
     tokens.push_back({lexeme.kind, {offset, offset + lexeme.length}});

@@ -7,7 +7,7 @@
 
 namespace cuweld::listfile {
 
-// Splits any bytes where CMake would. The tokens tile the text, and none is empty.
+// Splits any text where CMake would. The tokens cover the text without gaps, and none is empty.
 std::vector<Token> tokenize(std::string_view text);
 
 }  // namespace cuweld::listfile

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <optional>
 
+#include "os/text.h"
+
 namespace cuweld::listfile {
 namespace {
 
@@ -12,7 +14,8 @@ bool most_commands(const File& file, Predicate predicate) {
   return 2 * std::ranges::count_if(file.commands(), predicate) > std::ssize(file.commands());
 }
 
-// Bodies of blocks show the step best. Wrapped arguments come second, as they are often aligned.
+// The bodies of blocks show the indentation best. Wrapped arguments are only a fallback, because
+// they are often aligned instead.
 std::optional<std::string_view> indentation_step(const File& file) {
   for (const Command& command : file.commands()) {
     const std::string_view margin = margin_at(file, command.span.begin);
@@ -50,11 +53,7 @@ Style::Style(const File& file) {
 }
 
 std::string Style::command_name(std::string_view name) const {
-  std::string result(name);
-  if (upper_case) {
-    for (char& c : result) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  }
-  return result;
+  return upper_case ? os::upper_case(std::string(name)) : std::string(name);
 }
 
 std::string Style::format(std::string_view code, std::string_view margin) const {

@@ -7,7 +7,7 @@
 
 namespace cuweld::listfile {
 
-// How most of a file is written.
+// The formatting that most of a file follows.
 struct Style {
   explicit Style(const File& file);
 
@@ -22,7 +22,7 @@ struct Style {
   bool space_before_parenthesis = false;
 };
 
-// The blanks that begin the line of an offset.
+// The leading white space of the line that contains an offset.
 std::string_view margin_at(const File& file, std::size_t offset);
 
 }  // namespace cuweld::listfile

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <utility>
 
 #include "listfile/lexer.h"
+#include "os/text.h"
 #include "os/utf8.h"
 
 namespace cuweld::listfile {
@@ -15,12 +15,11 @@ namespace {
 
 bool is_identifier(std::string_view word) {
   return !std::isdigit(static_cast<unsigned char>(word.front())) &&
-         std::ranges::all_of(word, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+         std::ranges::all_of(word, os::is_name_character);
 }
 
 bool opens_block(std::string_view name) {
-  constexpr std::array names = {"if", "foreach", "while", "function", "macro", "block"};
-  return std::ranges::find(names, name) != names.end();
+  return os::is_one_of(name, {"if", "foreach", "while", "function", "macro", "block"});
 }
 
 // The name of the block that a command continues or ends, or nothing.
@@ -39,7 +38,7 @@ class Parser {
       const Token& token = tokens_[at_];
       if (token.kind == TokenKind::space || token.kind == TokenKind::byte_order_mark) continue;
       if (token.kind != TokenKind::line_end && token.kind != TokenKind::comment) return command();
-      line_is_fresh_ = token.kind == TokenKind::line_end;
+      at_line_start_ = token.kind == TokenKind::line_end;
     }
     return std::nullopt;
   }
@@ -47,12 +46,12 @@ class Parser {
  private:
   Command command() {
     const Token name = tokens_[at_++];
-    if (name.kind == TokenKind::malformed) refuse_malformed(name);
+    if (name.kind == TokenKind::malformed) throw_malformed(name);
     if (name.kind == TokenKind::close) throw SyntaxError{name.span, "this `)` closes nothing"};
     if (name.kind != TokenKind::unquoted || !is_identifier(file_.text(name.span))) {
       throw SyntaxError{name.span, "expected the name of a command"};
     }
-    if (!std::exchange(line_is_fresh_, false)) {
+    if (!std::exchange(at_line_start_, false)) {
       throw SyntaxError{name.span, "a command must start on a line of its own"};
     }
     if (at_ < tokens_.size() && tokens_[at_].kind == TokenKind::space) ++at_;
@@ -60,10 +59,9 @@ class Parser {
       throw SyntaxError{name.span, fmt::format("expected `(` after `{}`", file_.text(name.span))};
     }
 
-    Command result{.span = name.span, .line = file_.line_of(name.span.begin)};
-    for (const unsigned char c : file_.text(name.span)) {
-      result.name += static_cast<char>(std::tolower(c));
-    }
+    Command result{.name = os::lower_case(std::string(file_.text(name.span))),
+                   .span = name.span,
+                   .line = file_.line_of(name.span.begin)};
     read_arguments(result);
     return result;
   }
@@ -72,8 +70,8 @@ class Parser {
     for (int depth = 1; at_ < tokens_.size(); ++at_) {
       const Token& token = tokens_[at_];
       if (token.kind == TokenKind::malformed) {
-        blame_runaway_quote(command);
-        refuse_malformed(token);
+        check_unclosed_quote(command);
+        throw_malformed(token);
       }
       if (token.kind == TokenKind::open) ++depth;
       if (token.kind == TokenKind::close && --depth == 0) {
@@ -86,7 +84,7 @@ class Parser {
         command.arguments.push_back(argument(token));
       }
     }
-    blame_runaway_quote(command);
+    check_unclosed_quote(command);
     throw SyntaxError{command.span,
                       fmt::format("`{}(` is never closed by a `)`", file_.text(command.span))};
   }
@@ -111,9 +109,9 @@ class Parser {
     }
   }
 
-  // One forgotten quote swaps the inside and outside of all later strings, so CMake stumbles far
-  // below. The culprit is the first string that runs over the end of its line.
-  void blame_runaway_quote(const Command& command) const {
+  // One missing quote swaps the inside and outside of all later strings, so CMake reports an error
+  // far below. The real cause is the first string that runs past the end of its line.
+  void check_unclosed_quote(const Command& command) const {
     for (const Argument& argument : command.arguments) {
       const std::string_view first_line =
           std::string_view(argument.text).substr(0, argument.text.find_first_of("\r\n"));
@@ -124,7 +122,7 @@ class Parser {
     }
   }
 
-  [[noreturn]] void refuse_malformed(const Token& token) const {
+  [[noreturn]] void throw_malformed(const Token& token) const {
     switch (file_.text(token.span).front()) {
       case '"':
         throw SyntaxError{token.span, "this quote is never closed"};
@@ -141,7 +139,7 @@ class Parser {
   const File& file_;
   const std::vector<Token>& tokens_;
   std::size_t at_ = 0;
-  bool line_is_fresh_ = true;
+  bool at_line_start_ = true;
 };
 
 }  // namespace
@@ -173,7 +171,7 @@ File::File(std::filesystem::path path, std::string text)
 }
 
 void File::match_blocks() {
-  const auto refuse = [this](const Command& command, std::string message) {
+  const auto report = [this](const Command& command, std::string message) {
     if (error_) return;
     error_ = {{command.span.begin, command.span.begin + command.name.size()}, std::move(message)};
   };
@@ -189,13 +187,13 @@ void File::match_blocks() {
     if (opens_block(command.name)) {
       continued = {index};
     } else if (!block.empty() && open.empty()) {
-      refuse(command, fmt::format("this `{}` has no `{}`", command.name, block));
+      report(command, fmt::format("this `{}` has no `{}`", command.name, block));
     } else if (!block.empty() && commands_[open.back().opener].name != block) {
       const Command& inner = commands_[open.back().opener];
-      refuse(inner, fmt::format("this `{0}` needs its `end{0}` before the `{1}` on line {2}",
+      report(inner, fmt::format("this `{0}` needs its `end{0}` before the `{1}` on line {2}",
                                 inner.name, command.name, command.line));
     } else if (command.name.starts_with("else") && !block.empty()) {
-      if (open.back().had_else) refuse(command, "this branch comes after the `else`");
+      if (open.back().had_else) report(command, "this branch comes after the `else`");
       continued = {open.back().opener, command.name == "else"};
       open.pop_back();
     } else if (!block.empty()) {
@@ -208,7 +206,7 @@ void File::match_blocks() {
   }
   if (!open.empty()) {
     const Command& inner = commands_[open.back().opener];
-    refuse(inner, fmt::format("this `{0}` has no `end{0}`", inner.name));
+    report(inner, fmt::format("this `{0}` has no `end{0}`", inner.name));
   }
 }
 

@@ -69,7 +69,7 @@ struct SyntaxError {
 
 class File {
  public:
-  // Takes any bytes and never fails. `path` only names the file in edits.
+  // This accepts any bytes and never fails. `path` is used only to name the file in edits.
   File(std::filesystem::path path, std::string text);
 
   const std::filesystem::path& path() const { return path_; }
@@ -78,10 +78,10 @@ class File {
 
   const std::vector<Token>& tokens() const { return tokens_; }
 
-  // In order. After an error within a command, only those before it.
+  // The commands in order. After a syntax error, there are only the commands before it.
   const std::vector<Command>& commands() const { return commands_; }
 
-  // The first thing that CMake would refuse, unbalanced blocks included.
+  // The first error that CMake would report, which may be an unbalanced block.
   const std::optional<SyntaxError>& error() const { return error_; }
 
   // The command that covers a line, or null.
@@ -100,7 +100,7 @@ class File {
   Span line(int number) const;
 
  private:
-  // Indices into commands_. A command with no opener or no closer holds its own.
+  // Indices into commands_. A command with no opener or no closer has its own index there.
   struct Nesting {
     std::size_t opener;
     std::size_t closer;

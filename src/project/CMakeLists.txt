@@ -1,14 +1,17 @@
 add_component(
   SOURCES
-    findcuda.cpp
-    generated.cpp
-    git_state.cpp
-    mirror.cpp
-    named_paths.cpp
+    copy/git_state.cpp
+    copy/named_paths.cpp
+    copy/project_copy.cpp
     origin.cpp
     project.cpp
-    recording.cpp
-    replay.cpp
+    readers/build_commands.cpp
+    readers/file_api.cpp
+    readers/findcuda_script.cpp
+    readers/read_project.cpp
+    readers/target_commands.cpp
+    readers/trace_file.cpp
+    run_cmake.cpp
     shell.cpp
     source_text.cpp
     target.cpp

@@ -31,38 +31,38 @@ std::vector<Reference> references_in(std::string_view text) {
   return references;
 }
 
-// Searches backwards from a use. Each written argument is entered once, which keeps a variable
-// that is appended to a thousand times from costing more than a thousand steps.
-class Search {
+// Searches backwards from a use. Each written argument is visited once, so the time stays linear
+// when a variable is appended to many times.
+class OriginSearch {
  public:
-  explicit Search(const Variables& variables) : variables_(variables) {}
+  explicit OriginSearch(const Variables& variables) : variables_(variables) {}
 
-  std::vector<Trail> from(const Word& word, std::string_view token) {
-    if (!word.call || !entered_.emplace(word.call, word.argument).second) return {};
+  std::vector<OriginChain> from(const Word& word, std::string_view token) {
+    if (!word.call || !visited_.emplace(word.call, word.argument).second) return {};
     const Call& call = *word.call;
     const listfile::Command* command = call.written();
     const listfile::Argument* argument = command ? &command->arguments[word.argument] : nullptr;
 
-    std::vector<Trail> trails;
-    bool leads_on = false;
-    if (argument && depth_ < deepest) {
+    std::vector<OriginChain> chains;
+    bool has_source = false;
+    if (argument && depth_ < max_depth) {
       ++depth_;
       for (const Reference& reference : references_in(argument->text)) {
-        leads_on |= follow(call, *argument, reference, token, trails);
+        has_source |= follow(call, *argument, reference, token, chains);
       }
       --depth_;
     }
     if (!call.own()) {
-      if (!leads_on && call.own_call()) trails = from_caller(*call.own_call(), token);
-      return trails;
+      if (!has_source && call.own_call()) chains = from_caller(*call.own_call(), token);
+      return chains;
     }
     if (const auto at = argument ? find_literal(argument->text, token) : std::nullopt) {
       const std::size_t begin = argument->inside.begin + *at;
-      trails.insert(trails.begin(), {{&call, argument, {begin, begin + token.size()}, true}});
-    } else if (!leads_on) {
-      trails.push_back({argument ? Mention{&call, argument, argument->span} : mention(call)});
+      chains.insert(chains.begin(), {{&call, argument, {begin, begin + token.size()}, true}});
+    } else if (!has_source) {
+      chains.push_back({argument ? Mention{&call, argument, argument->span} : mention(call)});
     }
-    return trails;
+    return chains;
   }
 
  private:
@@ -74,13 +74,13 @@ class Search {
     return find_token(text, token);
   }
 
-  // Adds the trails that run through one reference, and tells whether it holds the token.
+  // Adds the chains that run through one reference, and tells whether it holds the token.
   bool follow(const Call& call, const listfile::Argument& argument, Reference reference,
-              std::string_view token, std::vector<Trail>& trails) {
+              std::string_view token, std::vector<OriginChain>& chains) {
     const std::string name = name_in(call, argument.text, reference);
     const std::optional<Value> value = variables_.before(call, name);
     std::vector<Word> sources = value ? value->words : std::vector<Word>{};
-    // Such as the results of cmake_parse_arguments().
+    // An unknown variable, such as a result of cmake_parse_arguments(), may come from any argument.
     if (!value && call.caller && call.caller->definition) sources = call.caller->words();
     if (name.starts_with("CMAKE_MATCH_")) sources = variables_.matched_before(call);
 
@@ -89,13 +89,13 @@ class Search {
       const std::optional<std::string> spelling = spelling_in(source.text, token);
       if (!spelling) continue;
       holds |= source.call->own_call() != nullptr;
-      for (Trail& trail : from(source, *spelling)) {
-        // set(X ${X} more) only hands on what X had.
+      for (OriginChain& chain : from(source, *spelling)) {
+        // set(X ${X} more) only passes on what X had.
         if (call.own() && Variables::assigned_by(call) != name) {
           const std::size_t inside = argument.inside.begin;
-          trail.push_back({&call, &argument, {inside + reference.begin, inside + reference.end}});
+          chain.push_back({&call, &argument, {inside + reference.begin, inside + reference.end}});
         }
-        trails.push_back(std::move(trail));
+        chains.push_back(std::move(chain));
       }
     }
     return holds;
@@ -123,24 +123,24 @@ class Search {
     return name;
   }
 
-  // A module did it, on behalf of one of the project's calls.
-  std::vector<Trail> from_caller(const Call& call, std::string_view token) {
-    std::vector<Trail> trails;
+  // Continues from the project's call that led into a module.
+  std::vector<OriginChain> from_caller(const Call& call, std::string_view token) {
+    std::vector<OriginChain> chains;
     bool holds = false;
     for (const Word& word : call.words()) {
       const std::optional<std::string> spelling = spelling_in(word.text, token);
       if (!spelling) continue;
       holds = true;
-      for (Trail& trail : from(word, *spelling)) trails.push_back(std::move(trail));
+      for (OriginChain& chain : from(word, *spelling)) chains.push_back(std::move(chain));
     }
-    if (!holds) trails.push_back({mention(call)});
-    return trails;
+    if (!holds) chains.push_back({mention(call)});
+    return chains;
   }
 
-  static constexpr int deepest = 1000;
+  static constexpr int max_depth = 1000;
 
   const Variables& variables_;
-  std::set<std::pair<const Call*, std::size_t>> entered_;
+  std::set<std::pair<const Call*, std::size_t>> visited_;
   int depth_ = 0;
 };
 
@@ -175,26 +175,27 @@ Mention mention(const Call& call) {
   return {.call = own, .span = {command->span.begin, command->span.begin + command->name.size()}};
 }
 
-Trail origin(const Variables& variables, const Word& word, std::string_view token) {
-  std::vector<Trail> trails = Search(variables).from(word, token.empty() ? word.text : token);
-  return trails.empty() ? Trail{} : std::move(trails.front());
+OriginChain origin(const Variables& variables, const Word& word, std::string_view token) {
+  std::vector<OriginChain> chains =
+      OriginSearch(variables).from(word, token.empty() ? word.text : token);
+  return chains.empty() ? OriginChain{} : std::move(chains.front());
 }
 
-std::vector<Trail> origins(const Variables& variables, const std::vector<Word>& words,
-                           std::string_view token) {
-  Search search(variables);
-  std::vector<Trail> trails;
+std::vector<OriginChain> origins(const Variables& variables, const std::vector<Word>& words,
+                                 std::string_view token) {
+  OriginSearch search(variables);
+  std::vector<OriginChain> chains;
   std::set<std::pair<const Script*, std::size_t>> starts;
   for (const Word& word : words) {
     if (!find_token(word.text, token)) continue;
-    for (Trail& trail : search.from(word, token)) {
-      const Mention& start = trail.front();
+    for (OriginChain& chain : search.from(word, token)) {
+      const Mention& start = chain.front();
       if (starts.emplace(start.call->script, start.span.begin).second) {
-        trails.push_back(std::move(trail));
+        chains.push_back(std::move(chain));
       }
     }
   }
-  return trails;
+  return chains;
 }
 
 }  // namespace cuweld::project

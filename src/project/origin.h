@@ -17,17 +17,18 @@ struct Mention {
   const Call* call = nullptr;
   const listfile::Argument* argument = nullptr;  // Null if the call as a whole is meant.
   listfile::Span span;   // The text itself if `literal`; else the argument, or the command's name.
-  bool literal = false;  // The text stands there in so many letters, and so can be edited.
+  bool literal = false;  // The text is written there literally, so it can be edited.
 
   const listfile::File& file() const { return call->script->syntax(); }
 };
 
-// From where a value was written (front) to where it was used (back). Empty if the project's own
-// files had no hand in it.
-using Trail = std::vector<Mention>;
+// The places that a value passed through, from where it was written (front) to where it was used
+// (back). It is empty if the value never passed through the project's own files.
+using OriginChain = std::vector<Mention>;
+using Trail = OriginChain;
 
-// Where `token` stands in `text` as a whole: "50" does in "sm_50" but not in "150", and "-flto" in
-// "$<$<CONFIG:Release>:-flto>" and "-flto=auto" but not in "-flto-partition".
+// Finds `token` as a whole token: "50" is found in "sm_50" but not in "150", and "-flto" is found
+// in "$<$<CONFIG:Release>:-flto>" and "-flto=auto" but not in "-flto-partition".
 std::optional<std::size_t> find_token(std::string_view text, std::string_view token,
                                       std::size_t from = 0);
 
@@ -36,10 +37,10 @@ Mention mention(const Call& call);
 
 // Follows `token`, a part of `word`, back through variables, lists, loops, functions, macros and
 // included files. With no token it follows the whole word.
-Trail origin(const Variables& variables, const Word& word, std::string_view token = {});
+OriginChain origin(const Variables& variables, const Word& word, std::string_view token = {});
 
-// A trail from each place that wrote the token into one of the words, without repeats.
-std::vector<Trail> origins(const Variables& variables, const std::vector<Word>& words,
-                           std::string_view token);
+// One chain for each distinct place that wrote the token into one of the words.
+std::vector<OriginChain> origins(const Variables& variables, const std::vector<Word>& words,
+                                 std::string_view token);
 
 }  // namespace cuweld::project

@@ -5,20 +5,25 @@
 
 namespace cuweld::project {
 
-// A path made absolute, with no "." or ".." and no slash at its end.
+// Makes a path absolute, with no "." or ".." in it and no trailing slash.
 inline std::filesystem::path resolved(const std::filesystem::path& path,
                                       const std::filesystem::path& base) {
   const std::filesystem::path whole = (base / path).lexically_normal();
   return whole.has_filename() ? whole : whole.parent_path();
 }
 
-// Both paths must be resolved.
+// Both paths must be in the form that resolved() gives.
 inline bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-inline bool is_own(const std::filesystem::path& file, const std::filesystem::path& source,
-                   const std::filesystem::path& build) {
+inline bool is_cmake_file(const std::filesystem::path& file) {
+  return file.filename() == "CMakeLists.txt" || file.extension() == ".cmake";
+}
+
+// Whether a file is in the source tree and was not generated, also in an in-source build.
+inline bool is_project_file(const std::filesystem::path& file, const std::filesystem::path& source,
+                            const std::filesystem::path& build) {
   return is_within(file, source) &&
          !is_within(file, is_within(source, build) ? source / "CMakeFiles" : build);
 }

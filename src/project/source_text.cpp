@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "listfile/syntax.h"
 #include "os/error.h"
 #include "os/files.h"
 #include "os/text.h"
@@ -115,17 +114,8 @@ const SourceText& SourceTexts::of(const std::filesystem::path& file) {
 
 std::filesystem::path SourceTexts::resolve(const Compile& compile, const SourceText& from,
                                            const SourceText::Include& include) {
-  std::vector<std::filesystem::path> folders{from.path.parent_path()};
-  const std::vector<std::string>& arguments = compile.arguments;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    for (const std::string_view option : {"-I", "-isystem=", "-isystem"}) {
-      if (!arguments[i].starts_with(option)) continue;
-      const bool is_apart = arguments[i] == option && i + 1 < arguments.size();
-      folders.push_back(compile.directory /
-                        (is_apart ? arguments[i + 1] : arguments[i].substr(option.size())));
-      break;
-    }
-  }
+  std::vector<std::filesystem::path> folders = compile.include_folders();
+  folders.insert(folders.begin(), from.path.parent_path());
   for (const std::filesystem::path& folder : folders) {
     std::filesystem::path file = resolved(include.name, folder);
     std::error_code ignored;

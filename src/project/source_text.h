@@ -1,5 +1,5 @@
-// A light reading of C++ and CUDA sources. It serves to point at lines and to back up harder
-// evidence: it knows comments, literals and `#if 0`, but evaluates no macro.
+// A simple scan of C++ and CUDA sources, used to point at lines and to support other evidence. It
+// understands comments, literals and `#if 0`, but expands no macros.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +25,7 @@ struct SourceText {
   std::string code;  // The text with comments, literals' contents and `#if 0` blocks made blank.
   std::vector<Include> includes;
 
-  // The offsets in `code` at which a whole identifier stands.
+  // The offsets in `code` at which an identifier occurs as a whole word.
   std::vector<std::size_t> find(std::string_view identifier) const;
 
   // Both count from 1.

@@ -13,12 +13,12 @@ namespace cuweld::project {
 
 struct Target;
 
-// One real command of the build, without launchers and with its option files read in.
+// One real command of the build, with launchers removed and response files expanded.
 struct Step {
   std::vector<std::string> arguments;  // The first is the compiler or linker.
   std::filesystem::path directory;
   std::filesystem::path output;  // Absolute. It exists only if a build got that far.
-  bool made = false;             // The output is this build's, and not left from an earlier one.
+  bool made = false;             // The output comes from this build, not from an earlier one.
 
   // The add_custom_command() behind it, which may be FindCUDA's. Null for CMake's own rules.
   const Call* custom = nullptr;
@@ -34,6 +34,9 @@ struct Compile : Step {
   std::vector<std::string> script_command;  // How the build runs FindCUDA's script for it.
 
   bool is_cuda() const { return language == "CUDA"; }
+
+  // The directories that -I, -isystem, -iquote and -idirafter name, in the order of the command.
+  std::vector<std::filesystem::path> include_folders() const;
 };
 
 struct Source {
@@ -57,8 +60,8 @@ struct Target {
   bool imported = false;
   const Call* created_by = nullptr;  // The add_library() or add_executable(), perhaps in a module.
 
-  // As they were when the configure ended, with generator expressions left as they are. They hold
-  // what target_*() commands added, what the directory gave, and what CMAKE_* variables preset.
+  // The properties when the configure ended, with generator expressions unevaluated. They come from
+  // target_*() commands, from the directory and from CMAKE_* variables.
   Properties properties;
 
   std::vector<Source> sources;
@@ -70,8 +73,8 @@ struct Target {
   std::optional<Step> device_link;
   std::optional<Step> link;  // Empty for a static library.
 
-  // The project's libraries that its link takes in, directly or not, and the object libraries whose
-  // objects it holds.
+  // The project's libraries that it links, directly or not, and the object libraries whose objects
+  // it contains.
   std::vector<const Target*> inputs;
 
   const Directory& directory() const { return *created_by->directory; }
@@ -87,8 +90,8 @@ struct Target {
   // Whether one of FindCUDA's macros created it.
   bool by_findcuda() const;
 
-  // The call that a reader would say declares it: `add_gpu_library(x ...)`, not the add_library()
-  // inside that function. Null if the project's files have no such call.
+  // The call that declares the target in a user's eyes: `add_gpu_library(x ...)`, not the
+  // add_library() inside that function. Null if the project's files have no such call.
   const Call* declaration() const;
 };
 

@@ -1,11 +1,10 @@
-// What CMake executed, in order, as its own trace tells it. The trace is written up to the moment
-// of a failure, so everything derived from it survives a failed configure.
+// The commands that CMake executed, in order. CMake writes its trace up to the point of a failure,
+// so everything that is derived from it is also known after a failed configure.
 #pragma once
 
 #include <cstddef>
 #include <deque>
 #include <filesystem>
-#include <istream>
 #include <map>
 #include <optional>
 #include <string>
@@ -26,10 +25,10 @@ class Script {
 
   const std::filesystem::path& path() const { return path_; }
 
-  // Whether it is the project's to change: in its tree, and no copy of FindCUDA or of cuweld.
+  // Whether it is the project's own file: in its source tree, and not a copy of FindCUDA or cuweld.
   bool own() const { return own_; }
 
-  // Read on first use. A file that cannot be read is empty.
+  // The file is read on first use, and counts as empty if it cannot be read.
   const listfile::File& syntax() const;
 
  private:
@@ -52,7 +51,7 @@ struct Directory {
   bool contains(const Directory& other) const;
 };
 
-// A directory, or one call of a function: the lifetime of a variable.
+// A variable scope: a directory, or one call of a function.
 struct Scope {
   const Scope* parent = nullptr;
   const Call* opened_by = nullptr;  // Null for the top directory's.
@@ -86,7 +85,7 @@ struct Call {
   // call was deferred or evaluated from a string.
   const listfile::Command* written() const;
 
-  // What the command received: unquoted lists are split, and vanish if empty.
+  // The values that the command received: unquoted lists are split, and dropped if they are empty.
   std::vector<Word> words() const;
 };
 
@@ -95,27 +94,29 @@ std::vector<std::string> split_list(std::string_view list);
 
 class Trace {
  public:
-  // Reads --trace-format=json-v1. Of the calls inside CMake's own modules only those that shape
-  // targets or set CUDA's variables are kept, and none from inside try_compile().
-  Trace(std::istream& lines, const std::filesystem::path& source,
-        const std::filesystem::path& build);
-  Trace(const Trace&) = delete;
-  Trace& operator=(const Trace&) = delete;
+  Trace() = default;
+  Trace(Trace&&) = default;  // The parts point to each other. A move keeps their addresses.
+  Trace& operator=(Trace&&) = default;
 
   const std::deque<Call>& calls() const { return calls_; }
 
   // The calls of one command, named in lower case.
   const std::vector<const Call*>& calls(std::string_view command) const;
 
-  // The top one, which always exists, comes first.
+  // The top directory always exists, and comes first.
   const std::deque<Directory>& directories() const { return directories_; }
 
   // Every file that had a command executed, and the top CMakeLists.txt.
   const std::map<std::string, Script, std::less<>>& scripts() const { return scripts_; }
 
- private:
-  class Reader;
+  const Call& add(Call call);
+  Scope& add(Scope scope) { return scopes_.emplace_back(scope); }
+  Directory& add(Directory directory) { return directories_.emplace_back(directory); }
+  const Script& add(const std::string& name, Script script) {
+    return scripts_.try_emplace(name, std::move(script)).first->second;
+  }
 
+ private:
   std::deque<Call> calls_;
   std::map<std::string, std::vector<const Call*>, std::less<>> calls_by_command_;
   std::deque<Directory> directories_;

@@ -4,10 +4,10 @@
 
 namespace cuweld::project {
 
-bool Value::is_true() const {
-  const std::string constant = os::upper_case(text);
-  return !os::is_one_of(constant, {"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}) &&
-         !constant.ends_with("-NOTFOUND");
+bool is_true(std::string_view constant) {
+  const std::string upper = os::upper_case(std::string(constant));
+  return !os::is_one_of(upper, {"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}) &&
+         !upper.ends_with("-NOTFOUND");
 }
 
 void Value::append(const std::vector<Word>& elements, const Call* call) {

@@ -30,7 +30,7 @@ bool is_for_parent(const Call& call) {
   return is_one_of(call.command, {"set", "unset"}) && call.arguments.back() == "PARENT_SCOPE";
 }
 
-Words from(Words words, std::size_t first) {
+Words words_from(Words words, std::size_t first) {
   words.erase(words.begin(),
               words.begin() + static_cast<std::ptrdiff_t>(std::min(first, words.size())));
   return words;
@@ -42,9 +42,10 @@ Value list_of(const Words& words, const Call& call) {
   return value;
 }
 
-Value joined(const Words& words, const Call& call, std::string_view glue = "") {
+Value joined(const Words& words, const Call& call, std::string_view separator = "") {
   Value value{.words = words, .set_by = &call};
-  for (const Word& word : words) value.text.append(value.text.empty() ? "" : glue) += word.text;
+  for (const Word& word : words)
+    value.text.append(value.text.empty() ? "" : separator) += word.text;
   return value;
 }
 
@@ -52,7 +53,7 @@ Value joined(const Words& words, const Call& call, std::string_view glue = "") {
 std::optional<Value> parameter(const Call& call, std::string_view name) {
   const std::vector<std::string>& names = call.definition->arguments;
   if (name == "ARGV") return list_of(call.words(), call);
-  if (name == "ARGN") return list_of(from(call.words(), names.size() - 1), call);
+  if (name == "ARGN") return list_of(words_from(call.words(), names.size() - 1), call);
   for (std::size_t i = 0; i + 1 < names.size() || (i < 10 && name.starts_with("ARGV")); ++i) {
     if ((i + 1 < names.size() && names[i + 1] == name) || name == "ARGV" + std::to_string(i)) {
       const Words words = call.words();
@@ -62,8 +63,8 @@ std::optional<Value> parameter(const Call& call, std::string_view name) {
   return std::nullopt;
 }
 
-// Whether the call changes the variable's earlier value, and does not just replace it.
-bool is_amendment(const Call& call) {
+// Whether the call builds on the variable's earlier value instead of replacing it.
+bool modifies_value(const Call& call) {
   const std::string_view action = argument(call, 0);
   if (call.command == "separate_arguments") return call.arguments.size() == 1;
   if (call.command == "string") return is_one_of(action, {"APPEND", "PREPEND"});
@@ -71,9 +72,9 @@ bool is_amendment(const Call& call) {
          !has_argument(call, "OUTPUT_VARIABLE");
 }
 
-void amend(Value& value, const Call& call) {
+void apply_modifier(Value& value, const Call& call) {
   const std::string_view action = argument(call, 0);
-  const Words operands = from(call.words(), action == "INSERT" ? 3 : 2);
+  const Words operands = words_from(call.words(), action == "INSERT" ? 3 : 2);
   if (call.command == "separate_arguments") {
     std::ranges::replace(value.text, ' ', ';');
   } else if (call.command == "string") {
@@ -93,7 +94,7 @@ void amend(Value& value, const Call& call) {
 }
 
 Value result_of_set(const Call& call) {
-  Words words = from(call.words(), 1);
+  Words words = words_from(call.words(), 1);
   words.erase(
       std::ranges::find_if(
           words, [](const Word& word) { return is_one_of(word.text, {"CACHE", "PARENT_SCOPE"}); }),
@@ -104,11 +105,12 @@ Value result_of_set(const Call& call) {
 Value result_of_string(const Call& call) {
   const std::string_view action = argument(call, 0);
   const Words words = call.words();
-  if (action == "CONCAT") return joined(from(words, 2), call);
-  if (action == "JOIN") return joined(from(words, 3), call, argument(call, 1));
-  if (action == "REGEX") return joined(from(words, argument(call, 1) == "REPLACE" ? 5 : 4), call);
+  if (action == "CONCAT") return joined(words_from(words, 2), call);
+  if (action == "JOIN") return joined(words_from(words, 3), call, argument(call, 1));
+  if (action == "REGEX")
+    return joined(words_from(words, argument(call, 1) == "REPLACE" ? 5 : 4), call);
   if (action == "REPLACE") {
-    Value value = joined(from(words, 4), call);
+    Value value = joined(words_from(words, 4), call);
     value.text = os::replace_all(value.text, argument(call, 1), argument(call, 2));
     if (words.size() > 2) value.words.push_back(words[2]);
     return value;
@@ -126,26 +128,17 @@ const Call* last_before(const std::vector<const Call*>& calls, std::size_t momen
 
 }  // namespace
 
-Cache read_cache(std::string_view text) {
-  Cache cache;
-  std::string help;
-  for (const std::string& line : os::split(text, "\r\n")) {
-    const std::size_t equals = line.find('=');
-    const std::size_t colon = line.rfind(':', equals);
-    if (line.starts_with("//")) {
-      help += line.substr(2);
-      continue;
-    }
-    if (!line.starts_with('#') && equals != std::string::npos && colon != std::string::npos) {
-      cache[line.substr(0, colon)] = {line.substr(equals + 1),
-                                      line.substr(colon + 1, equals - colon - 1), help};
-    }
-    help.clear();
-  }
-  return cache;
+std::string cache_value(const Cache& cache, std::string_view name) {
+  const auto found = cache.find(name);
+  return found == cache.end() ? "" : found->second.value;
 }
 
-Variables::Variables(const Trace& trace, const Cache& cache) : cache_(cache) {
+bool is_multi_config(const Cache& cache) {
+  return os::starts_with_one_of(cache_value(cache, "CMAKE_GENERATOR"),
+                                {"Ninja Multi", "Visual Studio", "Xcode"});
+}
+
+Variables::Variables(const Trace& trace, Cache cache) : cache_(std::move(cache)) {
   for (const Call& call : trace.calls()) {
     if (has_argument(call, "MATCHES") || argument(call, 0) == "REGEX") matches_.push_back(&call);
     const std::string name = assigned_by(call);
@@ -176,7 +169,7 @@ std::string Variables::assigned_by(const Call& call) {
     if (action == "REPLACE") name = argument(call, 3);
     if (action == "REGEX") name = argument(call, argument(call, 1) == "REPLACE" ? 4 : 3);
   }
-  // As in set(NAME;value), which is what set(${pair}) comes to.
+  // set(${pair}) reaches the trace as set(NAME;value).
   return std::string(name.substr(0, name.find(';')));
 }
 
@@ -187,7 +180,7 @@ const std::vector<const Call*>& Variables::assignments(std::string_view name) co
 }
 
 std::optional<Value> Variables::before(const Call& call, std::string_view name) const {
-  // A macro's parameters are no variables: they are pasted into its body.
+  // A macro's parameters are not variables: CMake substitutes them into its body.
   const Call* caller = call.caller;
   if (caller && caller->definition && caller->definition->command == "macro") {
     if (auto value = parameter(*caller, name)) return value;
@@ -234,16 +227,16 @@ const Call* Variables::last_change(const Scope* scope, std::size_t moment,
 
 std::optional<Value> Variables::look_up(const Scope* scope, std::size_t moment,
                                         std::string_view name) const {
-  std::vector<const Call*> amendments;
+  std::vector<const Call*> modifiers;
   const Call* change = last_change(scope, moment, name);
-  for (; change && is_amendment(*change); change = last_change(change->scope, moment, name)) {
-    amendments.push_back(change);
+  for (; change && modifies_value(*change); change = last_change(change->scope, moment, name)) {
+    modifiers.push_back(change);
     moment = change->index;
   }
   std::optional<Value> value = change ? result_of(*change, name) : std::nullopt;
   if (!value) value = cached(moment, name);
-  for (const Call* amendment : amendments | std::views::reverse) {
-    amend(value ? *value : value.emplace(), *amendment);
+  for (const Call* modifier : modifiers | std::views::reverse) {
+    apply_modifier(value ? *value : value.emplace(), *modifier);
   }
   return value;
 }
@@ -262,7 +255,7 @@ std::optional<Value> Variables::cached(std::size_t moment, std::string_view name
   for (const Call* call : calls->second | std::views::reverse) {
     if (call->index < moment && overwrites(call)) return result_of(*call, name);
   }
-  // The first default holds, unless the cache shows that the command line came before it.
+  // The first default applies, unless the cache shows that the command line set another value.
   const Call* first = calls->second.front();
   const std::optional<Value> preset = result_of(*first, name);
   if (given && preset && given->text != preset->text &&
@@ -278,13 +271,13 @@ std::optional<Value> Variables::result_of(const Call& call, std::string_view nam
   if (call.command == "set") return result_of_set(call);
   if (call.command == "foreach") return looped_over(call);
   if (call.command == "string") return result_of_string(call);
-  if (call.command == "separate_arguments") return list_of(from(call.words(), 2), call);
+  if (call.command == "separate_arguments") return list_of(words_from(call.words(), 2), call);
   if (call.command == "option") {
-    Value value = list_of(from(call.words(), 2), call);
+    Value value = list_of(words_from(call.words(), 2), call);
     if (value.text.empty()) value.text = "OFF";
     return value;
   }
-  // What is left derives one list from another.
+  // The remaining forms of list() derive one list from another.
   Value value = before(call, argument(call, 1)).value_or(Value{});
   if (argument(call, 0) == "JOIN") value.text = os::replace_all(value.text, ";", argument(call, 2));
   value.set_by = &call;
@@ -295,7 +288,7 @@ std::optional<Value> Variables::looped_over(const Call& loop) const {
   Value value;
   const bool has_keywords = argument(loop, 1) == "IN";
   bool names_lists = false;
-  for (const Word& word : from(loop.words(), has_keywords ? 2 : 1)) {
+  for (const Word& word : words_from(loop.words(), has_keywords ? 2 : 1)) {
     if (has_keywords && is_one_of(word.text, {"LISTS", "ITEMS"})) {
       names_lists = word.text == "LISTS";
     } else {

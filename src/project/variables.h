@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,20 +19,24 @@ struct CacheEntry {
 
 using Cache = std::map<std::string, CacheEntry, std::less<>>;
 
-// Reads the text of a CMakeCache.txt.
-Cache read_cache(std::string_view text);
+// Returns an empty string if there is no such entry.
+std::string cache_value(const Cache& cache, std::string_view name);
 
-// The value that each variable had at each moment of the configure. It follows set, unset, option,
-// foreach, and the forms of list and string with which people assemble flags.
+bool is_multi_config(const Cache& cache);
+
+// Gives the value that a variable had at any point of the configure. It follows set(), unset(),
+// option(), foreach(), and the forms of list() and string() that are used to assemble flags.
 class Variables {
  public:
-  Variables(const Trace& trace, const Cache& cache);
+  Variables(const Trace& trace, Cache cache);
 
-  // What `${name}` gave in the arguments of a call. Empty if it was not defined. The variable of a
-  // loop holds all of the loop's items.
+  const Cache& cache() const { return cache_; }
+
+  // What `${name}` expanded to in the arguments of a call, or nothing if it was undefined. A loop
+  // variable holds all of the loop's items.
   std::optional<Value> before(const Call& call, std::string_view name) const;
 
-  // The words that the last regular expression was tried on, and so the source of CMAKE_MATCH_<n>.
+  // The input of the last regular expression, which is where CMAKE_MATCH_<n> comes from.
   std::vector<Word> matched_before(const Call& call) const;
 
   // The value when the directory ended, which is the one that counts for CMAKE_<LANG>_FLAGS.
@@ -42,14 +45,14 @@ class Variables {
   // Every call that assigns the variable or tries to, in any scope, in order.
   const std::vector<const Call*>& assignments(std::string_view name) const;
 
-  // The variable that a call assigns, or nothing.
+  // The name of the variable that a call assigns, or an empty string.
   static std::string assigned_by(const Call& call);
 
  private:
   using CallsByName = std::map<std::string, std::vector<const Call*>, std::less<>>;
 
-  // The call that last gave a variable its value: an assignment, or the call of a function that has
-  // it as a parameter. Null if it comes from the cache.
+  // The assignment or function call that last set a variable, or null if the value comes from the
+  // cache. A `moment` is an index into the trace.
   const Call* last_change(const Scope* scope, std::size_t moment, std::string_view name) const;
 
   std::optional<Value> look_up(const Scope* scope, std::size_t moment, std::string_view name) const;
@@ -57,7 +60,7 @@ class Variables {
   std::optional<Value> result_of(const Call& call, std::string_view name) const;
   std::optional<Value> looped_over(const Call& loop) const;
 
-  const Cache& cache_;
+  Cache cache_;
   std::vector<const Call*> matches_;
   CallsByName everywhere_;
   CallsByName in_cache_;

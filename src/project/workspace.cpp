@@ -3,26 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <ctime>
-#include <fstream>
 #include <thread>
 
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/text.h"
 #include "os/utf8.h"
-#include "project/named_paths.h"
+#include "project/copy/named_paths.h"
 #include "project/paths.h"
-#include "project/recording.h"
+#include "project/readers/read_project.h"
+#include "project/readers/trace_file.h"
+#include "project/run_cmake.h"
 
 namespace cuweld::project {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Whatever CMake remembers of an earlier configure. The objects stay.
-void forget_configure(const fs::path& build) {
+// Makes CMake forget an earlier configure, but keeps the objects.
+void remove_configure_results(const fs::path& build) {
   fs::remove(build / "CMakeCache.txt");
   fs::remove_all(build / ".cmake");
   std::error_code missing;
@@ -53,29 +53,29 @@ bool can_link_to_real_files(const os::Sandbox& sandbox) {
          sandbox.confinement() == os::Confinement::refusal;
 }
 
-void add_relative_path(const std::string& argument, Mirror& mirror) {
+void add_relative_path(const std::string& argument, ProjectCopy& copy) {
   const fs::path value = argument.substr(argument.starts_with("-C") ? 2 : argument.find('=') + 1);
   std::error_code missing;
   if (value.is_relative() && fs::exists(value, missing)) {
-    mirror.add(resolved(value, fs::current_path()));
+    copy.add(resolved(value, fs::current_path()));
   }
 }
 
-// The line of a failed step's output that shows the sandbox at fault.
+// The line in a failed step's output that shows that the sandbox caused the failure.
 std::optional<std::string> sandbox_failure(const std::string& output, os::Confinement confinement,
                                            const std::set<fs::path>& refused) {
-  std::vector<std::string> signs;
+  std::vector<std::string> symptoms;
   if (confinement != os::Confinement::none) {
-    signs = {"Read-only file system",
-             "Invalid cross-device link",          // A rename into an overlay.
-             "Value too large for defined",        // A write to another user's file in one.
-             "hardlink different from source",     // Git's, within one.
-             "Bad owner or permissions on /etc"};  // ssh's, in a user namespace.
+    symptoms = {"Read-only file system",
+                "Invalid cross-device link",       // Renaming a file into an overlay.
+                "Value too large for defined",     // Writing to another user's file in an overlay.
+                "hardlink different from source",  // Git, inside an overlay.
+                "Bad owner or permissions on /etc"};  // ssh, inside a user namespace.
   }
-  for (const fs::path& path : refused) signs.push_back(path.string());
-  // CMake breaks the lines of its messages.
+  for (const fs::path& path : refused) symptoms.push_back(path.string());
+  // CMake wraps the lines of its messages.
   for (const std::string& line : os::split(os::replace_all(output, "\n  ", " "), "\n")) {
-    if (std::ranges::any_of(signs, [&](auto& sign) { return os::contains(line, sign); })) {
+    if (std::ranges::any_of(symptoms, [&](auto& symptom) { return os::contains(line, symptom); })) {
       return fmt::format("{}", fmt::join(os::split(line, " "), " "));
     }
   }
@@ -107,9 +107,10 @@ Workspace::Workspace(const fs::path& folder, std::vector<std::string> cmake_argu
     : original_(project_folder(folder)),
       cmake_arguments_(std::move(cmake_arguments)),
       sandbox_(original_),
-      mirror_(original_, sandbox_.folder() / "source",
-              can_link_to_real_files(sandbox_) ? Mirror::StandIn::link : Mirror::StandIn::nothing),
-      source_(mirror_.copy()) {
+      copy_(original_, sandbox_.folder() / "source",
+            can_link_to_real_files(sandbox_) ? ProjectCopy::Placeholder::symlink
+                                             : ProjectCopy::Placeholder::nothing),
+      source_(copy_.source()) {
   if (sandbox_.confinement() == os::Confinement::none) {
     fmt::print(stderr,
                "cuweld: note: this system offers no sandbox. The project is copied, but what it "
@@ -117,45 +118,41 @@ Workspace::Workspace(const fs::path& folder, std::vector<std::string> cmake_argu
   }
 }
 
-// A path in the project leads to the copy. So does a new path, and a folder that may be written,
-// unless an overlay takes that.
+// Redirects a path in one of CMake's arguments to the copy if it is in the project, if it does not
+// exist yet, or if it is a directory that may be written and no overlay protects it.
 fs::path Workspace::path_in_copy(const fs::path& given) {
   std::error_code failure;
   const fs::path real = resolved(fs::weakly_canonical(given, failure), {});
   if (failure || is_within(real, sandbox_.folder())) return given;
   const bool exists = fs::exists(real, failure);
   if (is_within(real, original_)) {
-    return !exists || mirror_.has_copied(real) ? mirror_.copy_of(real) : given;
+    return !exists || copy_.has_copied(real) ? copy_.copy_of(real) : given;
   }
-  // A text such as "/api/v1" is no path.
+  // A text such as "/api/v1" is not a path.
   const bool is_path = real.has_relative_path() &&
                        fs::exists(real.root_path() / *real.relative_path().begin(), failure);
   const bool has_overlay = sandbox_.confinement() == os::Confinement::overlay;
   if (!is_path || (exists && (has_overlay || !fs::is_directory(real, failure)))) return given;
   if (!exists || is_small(real)) {
-    mirror_.add(real);
-  } else if (!can_link_to_real_files(sandbox_) || !mirror_.has_copied(real)) {
+    copy_.add(real);
+  } else if (!can_link_to_real_files(sandbox_) || !copy_.has_copied(real)) {
     return given;
   }
-  return mirror_.copy_of(real);
+  return copy_.copy_of(real);
 }
 
 os::Command Workspace::cmake(std::vector<std::string> arguments) const {
-  arguments.insert(arguments.begin(), "cmake");
-  // A project that stamps its build with the time must not differ from one run to the next.
+  // A project that embeds the build time must not differ from one run to the next.
   static const std::string now =
       os::environment("SOURCE_DATE_EPOCH").value_or(std::to_string(std::time(nullptr)));
-  os::Command command{.arguments = std::move(arguments),
-                      .environment = {{"LANGUAGE", "en"},  // The rules read messages in English.
-                                      {"NINJA_STATUS", "[%f/%t] "},
-                                      {"GIT_OPTIONAL_LOCKS", "0"},
-                                      {"SOURCE_DATE_EPOCH", now}}};
+  os::Command command = cmake_command(std::move(arguments));
+  command.environment.insert({{"GIT_OPTIONAL_LOCKS", "0"}, {"SOURCE_DATE_EPOCH", now}});
   std::vector<const char*> moved = {"GIT_DIR", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"};
   if (sandbox_.confinement() == os::Confinement::refusal) moved.push_back("HOME");
   for (const char* variable : moved) {
     const fs::path real = os::environment(variable).value_or("");
     std::error_code missing;
-    const fs::path copy = mirror_.copy_of(fs::canonical(real, missing));
+    const fs::path copy = copy_.copy_of(fs::canonical(real, missing));
     if (real.is_absolute() && !missing && fs::exists(copy, missing)) {
       command.environment[variable] = copy.string();
     }
@@ -166,13 +163,13 @@ os::Command Workspace::cmake(std::vector<std::string> arguments) const {
 bool Workspace::extend_copy(const os::Outcome& outcome, const std::set<fs::path>& named) {
   const std::set<fs::path> refused = sandbox_.take_refused();
   bool is_extended = false;
-  for (const fs::path& path : refused) is_extended |= mirror_.add_for_writing(path);
-  for (const fs::path& path : named) is_extended |= mirror_.add(path);
+  for (const fs::path& path : refused) is_extended |= copy_.add_for_writing(path);
+  for (const fs::path& path : named) is_extended |= copy_.add(path);
   if (is_extended || outcome.succeeded()) return is_extended;
 
-  // With links, too: a path that goes on from one with ".." ends in the original.
-  for (const fs::path& path : paths_in_output(outcome.output, mirror_)) {
-    is_extended |= mirror_.add(path);
+  // This is needed with symlinks too, because ".." after a symlink ends up in the original.
+  for (const fs::path& path : paths_in_output(outcome.output, copy_)) {
+    is_extended |= copy_.add(path);
   }
   if (is_extended) return true;
   if (const auto line = sandbox_failure(outcome.output, sandbox_.confinement(), refused)) {
@@ -191,31 +188,34 @@ bool Workspace::extend_copy(const os::Outcome& outcome, const std::set<fs::path>
   return false;
 }
 
-Run Workspace::run(bool with_build, const os::LineHandler& on_line) {
-  Run run = configure(/*afresh=*/true, on_line);
-  if (with_build && run.configured.succeeded()) run.built = build_all(Project(run), on_line);
-  return run;
+Project Workspace::run(bool with_build) {
+  Project project = configure(/*afresh=*/true);
+  return with_build && project.configured() ? build_project(project) : std::move(project);
 }
 
-Run Workspace::configure(bool afresh, const os::LineHandler& on_line) {
+Project Workspace::build_project(const Project& configured) {
+  CMakeRun run = configured.run();
+  run.built = build_all(configured);
+  return read_project(std::move(run));
+}
+
+Project Workspace::configure(bool afresh) {
   while (true) {
-    Run run = configure_once(afresh, on_line);
+    CMakeRun run = configure_once(afresh);
     std::set<fs::path> named;
-    if (!can_link_to_real_files(sandbox_)) {
-      std::ifstream lines(trace_file(build()));
-      named = paths_in_trace(Trace(lines, source_, build()), mirror_);
-    }
-    if (!extend_copy(run.configured, named)) return run;
+    if (!can_link_to_real_files(sandbox_))
+      named = paths_in_trace(read_trace(source_, build()), copy_);
+    if (!extend_copy(run.configured, named)) return read_project(std::move(run));
   }
 }
 
-Run Workspace::configure_once(bool afresh, const os::LineHandler& on_line) {
-  if (afresh) forget_configure(build());
+CMakeRun Workspace::configure_once(bool afresh) {
+  if (afresh) remove_configure_results(build());
   os::Command configure = cmake({});
   // Relative arguments start here, and so do the commands of execute_process().
-  configure.directory = mirror_.enter(fs::current_path());
+  configure.directory = copy_.enter(fs::current_path());
   for (const std::string& argument : cmake_arguments_) {
-    if (!can_link_to_real_files(sandbox_)) add_relative_path(argument, mirror_);
+    if (!can_link_to_real_files(sandbox_)) add_relative_path(argument, copy_);
     configure.arguments.push_back(
         with_paths_replaced(argument, [&](const fs::path& path) { return path_in_copy(path); }));
   }
@@ -223,13 +223,13 @@ Run Workspace::configure_once(bool afresh, const os::LineHandler& on_line) {
                              {"-S", source_.string(), "-B", build().string()});
   // export(PACKAGE) would list the scratch folder in the user's home.
   configure.arguments.emplace_back("-DCMAKE_EXPORT_NO_PACKAGE_REGISTRY=ON");
-  // Ninja is the one that gets furthest past a failure.
+  // Ninja builds more than Make does after a failure.
   if (!os::environment("CMAKE_GENERATOR") && os::find_program("ninja")) {
     configure.environment["CMAKE_GENERATOR"] = "Ninja";
   }
-  Run run{.source = source_, .build = build()};
+  CMakeRun run{.source = source_, .build = build()};
   const std::set<fs::path> earlier = contents_of({source_, build()});
-  run.configured = run_recorded(std::move(configure), build(), on_line);
+  run.configured = run_traced_configure(std::move(configure), build());
   std::ranges::set_difference(contents_of({source_, build()}), earlier,
                               std::inserter(made_by_configures_, made_by_configures_.end()));
   if (!reached_project(build())) {
@@ -242,12 +242,12 @@ Run Workspace::configure_once(bool afresh, const os::LineHandler& on_line) {
   return run;
 }
 
-os::Outcome Workspace::build_all(const Project& configured, const os::LineHandler& on_line) {
-  // An output is given a place in the copy, where this process too may read and remove it.
+os::Outcome Workspace::build_all(const Project& configured) {
+  // Each output gets a directory in the copy, so that this process can read and remove it.
   for (const fs::path& output : outputs_of(configured)) {
     const fs::path folder = fs::weakly_canonical(output.parent_path());
-    if (is_within(output, mirror_.root()) && !is_within(folder, sandbox_.folder())) {
-      mirror_.add_for_writing(folder / output.filename());
+    if (is_within(output, copy_.root()) && !is_within(folder, sandbox_.folder())) {
+      copy_.add_for_writing(folder / output.filename());
     } else if (sandbox_.confinement() == os::Confinement::none &&
                !is_within(folder, sandbox_.folder())) {
       throw os::Error(fmt::format("the build writes {} into {}, outside the project",
@@ -255,12 +255,12 @@ os::Outcome Workspace::build_all(const Project& configured, const os::LineHandle
                       "make that path relative to the project or its build folder");
     }
   }
-  os::Outcome outcome = build_once(on_line);
-  while (extend_copy(outcome)) outcome = build_once(on_line);
+  os::Outcome outcome = build_once();
+  while (extend_copy(outcome)) outcome = build_once();
   return outcome;
 }
 
-os::Outcome Workspace::build_once(const os::LineHandler& on_line) {
+os::Outcome Workspace::build_once() {
   os::Command command = cmake({"--build", build().string()});
   command.directory = build();
   if (fs::exists(build() / "build.ninja")) {
@@ -270,30 +270,31 @@ os::Outcome Workspace::build_once(const os::LineHandler& on_line) {
     const std::string jobs = os::environment("CMAKE_BUILD_PARALLEL_LEVEL").value_or(cores);
     command.arguments.insert(command.arguments.end(), {"--parallel", jobs, "--", "-k"});
   }
-  os::Outcome outcome = os::run(command, on_line);
+  os::Outcome outcome = os::run(command);
 
-  std::map<std::string, std::string> printed;
+  // An object that is up to date prints nothing, so its warnings from the last build are repeated.
+  std::map<std::string, std::string> output_by_object;
   std::string* current = nullptr;
   for (const std::string& line : os::split(outcome.output, "\n")) {
     if (line.starts_with('[')) {
       const std::size_t start = line.find("] Building ");
-      current = start == std::string::npos ? nullptr : &printed[line.substr(start)];
+      current = start == std::string::npos ? nullptr : &output_by_object[line.substr(start)];
     } else if (current && !line.starts_with("ninja: ")) {
       *current += line + '\n';
     }
   }
-  for (const auto& [step, text] : printed_by_object_) {
+  for (const auto& [step, text] : output_by_object_) {
     const bool is_warning = !text.empty() && !os::contains(text, "FAILED: ");
-    if (is_warning && printed.try_emplace(step, text).second) {
+    if (is_warning && output_by_object.try_emplace(step, text).second) {
       outcome.output += fmt::format("[1/1{}\n{}", step, text);
     }
   }
-  printed_by_object_ = std::move(printed);
+  output_by_object_ = std::move(output_by_object);
   return outcome;
 }
 
 std::string Workspace::in_original(std::string text) const {
-  text = os::replace_all(std::move(text), mirror_.root().string(), "");
+  text = os::replace_all(std::move(text), copy_.root().string(), "");
   return os::replace_all(std::move(text), build().string(), "<build>");
 }
 

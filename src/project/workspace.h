@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "os/files.h"
 #include "os/sandbox.h"
-#include "project/mirror.h"
+#include "project/copy/project_copy.h"
 #include "project/project.h"
 
 namespace cuweld::project {
@@ -17,10 +16,11 @@ namespace cuweld::project {
 // Throws os::Error if there is no such project, or no CMake.
 std::filesystem::path project_folder(const std::filesystem::path& given);
 
-// A scratch copy of a project, to configure, build and edit, in a sandbox: see docs/sandbox.md. The
-// copy's path ends in the original's, so that a project which reaches for "../common" finds it.
+// A scratch copy of a project, which is configured, built and edited in a sandbox
+// (docs/sandbox.md). The copy's path ends with the original's, so a project that refers to
+// "../common" finds it.
 //
-// From the first one on, this process can write real files only through os::outside_sandbox().
+// Once a Workspace exists, this process can write real files only through os::outside_sandbox().
 class Workspace {
  public:
   // Throws os::Error if the folder has no CMakeLists.txt, or there is no CMake.
@@ -28,44 +28,46 @@ class Workspace {
 
   const std::filesystem::path& original() const { return original_; }
   const std::filesystem::path& source() const { return source_; }
-  std::filesystem::path build() const { return mirror_.root().parent_path() / "build"; }
+  std::filesystem::path build() const { return copy_.root().parent_path() / "build"; }
 
-  // Configures as if for the first time. If that succeeds and `with_build` is set, builds all that
-  // can be built. May be called again after editing the copy: unchanged objects are kept, and the
-  // warnings that they gave are repeated.
-  Run run(bool with_build, const os::LineHandler& on_line = {});
+  // Configures the copy. Unless `afresh` is set, the cache of the last configure is kept.
+  // This and the next two throw os::Error if the sandbox made a step fail.
+  Project configure(bool afresh);
 
-  // The two halves of run(). Unless `afresh`, the cache of the last configure is kept. Both
-  // throw os::Error for a failure that the sandbox caused.
-  Run configure(bool afresh, const os::LineHandler& on_line = {});
-  os::Outcome build_all(const Project& configured, const os::LineHandler& on_line = {});
+  // Builds as much as can be built. After an edit to the copy, unchanged objects are kept, and
+  // their warnings are reported again.
+  Project build_project(const Project& configured);
+  os::Outcome build_all(const Project& configured);
 
-  // The files and folders that configures have added to the copy and the build folder, less
-  // CMake's own bookkeeping, FetchContent's downloads and Git's checkouts.
+  // Configures afresh, and then builds if that succeeded and `with_build` is set.
+  Project run(bool with_build);
+
+  // The files and directories that configures have added to the copy and the build directory,
+  // except for CMake's own files, FetchContent's downloads and Git checkouts.
   const std::set<std::filesystem::path>& made_by_configures() const { return made_by_configures_; }
 
   const std::vector<std::string>& cmake_arguments() const { return cmake_arguments_; }
   void set_cmake_arguments(std::vector<std::string> all) { cmake_arguments_ = std::move(all); }
 
-  // A path or a message, with the copy's paths turned into the original's.
+  // Replaces the copy's paths in a text with the original's.
   std::string in_original(std::string text) const;
 
  private:
   std::filesystem::path path_in_copy(const std::filesystem::path& given);
   os::Command cmake(std::vector<std::string> arguments) const;
-  Run configure_once(bool afresh, const os::LineHandler& on_line);
-  os::Outcome build_once(const os::LineHandler& on_line);
+  CMakeRun configure_once(bool afresh);
+  os::Outcome build_once();
 
-  // Copies what a step lacked or could not write. Returns whether to run it again.
+  // Copies the files that a step missed or could not write. Returns whether to run the step again.
   bool extend_copy(const os::Outcome& outcome, const std::set<std::filesystem::path>& named = {});
 
   std::filesystem::path original_;
   std::vector<std::string> cmake_arguments_;
   os::Sandbox sandbox_;
-  Mirror mirror_;
+  ProjectCopy copy_;
   std::filesystem::path source_;
   std::set<std::filesystem::path> made_by_configures_;
-  std::map<std::string, std::string> printed_by_object_;
+  std::map<std::string, std::string> output_by_object_;
 };
 
 }  // namespace cuweld::project

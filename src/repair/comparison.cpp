@@ -177,9 +177,7 @@ const Comparison::Survey& Comparison::survey(const Texts& texts, const Configura
     model_ = std::make_unique<project::Project>(workspace_->configure(/*afresh=*/true));
   }
   if (depth == Depth::build && model_->configured()) {
-    project::Run run = model_->run();
-    run.built = workspace_->build_all(*model_);
-    model_ = std::make_unique<project::Project>(std::move(run));
+    *model_ = workspace_->build_project(*model_);
   }
 
   Survey& survey = surveys_[key];

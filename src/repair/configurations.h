@@ -13,6 +13,11 @@ namespace cuweld::repair {
 struct Configuration {
   std::string label;                   // "USE_CUDA=OFF", or "BUILD_TESTS=ON GPU_TESTS=ON".
   std::vector<std::string> arguments;  // -D arguments, to go after those that the user gave.
+
+  std::vector<std::string> after(std::vector<std::string> given) const {
+    given.insert(given.end(), arguments.begin(), arguments.end());
+    return given;
+  }
 };
 
 struct Configurations {

@@ -1,3 +1,13 @@
+# A unit test that includes project/recorded_project.h links this.
+add_library(recorded_project INTERFACE)
+target_compile_definitions(
+  recorded_project
+  INTERFACE CUWELD_TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests"
+)
+
+if(NOT WIN32)
+  add_unit_tests(SOURCES project_test.cpp LINKS recorded_project)
+endif()
 add_script_test(input)
 add_script_test(recording)
 add_script_test(sandbox)

@@ -1,4 +1,4 @@
-#include "project/findcuda.h"
+#include "project/readers/findcuda_script.h"
 
 #include <fmt/format.h>
 
@@ -12,12 +12,12 @@
 namespace cuweld::project {
 namespace {
 
-using Lists = std::map<std::string, std::vector<std::string>>;
+using ScriptSettings = std::map<std::string, std::vector<std::string>>;
 
 // The script opens with its settings, as plain set() commands.
-Lists settings_of(const std::filesystem::path& script) {
+ScriptSettings settings_of(const std::filesystem::path& script) {
   const listfile::File file(script, os::read_file(script));
-  Lists settings;
+  ScriptSettings settings;
   for (const listfile::Command& command : file.commands()) {
     if (command.name != "set" || command.depth > 0 || command.arguments.empty()) continue;
     std::vector<std::string> values;
@@ -31,7 +31,7 @@ Lists settings_of(const std::filesystem::path& script) {
   return settings;
 }
 
-std::string definition(const Step& step, const std::string& name) {
+std::string value_of_definition(const Step& step, const std::string& name) {
   const std::string prefix = name + ":STRING=";
   for (const std::string& argument : step.arguments) {
     if (argument.starts_with(prefix)) return argument.substr(prefix.size());
@@ -41,15 +41,15 @@ std::string definition(const Step& step, const std::string& name) {
 
 }  // namespace
 
-std::optional<Compile> findcuda_compile(const Step& step) {
-  const std::string output = definition(step, "generated_file");
+std::optional<Compile> read_findcuda_script(const Step& step) {
+  const std::string output = value_of_definition(step, "generated_file");
   const std::filesystem::path script = resolved(step.arguments.back(), step.directory);
   if (output.empty() || !std::filesystem::is_regular_file(script)) return std::nullopt;
-  Lists settings = settings_of(script);
+  ScriptSettings settings = settings_of(script);
   if (settings["source_file"].empty() || settings["CUDA_NVCC_EXECUTABLE"].empty()) {
     return std::nullopt;
   }
-  std::string configuration = os::upper_case(definition(step, "build_configuration"));
+  std::string configuration = os::upper_case(value_of_definition(step, "build_configuration"));
   if (configuration.empty()) configuration = "DEBUG";
 
   Compile compile{{.directory = step.directory, .output = resolved(output, step.directory)}};

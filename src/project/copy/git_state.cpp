@@ -1,4 +1,4 @@
-#include "project/git_state.h"
+#include "project/copy/git_state.h"
 
 #include <fstream>
 
@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Where a file of one line leads, or an empty path.
+// The path that a one-line file such as `commondir` points to, or an empty path.
 fs::path target_of(const fs::path& file, std::string_view prefix) {
   std::string line;
   if (!std::getline(std::ifstream(file), line) || !line.starts_with(prefix)) return {};
@@ -18,7 +18,7 @@ fs::path target_of(const fs::path& file, std::string_view prefix) {
   return fs::canonical(file.parent_path() / os::trim(line.substr(prefix.size())), missing);
 }
 
-// A configuration whose absolute `core.worktree` lies below `root`. Git joins quoted parts.
+// Moves an absolute `core.worktree` in a Git config under `root`. Git joins adjacent quoted parts.
 std::string with_worktree_below(std::string_view text, const fs::path& root) {
   const std::string quoted_root =
       os::replace_all(os::replace_all(root.string(), "\\", "\\\\"), "\"", "\\\"");
@@ -69,7 +69,8 @@ bool is_git_folder(const fs::path& folder) {
          fs::is_directory(folder / "refs", ignored);
 }
 
-// Links are followed, since some tools make a checkout's `.git` of links to a shared one.
+// Symlinks are followed, because some tools build a checkout's `.git` from symlinks to a shared
+// one.
 void copy_git_files(const fs::path& real, const fs::path& root) {
   const fs::path copy = root / real.relative_path();
   std::error_code ignored;

@@ -1,4 +1,4 @@
-#include "project/named_paths.h"
+#include "project/copy/named_paths.h"
 
 #include <map>
 
@@ -10,26 +10,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view path_ends = " \t\n\"'`<>:;,()";
+constexpr std::string_view path_delimiters = " \t\n\"'`<>:;,()";
 
-void add_if_in_mirror(std::set<fs::path>& paths, const fs::path& path, const Mirror& mirror) {
-  if (!is_within(path, mirror.root())) return;
-  paths.insert(resolved(path.lexically_relative(mirror.root()), path.root_path()));
+void add_if_in_copy(std::set<fs::path>& paths, const fs::path& path, const ProjectCopy& copy) {
+  if (!is_within(path, copy.root())) return;
+  paths.insert(resolved(path.lexically_relative(copy.root()), path.root_path()));
 }
 
-// A path may hold spaces and the like, so the longest reading that exists is taken, or else the
-// shortest.
-void add_absolute_paths(std::set<fs::path>& paths, std::string_view text, const Mirror& mirror) {
-  constexpr int most_readings = 8;
-  const std::string root = mirror.root().string();
+// A path may contain spaces and punctuation, so this takes the longest candidate that exists, or
+// else the shortest.
+void add_absolute_paths(std::set<fs::path>& paths, std::string_view text, const ProjectCopy& copy) {
+  constexpr int max_candidates = 8;
+  const std::string root = copy.root().string();
   for (std::size_t at = 0; (at = text.find(root, at)) != std::string::npos; at += root.size()) {
     const std::string_view rest = text.substr(at + root.size());
     fs::path path;
-    for (std::size_t end = 0, count = 0; end < rest.size() && count < most_readings; ++count) {
-      end = std::min(rest.find_first_of(path_ends, end + 1), rest.size());
-      const fs::path reading = resolved(rest.substr(0, end), {});
+    for (std::size_t end = 0, count = 0; end < rest.size() && count < max_candidates; ++count) {
+      end = std::min(rest.find_first_of(path_delimiters, end + 1), rest.size());
+      const fs::path candidate = resolved(rest.substr(0, end), {});
       std::error_code missing;
-      if (path.empty() || fs::exists(reading, missing)) path = reading;
+      if (path.empty() || fs::exists(candidate, missing)) path = candidate;
     }
     if (path.is_absolute()) paths.insert(path);
   }
@@ -37,16 +37,16 @@ void add_absolute_paths(std::set<fs::path>& paths, std::string_view text, const 
 
 }  // namespace
 
-std::set<fs::path> paths_in_trace(const Trace& trace, const Mirror& mirror) {
+std::set<fs::path> paths_in_trace(const Trace& trace, const ProjectCopy& copy) {
   std::set<fs::path> paths;
   for (const Call& call : trace.calls()) {
-    if (!is_within(call.script->path(), mirror.root()) || call.command == "message") continue;
+    if (!is_within(call.script->path(), copy.root()) || call.command == "message") continue;
     for (const Word& word : call.words()) {
-      add_absolute_paths(paths, word.text, mirror);
-      add_if_in_mirror(paths, resolved(word.text, call.directory->source()), mirror);
+      add_absolute_paths(paths, word.text, copy);
+      add_if_in_copy(paths, resolved(word.text, call.directory->source()), copy);
     }
   }
-  // A pattern stands for its folder.
+  // A glob pattern is replaced by its directory.
   std::set<fs::path> folders;
   for (const fs::path& path : paths) {
     const std::size_t pattern = path.string().find_first_of("*?");
@@ -57,14 +57,14 @@ std::set<fs::path> paths_in_trace(const Trace& trace, const Mirror& mirror) {
   return folders;
 }
 
-std::set<fs::path> paths_in_output(std::string_view output, const Mirror& mirror) {
+std::set<fs::path> paths_in_output(std::string_view output, const ProjectCopy& copy) {
   std::set<fs::path> paths;
-  add_absolute_paths(paths, output, mirror);
-  if (mirror.stand_in() == Mirror::StandIn::link) return paths;
+  add_absolute_paths(paths, output, copy);
+  if (copy.placeholder() == ProjectCopy::Placeholder::symlink) return paths;
 
   std::multimap<fs::path, fs::path> by_name;
-  for (const fs::path& path : mirror.not_copied()) by_name.emplace(path.filename(), path);
-  for (const std::string& word : os::split(output, path_ends)) {
+  for (const fs::path& path : copy.not_copied()) by_name.emplace(path.filename(), path);
+  for (const std::string& word : os::split(output, path_delimiters)) {
     if (word.starts_with('/')) continue;
     const fs::path path = word;
     for (auto name = path.begin(); name != path.end(); ++name) {

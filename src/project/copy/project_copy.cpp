@@ -1,11 +1,11 @@
-#include "project/mirror.h"
+#include "project/copy/project_copy.h"
 
 #include <array>
 #include <fstream>
 
 #include "os/interrupt.h"
 #include "os/text.h"
-#include "project/git_state.h"
+#include "project/copy/git_state.h"
 #include "project/paths.h"
 
 namespace cuweld::project {
@@ -13,30 +13,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t largest_copied_file = 16 << 20;
-constexpr std::uintmax_t bytes_for_any_files = 32 << 20;
-constexpr std::size_t most_entries_of_a_small_folder = 1000;
+constexpr std::uintmax_t max_copied_file_size = 16 << 20;
+constexpr std::uintmax_t max_small_folder_bytes = 32 << 20;
+constexpr std::size_t max_small_folder_entries = 1000;
 
 fs::directory_iterator entries_of(const fs::path& folder) {
   std::error_code unreadable;
   return {folder, unreadable};
 }
 
-bool is_cmake_code(const fs::path& file) {
-  return file.filename() == "CMakeLists.txt" || file.extension() == ".cmake";
-}
-
-bool holds(const fs::path& folder, const char* name) {
+bool has_entry(const fs::path& folder, const char* name) {
   std::error_code ignored;
   return fs::exists(folder / name, ignored);
 }
 
 bool is_build_folder(const fs::path& folder) {
-  return holds(folder, "CMakeCache.txt") && !holds(folder, "CMakeLists.txt");
+  return has_entry(folder, "CMakeCache.txt") && !has_entry(folder, "CMakeLists.txt");
 }
 
 bool is_python_environment(const fs::path& folder) {
-  return holds(folder, "pyvenv.cfg") || holds(folder, "conda-meta");
+  return has_entry(folder, "pyvenv.cfg") || has_entry(folder, "conda-meta");
 }
 
 std::string first_bytes(const fs::path& file) {
@@ -47,7 +43,7 @@ std::string first_bytes(const fs::path& file) {
 }
 
 // A file that cannot be read is left out: if it matters, CMake or the compiler will name it.
-void copy_with_time(const fs::path& file, const fs::path& copy) {
+void copy_with_mtime(const fs::path& file, const fs::path& copy) {
   std::error_code failure;
   if (fs::copy_file(file, copy, failure)) {
     fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add);
@@ -69,138 +65,139 @@ bool is_small(const fs::path& folder) {
        !failure && entry != end; entry.increment(failure)) {
     std::error_code ignored;
     if (entry->is_regular_file(ignored)) bytes += entry->file_size(ignored);
-    if (bytes > bytes_for_any_files || ++count > most_entries_of_a_small_folder) return false;
+    if (bytes > max_small_folder_bytes || ++count > max_small_folder_entries) return false;
   }
   return !failure;
 }
 
-Mirror::Mirror(fs::path project, const fs::path& root, StandIn stand_in)
-    : project_(std::move(project)), root_(fs::weakly_canonical(root)), stand_in_(stand_in) {
-  // Not by make_room_for() alone: a folder on the way may be one that can be entered but not
-  // listed.
-  for (fs::path way; const fs::path& name : project_) {
-    make_room_for(way /= name);
-    if (way != project_) open_folder(way);
+ProjectCopy::ProjectCopy(fs::path project, const fs::path& root, Placeholder placeholder)
+    : project_(std::move(project)), root_(fs::weakly_canonical(root)), placeholder_(placeholder) {
+  // Each parent is expanded explicitly, because a directory may be searchable but not listable.
+  for (fs::path prefix; const fs::path& name : project_) {
+    clear_placeholder(prefix /= name);
+    if (prefix != project_) expand_folder(prefix);
   }
-  copy_folder(project_, copy());
-  copy_surroundings();
+  copy_folder(project_, source());
+  copy_ancestors();
 }
 
-void Mirror::copy_surroundings() {
+void ProjectCopy::copy_ancestors() {
   fs::path repository = project_;
   while (repository.has_relative_path() && git_folders_of(repository / ".git").empty()) {
     repository = repository.parent_path();
   }
-  const bool needs_repository = stand_in_ == StandIn::nothing && repository.has_relative_path();
+  const bool needs_repository =
+      placeholder_ == Placeholder::nothing && repository.has_relative_path();
   for (fs::path folder = project_.parent_path(); folder.has_relative_path();
        folder = folder.parent_path()) {
     const bool is_needed = needs_repository && is_within(folder, repository);
     if (!is_needed && (is_within(root_, folder) || !is_small(folder))) break;
     for (const fs::directory_entry& entry : entries_of(folder)) {
-      if (make_room_for(entry.path())) copy_entry(entry, copy_of(entry.path()));
+      if (clear_placeholder(entry.path())) copy_entry(entry, copy_of(entry.path()));
     }
   }
   copy_git_state(repository / ".git");
 }
 
-bool Mirror::has_copied(const fs::path& real) const {
+bool ProjectCopy::has_copied(const fs::path& real) const {
   std::error_code missing;
   const fs::path copy = fs::canonical(copy_of(real), missing);
   return !missing && is_within(copy, root_);
 }
 
-fs::path Mirror::enter(const fs::path& folder) {
-  if (make_room_for(folder) || !fs::exists(copy_of(folder))) open_folder(folder);
+fs::path ProjectCopy::enter(const fs::path& folder) {
+  if (clear_placeholder(folder) || !fs::exists(copy_of(folder))) expand_folder(folder);
   return copy_of(folder);
 }
 
-bool Mirror::add(const fs::path& real) {
+bool ProjectCopy::add(const fs::path& real) {
   if (is_within(real, root_.parent_path()) || !added_.insert(real).second) return false;
   bool is_new = false;
-  fs::path way;
+  fs::path prefix;
   for (const fs::path& name : real) {
-    way /= name;
+    prefix /= name;
     std::error_code missing;
-    const fs::file_status status = fs::symlink_status(way, missing);
+    const fs::file_status status = fs::symlink_status(prefix, missing);
     if (!fs::exists(status)) return is_new;
-    if (not_copied_.contains(way)) {
-      is_new = make_room_for(way);
-      copy_on_the_way(way, real);
+    if (not_copied_.contains(prefix)) {
+      is_new = clear_placeholder(prefix);
+      copy_component(prefix, real);
     }
     if (fs::is_symlink(status)) {
       const fs::path target = fs::weakly_canonical(real, missing);
-      const bool leads_on = !missing && fs::is_symlink(copy_of(way), missing);
-      return (leads_on && add(target)) || is_new;
+      const bool is_copied_link = !missing && fs::is_symlink(copy_of(prefix), missing);
+      return (is_copied_link && add(target)) || is_new;
     }
   }
   return copy_rest_of(real) || is_new;
 }
 
-void Mirror::copy_on_the_way(const fs::path& way, const fs::path& goal) {
-  const bool is_whole = way == goal ? !is_within(root_, way)
-                                    : stand_in_ == StandIn::nothing && is_python_environment(way);
-  if (fs::is_symlink(way)) {
-    copy_link(way, copy_of(way));
-  } else if (fs::is_regular_file(way)) {
-    copy_with_time(way, copy_of(way));
-  } else if (fs::is_directory(way)) {
-    is_whole ? copy_folder(way, copy_of(way)) : open_folder(way);
+void ProjectCopy::copy_component(const fs::path& prefix, const fs::path& wanted) {
+  const bool is_whole = prefix == wanted
+                            ? !is_within(root_, prefix)
+                            : placeholder_ == Placeholder::nothing && is_python_environment(prefix);
+  if (fs::is_symlink(prefix)) {
+    copy_symlink(prefix, copy_of(prefix));
+  } else if (fs::is_regular_file(prefix)) {
+    copy_with_mtime(prefix, copy_of(prefix));
+  } else if (fs::is_directory(prefix)) {
+    is_whole ? copy_folder(prefix, copy_of(prefix)) : expand_folder(prefix);
   }
 }
 
-bool Mirror::copy_rest_of(const fs::path& folder) {
-  const bool is_around = is_within(project_, folder) || is_within(root_, folder);
+bool ProjectCopy::copy_rest_of(const fs::path& folder) {
+  const bool is_ancestor = is_within(project_, folder) || is_within(root_, folder);
   std::vector<fs::path> rest;
   for (auto next = not_copied_.lower_bound(folder);
        next != not_copied_.end() && is_within(*next, folder); ++next) {
     std::error_code ignored;
-    if (!is_around || (next->parent_path() == folder && fs::is_regular_file(*next, ignored))) {
+    if (!is_ancestor || (next->parent_path() == folder && fs::is_regular_file(*next, ignored))) {
       rest.push_back(*next);
     }
   }
   for (const fs::path& path : rest) {
-    make_room_for(path);
+    clear_placeholder(path);
     copy_entry(fs::directory_entry(path), copy_of(path));
   }
   return !std::ranges::includes(not_copied_, rest);
 }
 
-bool Mirror::add_for_writing(const fs::path& real) {
+bool ProjectCopy::add_for_writing(const fs::path& real) {
   fs::path outermost;
-  for (fs::path way = real; way.has_relative_path(); way = way.parent_path()) {
-    if (not_copied_.contains(way)) outermost = way;
+  for (fs::path prefix = real; prefix.has_relative_path(); prefix = prefix.parent_path()) {
+    if (not_copied_.contains(prefix)) outermost = prefix;
   }
   if (outermost.empty()) return false;
   const bool has_neighbours = !is_within(root_, outermost) && is_small(outermost) && add(outermost);
   return add(real) || has_neighbours;
 }
 
-bool Mirror::make_room_for(const fs::path& real) {
+bool ProjectCopy::clear_placeholder(const fs::path& real) {
   bool was_left_out = false;
-  for (fs::path way; const fs::path& name : real) {
-    way /= name;
-    was_left_out = not_copied_.erase(way) > 0;
-    if (was_left_out && fs::is_symlink(copy_of(way))) fs::remove(copy_of(way));
-    if (was_left_out && way != real) open_folder(way);
+  for (fs::path prefix; const fs::path& name : real) {
+    prefix /= name;
+    was_left_out = not_copied_.erase(prefix) > 0;
+    if (was_left_out && fs::is_symlink(copy_of(prefix))) fs::remove(copy_of(prefix));
+    if (was_left_out && prefix != real) expand_folder(prefix);
   }
   return was_left_out;
 }
 
-void Mirror::open_folder(const fs::path& folder) {
+void ProjectCopy::expand_folder(const fs::path& folder) {
   fs::create_directories(copy_of(folder));
   for (const fs::directory_entry& entry : entries_of(folder)) {
     leave_out(entry.path(), copy_of(entry.path()));
   }
 }
 
-void Mirror::leave_out(const fs::path& real, const fs::path& copy) {
+void ProjectCopy::leave_out(const fs::path& real, const fs::path& copy) {
   std::error_code taken;
   if (copy != copy_of(real)) return fs::create_symlink(copy_of(real), copy, taken);
   not_copied_.insert(real);
-  if (stand_in_ == StandIn::link) fs::create_symlink(real, copy, taken);
+  if (placeholder_ == Placeholder::symlink) fs::create_symlink(real, copy, taken);
 }
 
-void Mirror::copy_folder(const fs::path& folder, const fs::path& copy) {
+void ProjectCopy::copy_folder(const fs::path& folder, const fs::path& copy) {
   if (os::interrupted()) throw os::Interrupted();
   if (copy == copy_of(folder) && is_git_folder(folder)) return copy_git_state(folder);
   fs::create_directories(copy);
@@ -209,7 +206,7 @@ void Mirror::copy_folder(const fs::path& folder, const fs::path& copy) {
   }
 }
 
-void Mirror::copy_entry(const fs::directory_entry& entry, const fs::path& copy) {
+void ProjectCopy::copy_entry(const fs::directory_entry& entry, const fs::path& copy) {
   const fs::path& path = entry.path();
   if (os::is_one_of(path.filename().string(), {"CMakeCache.txt", "CMakeFiles"})) return;
   if (path.filename() == ".git" && !git_folders_of(path).empty()) {
@@ -217,11 +214,11 @@ void Mirror::copy_entry(const fs::directory_entry& entry, const fs::path& copy) 
     std::error_code taken;
     if (copy != copy_of(path)) fs::create_symlink(copy_of(path), copy, taken);
   } else if (entry.is_symlink()) {
-    copy_link(path, copy);
+    copy_symlink(path, copy);
   } else if (entry.is_regular_file()) {
     if (is_big_data(entry)) return leave_out(path, copy);
     copied_bytes_ += entry.file_size();
-    copy_with_time(path, copy);
+    copy_with_mtime(path, copy);
   } else if (entry.is_directory() && !is_within(root_, path)) {
     if (!is_build_folder(path)) {
       is_python_environment(path) ? leave_out(path, copy) : copy_folder(path, copy);
@@ -231,8 +228,8 @@ void Mirror::copy_entry(const fs::directory_entry& entry, const fs::path& copy) 
   }
 }
 
-// CMake code that a link brings in is copied to the link's place, where an edit can be tried.
-void Mirror::copy_link(const fs::path& link, const fs::path& copy) {
+// CMake code behind a symlink is copied to the symlink's place, so that it can be edited there.
+void ProjectCopy::copy_symlink(const fs::path& link, const fs::path& copy) {
   std::error_code failure;
   const fs::path target =
       fs::weakly_canonical(link.parent_path() / fs::read_symlink(link), failure);
@@ -240,7 +237,7 @@ void Mirror::copy_link(const fs::path& link, const fs::path& copy) {
   const bool is_outside = !is_within(target, project_) && !is_within(project_, target);
   const bool brings_code =
       fs::is_directory(target, failure)
-          ? std::ranges::any_of(entries_of(target), is_cmake_code)
+          ? std::ranges::any_of(entries_of(target), is_cmake_file)
           : fs::is_regular_file(target, failure) && !is_big_data(fs::directory_entry(target));
   if (is_outside && brings_code && is_within(link, project_)) {
     return copy_entry(fs::directory_entry(target), copy);
@@ -248,14 +245,14 @@ void Mirror::copy_link(const fs::path& link, const fs::path& copy) {
   fs::create_symlink(copy_of(target), copy, failure);
 }
 
-void Mirror::copy_git_state(const fs::path& dot_git) {
+void ProjectCopy::copy_git_state(const fs::path& dot_git) {
   std::vector<fs::path> parts = git_folders_of(dot_git);
   if (!parts.empty() && parts.back() != dot_git) parts.push_back(dot_git);
   for (const fs::path& part : parts) {
     if (std::ranges::any_of(git_files_, [&](auto& done) { return is_within(part, done); }))
       continue;
     git_files_.insert(part);
-    make_room_for(part);
+    clear_placeholder(part);
     std::erase_if(not_copied_, [&](const fs::path& path) { return is_within(path, part); });
     fs::create_directories(copy_of(part).parent_path());
     std::error_code taken;
@@ -267,12 +264,14 @@ void Mirror::copy_git_state(const fs::path& dot_git) {
   }
 }
 
-// Many files of medium size are big data too. With no link in its place, a library is needed.
-bool Mirror::is_big_data(const fs::directory_entry& file) const {
-  const bool is_large = file.file_size() > largest_copied_file;
-  if (!is_large && copied_bytes_ < bytes_for_any_files) return false;
+// Once much has been copied, small binary files count as large data too. Libraries and objects are
+// always copied if no symlink can take their place.
+bool ProjectCopy::is_big_data(const fs::directory_entry& file) const {
+  const bool is_large = file.file_size() > max_copied_file_size;
+  if (!is_large && copied_bytes_ < max_small_folder_bytes) return false;
   const std::string start = first_bytes(file.path());
-  if (os::starts_with_one_of(start, {"\177ELF", "!<arch>"})) return stand_in_ == StandIn::link;
+  if (os::starts_with_one_of(start, {"\177ELF", "!<arch>"}))
+    return placeholder_ == Placeholder::symlink;
   return is_large || start.find('\0') != std::string::npos;
 }
 
