@@ -85,8 +85,6 @@ class AsCMake:
             self.assertEqual(self.built(), {mark: "Release:my prøject dev dark"})
 
     def test_presets_in_included_files(self):
-        if self.release == "3.22":
-            self.skipTest("includes came with CMake 3.23")
         dev = {"name": "dev", "configurePreset": "dev", "environment": {"COLOUR": "${fileDir}"}}
         self.write(
             {
@@ -234,6 +232,7 @@ class Installed(AsCMake, unittest.TestCase):
 
 class Oldest(AsCMake, unittest.TestCase):
     release = "3.22"
+    test_presets_in_included_files = None  # Includes came with CMake 3.23.
 
 
 class Newest(AsCMake, unittest.TestCase):

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 import without
-from support import CUWELD, run, scratch, write_files
+from support import CUWELD, run, scratch, skip_on_this_platform, write_files
 
 HEAD = "cmake_minimum_required(VERSION 3.22)\nproject(demo NONE)\n"
 WITH_CXX = HEAD.replace("NONE", "CXX")
@@ -265,7 +265,7 @@ class Overlays(WithLinks, Case):
         own_mounts = "-m" if os.geteuid() == 0 and not self.lacking else "-Urm"
         trial = ("unshare", own_mounts, "mount", "-t", "tmpfs", "none", "/tmp")
         if not shutil.which("unshare") or self.start(*trial, status=None).returncode != 0:
-            self.skipTest("this system grants no mount namespace")
+            skip_on_this_platform("this system grants no mount namespace")
 
     def test_a_write_at_an_absolute_path_succeeds_and_is_not_real(self):
         writes = self.absolute_writes()
@@ -297,7 +297,7 @@ class OverlaysWithoutRoot(Overlays):
     def setUp(self):
         super().setUp()
         if os.geteuid() != 0 or self.start(CUWELD, "--version", status=None).returncode != 0:
-            self.skipTest("there is no other user who can run the program")
+            skip_on_this_platform("there is no other user who can run the program")
 
 
 class Landlock(WithLinks, Case):
@@ -306,7 +306,7 @@ class Landlock(WithLinks, Case):
     def setUp(self):
         super().setUp()
         if ctypes.CDLL(None).syscall(without.CALLS["landlock"][0], None, 0, 1) < 2:
-            self.skipTest("this kernel has no Landlock of version 2")
+            skip_on_this_platform("this kernel has no Landlock of version 2")
 
     def test_a_write_at_an_absolute_path_is_refused_and_not_blamed_on_the_project(self):
         for write in self.absolute_writes():
