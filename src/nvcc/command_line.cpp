@@ -50,7 +50,7 @@ std::string Option::spelling() const {
     const bool is_long = word.starts_with("--");
     return std::string(is_long ? spec->long_spelling : spec->short_spelling);
   }
-  if (is_input()) return word.starts_with('@') ? "@FILE" : "that is a bare value";
+  if (is_input()) return word.starts_with('@') ? "@<file>" : "<value>";
   // In -Wp,-MD,file the option is the part up to the second comma.
   const bool is_passed_on = word.size() > 4 && word[1] == 'W' && word.substr(3, 2) == ",-";
   const auto end = std::find_if(word.begin() + (is_passed_on ? 4 : 0), word.end(),
@@ -59,7 +59,7 @@ std::string Option::spelling() const {
 }
 
 Option parse_option(std::string word, Tool parser) {
-  const auto [spec, spelling] = word.starts_with('-') ? find_option(word, parser) : OptionMatch{};
+  const auto [spec, spelling] = find_option(word, parser);
   Option option{.spec = spec};
   if (spec) {
     const std::string_view rest = std::string_view(word).substr(spelling.size());
@@ -90,9 +90,9 @@ std::vector<std::string> split_options_file(std::string_view text) {
       continue;
     }
     if (!std::exchange(in_word, true)) words.emplace_back();
+    if (text[i] == '"') in_quotes = !in_quotes;
     if (text[i] == '\\' && i + 1 < text.size()) ++i;
-    if (text[i] == '"') in_quotes = !in_quotes;  // Even an escaped one.
-    if (text[i] != '"') words.back() += text[i];
+    if (text[i] != '"') words.back() += text[i];  // nvcc drops an escaped quote too.
   }
   return words;
 }

@@ -1,5 +1,6 @@
 #include "nvcc/compile_command.h"
 
+#include <array>
 #include <filesystem>
 
 #include "nvcc/invocation.h"
@@ -27,7 +28,9 @@ void require_cacheable(const Option& option) {
   if (!is_cached || is_uncertain_library(option)) {
     throw UnsupportedCommand("the option " + option.spelling());
   }
-  if (os::is_one_of(option.name, {"ptxas-options", "Xcicc", "Xcudafe", "Xfatbin"})) {
+  // The host compiler's options are checked later, in nvcc's plan, and a compile runs no linker.
+  if (option.takes(ValueKind::options) &&
+      !os::has(std::array{Tool::host, Tool::linker, Tool::nvlink}, option.spec->recipient)) {
     require_cacheable_device_options(option.value, option.spelling());
   }
 }

@@ -46,8 +46,7 @@ bool reaches_device_link(const CommandLine& line) {
 }
 
 DryRun ask_for_plan(const std::vector<std::string>& command, const os::ProcessGroup& group) {
-  const os::Captured answer =
-      group.run(with_dry_run({command, {}, {{"TMPDIR", group.folder()}}})).value();
+  const auto answer = group.run(with_dry_run({command, {}, {{"TMPDIR", group.folder()}}})).value();
   if (answer.status != 0 || !answer.out.empty()) {
     throw UnsupportedCommand("a command that nvcc refuses");
   }

@@ -79,7 +79,7 @@ TEST(CommandLine, CollectsHostFlagsAndIncludeDirectories) {
 
 TEST(CommandLine, ReadsOptionsFilesInPlace) {
   const std::map<std::string, std::string> files = {
-      {"a", "-G -optf b"}, {"b", "-I\"x y\"\n-DQ='z' a\\ b"}, {"loop", "-optf=loop"}};
+      {"a", "-G -optf b"}, {"b", "-I\"x\\\" y\"\n-DQ='z' a\\ b"}, {"loop", "-optf=loop"}};
   const auto words = [&](std::string_view text) {
     const auto read = [&](const std::string& file) {
       return files.contains(file) ? std::optional(files.at(file)) : std::nullopt;

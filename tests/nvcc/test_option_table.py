@@ -14,7 +14,7 @@ TOOLS = Path(os.environ["CUWELD_TEST_TOOLS"])
 PROGRAMS = ("nvcc", "ptxas", "nvlink", "fatbinary")
 LISTS = {"list", "paths", "options", "warnings"}
 
-Row = namedtuple("Row", "of value tool cache lto host long short attached since")
+Row = namedtuple("Row", "of value tool cache lto host long short attached since until")
 Documented = namedtuple("Documented", "short placeholder")
 
 
@@ -27,9 +27,13 @@ def read_rows():
         columns, _, note = line.partition("#")
         if columns:
             *facts, short = [None if word == "-" else word for word in columns.split()]
-            since = re.search(r"since (\d+\.\d+)", note)
+            limits = {
+                "since": "0",
+                "until": "99",
+                **dict(re.findall(r"(since|until) ([\d.]+)", note)),
+            }
             attached = bool(short) and short.endswith("*")
-            yield Row(*facts, short and short.rstrip("*"), attached, since and release(since[1]))
+            yield Row(*facts, short and short.rstrip("*"), attached, *map(release, limits.values()))
 
 
 ROWS = list(read_rows())
@@ -78,7 +82,11 @@ def spellings(row):
 
 def expected_rows(programs):
     """The rows of these programs that an installed toolkit should have."""
-    return [r for r in ROWS if r.of in programs and (r.since or ()) <= NEWEST_FIRST[0]]
+    return [
+        row
+        for row in ROWS
+        if row.of in programs and any(row.since <= each <= row.until for each in TOOLKITS)
+    ]
 
 
 @unittest.skipUnless(TOOLKITS, f"no toolkit is installed in {TOOLS}")
@@ -97,7 +105,7 @@ class Toolkits(unittest.TestCase):
                 if not option:
                     continue
                 with self.subTest(toolkit=toolkit, of=row.of, option=row.long):
-                    self.assertGreaterEqual(toolkit, row.since or ())
+                    self.assertTrue(row.since <= toolkit <= row.until)
                     if option.short:
                         self.assertEqual(row.short, option.short)
                     # For some options that take a value, the help shows none.
@@ -122,6 +130,17 @@ class Toolkits(unittest.TestCase):
             if row.attached:
                 answer = output_of(TOOLKITS[NEWEST_FIRST[0]] / row.of, f"{row.short}64")
                 self.assertNotIn("Unknown option", answer, row)
+
+    def test_options_that_are_passed_on_reach_their_tool(self):
+        programs = {"host": "gcc", "linker": r"g\+\+", "archiver": r"(\S+ )?\S*\bar\b"}
+        for row in expected_rows(["nvcc"]):
+            if row.value != "options" or row.since > (13, 2):  # Those tools run only on request.
+                continue
+            goal = "-lib" if row.tool == "archiver" else "-link"
+            nvcc = TOOLKITS[NEWEST_FIRST[0]] / "nvcc"
+            plan = output_of(nvcc, "--dryrun", goal, "a.cu", f"{row.short}=-marker")
+            program = programs.get(row.tool, row.tool)
+            self.assertRegex(plan, rf"(?m)^#\$ \S*{program}\S* .*-marker", row)
 
     def test_the_front_end_accepts_its_rows(self):
         for row in expected_rows(["cudafe"]):
