@@ -21,7 +21,7 @@ install(DIRECTORY cmake DESTINATION ${data_dir})
 set(example_builds "/examples/[^/]+/build$")
 install(DIRECTORY examples DESTINATION ${data_dir} REGEX ${example_builds} EXCLUDE)
 
-# The manual, with all that it links to. The examples are copies, as a wheel or a zip holds no link.
+# The manual, with all that it links to. The examples are copies, as a wheel holds no symlink.
 set(doc_dir share/doc/cuweld)
 install(DIRECTORY docs examples DESTINATION ${doc_dir} REGEX ${example_builds} EXCLUDE)
 install(
@@ -40,9 +40,15 @@ if(CUWELD_BUILD_PROGRAM)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  # Most of a small file's compile time goes to the standard library's headers.
+  # Most of a small file's compile time goes to the standard library's headers, so files are compiled
+  # in batches. Optimised batches are small, to keep the rebuild after an edit short.
   option(CMAKE_UNITY_BUILD "Compile the files of a folder together" ON)
+  set(is_optimised FALSE)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
+  if(CMAKE_BUILD_TYPE MATCHES "Rel")
+    set(is_optimised TRUE)
+    set(CMAKE_UNITY_BUILD_BATCH_SIZE 4)
+  endif()
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
   endif()

@@ -2,21 +2,21 @@
 # manual, and pyproject.toml makes a wheel of the same files.
 
 if(CUWELD_BUILD_PROGRAM AND UNIX AND NOT CMAKE_CROSSCOMPILING)
-  include(generated.cmake)
+  include(completions_and_man_page.cmake)
 endif()
 if(CUWELD_BUILD_PROGRAM AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  include(libraries.cmake)
+  include(bundled_libraries.cmake)
 endif()
 if(CUWELD_BUILD_PROGRAM)
   include(licenses.cmake)
 endif()
 if(SKBUILD)
-  # A wheel has one of the two, by whether it holds the program.
+  # A wheel with the program has a platlib folder, and one without it has a purelib folder.
   set(site_packages ${SKBUILD_PLATLIB_DIR} ${SKBUILD_PURELIB_DIR})
-  list(GET site_packages 0 signpost)
-  string(APPEND signpost /cuweld)
-  install(FILES signpost.cmake DESTINATION "${signpost}" RENAME cuweld-config.cmake)
-  install(FILES ../cmake/cuweld-config-version.cmake DESTINATION "${signpost}")
+  list(GET site_packages 0 config_folder)
+  string(APPEND config_folder /cuweld)
+  install(FILES wheel_config.cmake DESTINATION "${config_folder}" RENAME cuweld-config.cmake)
+  install(FILES ../cmake/cuweld-config-version.cmake DESTINATION "${config_folder}")
 endif()
 
 string(TOLOWER "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_SYSTEM_NAME)
@@ -24,7 +24,7 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Builds mixed C++ and CUDA projects with C
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_SOURCE_GENERATOR "")
-set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_SOURCE_DIR}/each_package.cmake")
+set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_SOURCE_DIR}/cpack_config.cmake")
 
 find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
 find_program(FILE_PROGRAM file)

@@ -16,7 +16,7 @@ def read_floors(architecture: str) -> dict[str, int]:
     return floors
 
 
-def faults(root: Path) -> Iterator[str]:
+def violations(root: Path) -> Iterator[str]:
     floors = read_floors((root / "ARCHITECTURE.md").read_text())
     for path in sorted((root / "src").glob("*/**/*")):
         name = path.relative_to(root)
@@ -38,5 +38,5 @@ def faults(root: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    found = list(faults(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1]))
+    found = list(violations(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1]))
     sys.exit("\n".join(found) or 0)

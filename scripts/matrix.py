@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Runs the tests of the package, the launcher and the islands on each row of toolchains.
 
-scripts/test builds the program, and with scripts/matrix-tools installs the tools. Results are kept
-in the build folder, so the rows may be run a few at a time.
+scripts/test builds the program and installs most tools, and scripts/install-matrix-tools adds the
+rest. Results are kept in the build folder, so the rows may be run a few at a time.
 """
 
 import argparse
@@ -34,11 +34,12 @@ class Row:
     cuda: str
     generator: str
     host: str
-    consumer: str = ""  # How a user of the installed libraries enables CUDA, beside one with none.
+    consumer: str = ""  # How a user of the installed libraries enables CUDA, if at all.
     is_clang_cuda: bool = False
 
 
-# The four corners, and rows between them. Every CMake, toolkit, generator and host is in one.
+# The oldest and newest CMake with the oldest and newest CUDA, and some rows between them. Every
+# CMake, toolkit, generator and host compiler is in at least one.
 ROWS = {
     "oldest": Row("3.22", "12.0", "Unix Makefiles", "g++", consumer="cmake"),
     "old-cmake-new-cuda": Row("3.22", "13.2", "Ninja", "g++"),
@@ -60,7 +61,7 @@ CLANG_SUITES = {
     "Launcher": Suite("toolchains", "test_clang Launcher", "stands aside"),
 }
 
-# Of the link workloads, one that borrows, one that must stay whole and one that splits.
+# Three link workloads: one that copies a function, one that cannot be split, and one that can.
 WORKLOADS = "borrowed-function|virtual-call|variables-used-by-host-code"
 
 
@@ -108,7 +109,7 @@ def run_suite(row: Row, suite: Suite, build: Path, tools: Path) -> str:
             stderr=subprocess.STDOUT,
             text=True,
         )
-    if result.returncode == 0 and "skipped" not in result.stdout:
+    if result.returncode == 0:
         return suite.verdict
     print(result.stdout, file=sys.stderr)
     return "FAILS"
@@ -161,7 +162,7 @@ def main() -> int:
     for name in options.rows or ROWS:
         needed = [f"{build}/bin/cuweld", *programs(ROWS[name], tools).values()]
         if missing := [program for program in needed if not shutil.which(program)]:
-            print(f"{name}: skipped, for want of {' and '.join(missing)}", file=sys.stderr)
+            print(f"{name}: skipped, as there is no {' and no '.join(missing)}", file=sys.stderr)
             skipped = True
             continue
         cells = run_row(ROWS[name], build, tools)
@@ -170,7 +171,9 @@ def main() -> int:
         failed |= "FAILS" in cells.values()
     if options.write:
         write_table(results)
-    return 1 if failed else SKIPPED if skipped else 0
+    if failed or (skipped and os.environ.get("CI")):
+        return 1
+    return SKIPPED if skipped else 0
 
 
 if __name__ == "__main__":

@@ -20,14 +20,14 @@ function(add_component)
   target_link_libraries(cuweld_${folder} PUBLIC fmt::fmt ${arg_LINKS})
 endfunction()
 
-# For what serves only the commands that Windows lacks. docs/windows.md lists them.
+# Adds a folder that only the commands which Windows lacks need. docs/windows.md lists those.
 function(add_posix_subdirectory folder)
   if(NOT WIN32)
     add_subdirectory(${folder})
   endif()
 endfunction()
 
-# One paragraph a floor, from the ground up. ARCHITECTURE.md says what each folder is for.
+# Each paragraph is a floor, from the ground up. ARCHITECTURE.md says what each folder is for.
 add_subdirectory(arch)
 add_subdirectory(os)
 
@@ -58,3 +58,48 @@ add_posix_subdirectory(migrate)
 
 add_posix_subdirectory(remote)
 add_subdirectory(cli)
+
+# The rest shortens an optimised build with GCC.
+if(NOT is_optimised OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR WIN32)
+  return()
+endif()
+
+# Every batch reads the same precompiled header, which the smallest library makes.
+target_precompile_headers(
+  cuweld_arch
+  PRIVATE
+    <algorithm>
+    <array>
+    <chrono>
+    <filesystem>
+    <fmt/format.h>
+    <fstream>
+    <functional>
+    <map>
+    <memory>
+    <optional>
+    <set>
+    <span>
+    <string>
+    <unordered_map>
+    <vector>
+)
+get_directory_property(folders SUBDIRECTORIES)
+foreach(folder IN LISTS folders)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  list(FILTER targets INCLUDE REGEX "^cuweld")
+  list(REMOVE_ITEM targets cuweld_arch)
+  foreach(target IN LISTS targets)
+    target_precompile_headers(${target} REUSE_FROM cuweld_arch)
+  endforeach()
+endforeach()
+
+# These spend their time waiting for CMake and the compilers, and -O1 compiles them a third faster.
+foreach(
+  folder
+  IN
+  ITEMS builder diagnose doctor migrate repair report scaffold usage
+)
+  target_compile_options(cuweld_${folder} PRIVATE -O1)
+endforeach()
+target_compile_options(cuweld PRIVATE -O1)

@@ -2,7 +2,8 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 set(CUWELD_TEST_TOOLS "${PROJECT_SOURCE_DIR}/.tools" CACHE PATH "Where scripts/test puts toolkits")
 
-# Makes the GoogleTest program of the calling folder, which tests the src/ folder of the same name.
+# Makes the calling folder's GoogleTest program, which tests the src/ folder of the same name, and
+# registers it as <folder>.unit. The arguments are those of add_component() in src/.
 function(add_unit_tests)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "SOURCES;POSIX;WINDOWS;LINKS")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
@@ -14,12 +15,31 @@ function(add_unit_tests)
   )
   # Optimising GoogleTest's templates takes far longer than running them.
   target_compile_options(${folder}_test PRIVATE -O0)
+  set_target_properties(${folder}_test PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
   add_test(NAME ${folder}.unit COMMAND ${folder}_test)
-  set_tests_properties(${folder}.unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" LABELS unit)
+  set_tests_properties(
+    ${folder}.unit
+    PROPERTIES
+      ENVIRONMENT "RC_PARAMS=seed=1;UBSAN_OPTIONS=print_stacktrace=1"
+      LABELS unit
+      TIMEOUT 900
+  )
+  if(DEFINED ENV{CI})
+    set_tests_properties(${folder}.unit PROPERTIES FAIL_REGULAR_EXPRESSION "  SKIPPED ")
+  endif()
 endfunction()
 
-# Registers the calling folder's test_<name>.py as <folder>.<name>[.<variant>]. CASES picks classes
-# from the file. A test whose every case is skipped is reported as skipped.
+# Registers the calling folder's test_<name>.py, a module of Python's unittest, as <folder>.<name>.
+#
+#   CASES <class>...      runs only these classes
+#   VARIANT <text>        is appended to the name, for a module that is registered more than once
+#   ENVIRONMENT <N=V>...  sets variables that the module reads
+#   SHARDS <count>        divides the cases among that many tests, which can run in parallel
+#   LABELS <label>        slow: CI runs it, but a plain scripts/test does not
+#                         extended: a further toolkit or a longer run of a test that CI runs
+#                         gpu: it is skipped without a GPU
+#
+# The test scripts.registration fails if CI would leave out a module or a class.
 function(add_script_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "VARIANT;SHARDS" "CASES;LABELS;ENVIRONMENT")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
@@ -38,6 +58,10 @@ function(add_script_test name)
       )
     endforeach()
     return()
+  endif()
+  if(NOT "extended" IN_LIST arg_LABELS)
+    string(JOIN " " line ${folder}/test_${name}.py ${arg_CASES})
+    set_property(GLOBAL APPEND_STRING PROPERTY tests_in_ci "${line}\n")
   endif()
   string(JOIN . test ${folder} ${name} ${arg_VARIANT})
   add_test(
@@ -100,4 +124,7 @@ if(CUWELD_BUILD_PROGRAM)
   if(WIN32)
     add_subdirectory(windows)
   endif()
+
+  get_property(tests_in_ci GLOBAL PROPERTY tests_in_ci)
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/tests-in-ci.txt" "${tests_in_ci}")
 endif()

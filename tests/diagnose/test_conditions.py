@@ -49,7 +49,7 @@ class ProjectTest(unittest.TestCase):
         env = using(version)
         options = ["--format", "json", *gpu, "--", findcuda_root(version), *arguments]
         result = cuweld("fix", self.folder, *options, env=env, status=status)
-        self.mended = self.lists.read_text()
+        self.edited = self.lists.read_text()
         return json.loads(result.stdout)
 
     def commands(self, text, arguments, version):
@@ -76,11 +76,11 @@ class ProjectTest(unittest.TestCase):
     def assert_keeps(self, *arguments, version="13.0"):
         """Returns the commands of that configuration."""
         before = self.commands(self.original, arguments, version)
-        self.assertEqual(self.commands(self.mended, arguments, version), before, self.mended)
+        self.assertEqual(self.commands(self.edited, arguments, version), before, self.edited)
         return before
 
     def assert_written(self, text):
-        self.assertIn(text, self.mended)
+        self.assertIn(text, self.edited)
 
 
 def results(report):
@@ -121,7 +121,7 @@ endif()
             },
         )
         link = "  target_link_libraries(app PRIVATE CUDA::cudart_static)\nendif()\n"
-        self.assertEqual(self.mended, self.original.removesuffix("endif()\n") + link)
+        self.assertEqual(self.edited, self.original.removesuffix("endif()\n") + link)
         self.assert_keeps("-DUSE_CUDA=OFF", *NO_TOOLKIT)
 
     def test_the_language_is_enabled_under_the_option_that_brings_cuda_code(self):
@@ -177,7 +177,7 @@ target_link_libraries(api PRIVATE core)
         write_files(self.folder, {"api/CMakeLists.txt": api, "api/api.cpp": source})
         left = self.fix(status=1)["left"][0]
         self.assertIn("would harm the configuration AS_ARCHIVE=ON", left["help"])
-        self.assertEqual(self.mended, self.original)
+        self.assertEqual(self.edited, self.original)
 
 
 class MoreOptions(ProjectTest):
@@ -295,7 +295,7 @@ class UserValues(ProjectTest):
 
     def assert_builds_for(self, number, *arguments, **how):
         found = set(re.findall(r"sm_(\d+)", self.configure(*arguments, **how)))
-        self.assertEqual(found, {str(number)}, self.mended)
+        self.assertEqual(found, {str(number)}, self.edited)
 
     def assert_default_is_80(self, body, **files):
         self.project(body, **files)
@@ -417,7 +417,7 @@ target_link_libraries(app engine)
         )
         rules = [each["rule"] for each in self.fix()["findings"]]
         self.assertEqual(rules, ["relocatable-library-linked-twice"])
-        self.commands(self.mended, [], "13.0")
+        self.commands(self.edited, [], "13.0")
         build = self.folder.parent / "build"
         run("ninja", "-C", build, env=using("13.0"))
         run(build / "app", status=41)
@@ -501,7 +501,7 @@ cuda_add_library(k k.cu
             "project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 35 61 75)\nadd_library(k k.cu)\n"
         )
         self.fix()
-        commands = self.commands(self.mended, [], "12.6")
+        commands = self.commands(self.edited, [], "12.6")
         self.assertEqual([f"sm_{n}" in commands for n in (35, 61, 75)], [False, True, True])
 
     def test_a_newer_architecture_stays_for_cuda_13(self):

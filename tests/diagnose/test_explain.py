@@ -1,5 +1,6 @@
 """`cuweld explain`: the rule pages, the logs in fixtures/logs, and the cases' own logs."""
 
+import os
 import re
 import shutil
 import unittest
@@ -115,8 +116,11 @@ class RealLogs(unittest.TestCase):
         return None
 
     def test_the_cause_is_among_the_first_two(self):
+        cases = failing_cases()
+        if not os.environ.get("EVERY_CASE"):
+            cases = {case.kind: case for case in cases}.values()  # One for each rule.
         explained = 0
-        for case in failing_cases():
+        for case in cases:
             with self.subTest(case.name):
                 case.require_packages()
                 log = self.log_of(case)
@@ -124,6 +128,5 @@ class RealLogs(unittest.TestCase):
                     continue  # It does not fail on this machine.
                 explained += 1
                 named = causes(log)
-                print(case.name, named)
                 self.assertIn(case.kind, named[:2], log)
         self.assertGreater(explained, 0)

@@ -4,6 +4,6 @@ add_script_test(packages VARIANT gpu CASES WheelOnGpu LABELS gpu)
 
 if(CUWELD_BUILD_PROGRAM)
   add_script_test(packages VARIANT cpack CASES CPack)
-  add_script_test(packages VARIANT wheel CASES Wheel LABELS slow) # It compiles the program again.
+  add_script_test(packages VARIANT wheel CASES Wheel LABELS slow)
   add_script_test(hook)
 endif()

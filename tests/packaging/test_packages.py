@@ -149,9 +149,19 @@ class WheelOnGpu(WheelOfThePackage):
 
 
 class Wheel(Pip):
+    def reusing_objects(self):
+        """An environment in which pip's build copies build/'s objects, which saves minutes."""
+        script = f"""#!/bin/sh
+            for word; do [ "$previous" = -o ] && output=$word; previous=$word; done
+            cp "{CUWELD.parents[1]}/$output" "$output" 2>/dev/null || exec "$@"
+        """
+        launcher = write_files(self.top, {"reuse-object": script}) / "reuse-object"
+        launcher.chmod(0o755)
+        return {"CMAKE_CXX_COMPILER_LAUNCHER": launcher}
+
     def test_it_gives_the_program_and_the_package(self):
         origin = repository(self.top / "origin")
-        self.pip("wheel", f"git+{origin.as_uri()}", CMAKE_BUILD_PARALLEL_LEVEL=os.cpu_count())
+        self.pip("wheel", f"git+{origin.as_uri()}", **self.reusing_objects())
         shutil.rmtree(origin)
         self.assert_example_builds_its_wheel()
         self.assertTrue((self.top / "cache").exists(), "pip's build did not use the launcher")

@@ -1,4 +1,8 @@
-"""What the end-to-end tests share: where things are, and how to run a command."""
+"""What the end-to-end tests share: where the tools are, how to run a command, and when to skip.
+
+To add a test, write a unittest module tests/FOLDER/test_NAME.py, and register it in that folder's
+CMakeLists.txt with add_script_test(NAME). `scripts/test -R FOLDER.NAME` runs it.
+"""
 
 import ctypes
 import functools
@@ -49,7 +53,7 @@ def cuweld(*arguments, **options):
 
 
 def scratch(test):
-    """A folder that lives as long as the test, or as its class if given a class."""
+    """A temporary folder, removed after the test, or after the class if given a class."""
     folder = tempfile.TemporaryDirectory(prefix="cuweld-test-")
     (test.addClassCleanup if isinstance(test, type) else test.addCleanup)(folder.cleanup)
     return Path(folder.name).resolve()
@@ -95,9 +99,14 @@ def target_of(version):
 
 @functools.cache
 def real_nvcc(nvcc):
-    """The program itself, behind any wrapper."""
+    """The real nvcc, if the given one is a script that forwards to it."""
     plan = run(nvcc, "--dryrun", "-c", "a.cu").stderr
     return Path(re.search(r"_HERE_=(.*)", plan)[1]) / "nvcc"
+
+
+def default_toolkit_libraries():
+    """The lib64/ of the nvcc on PATH. It has cuBLAS and the like, which those in TOOLS lack."""
+    return real_nvcc("nvcc").resolve().parents[1] / "lib64"
 
 
 @functools.cache

@@ -2,7 +2,7 @@
 
 Identifying nvcc and its ABI takes several times as long as building a test's project. So the tests
 run a copy of CMake whose two detection functions first look in a cache; detection_cache.cmake has
-that part. Neither cuweld nor the project gets an extra argument, and the rest of CMake is unchanged.
+that part. Neither cuweld nor the project gets an extra argument.
 
 `check`, `fix` and `migrate` run CMake in a sandbox that discards what it writes, so CMake reaches
 the cache over HTTP. Each test process serves the same folder on a loopback port of its own.
@@ -46,7 +46,7 @@ endfunction()
 
 @functools.cache
 def caching_cmake(cmake: Path, folder: Path) -> Path:
-    """The bin/ of a copy of that CMake which uses the cache. It is made in `folder` on first use."""
+    """The bin/ of a copy of that CMake which uses the cache. It is made in `folder`, once."""
     additions = {name: CACHE_MODULE.read_text() + text for name, text in OVERRIDES.items()}
     identity = f"{cmake.resolve()} {cmake.stat().st_mtime} {additions}"
     copy = folder / hashlib.sha1(identity.encode()).hexdigest()[:12]

@@ -1,4 +1,4 @@
-# The completions and the man page, which the installed program's own declarations give.
+# Installs the shell completions and the man page, which `cuweld generate` prints.
 function(install_generated kind file)
   cmake_path(GET file PARENT_PATH folder)
   set(output "${CMAKE_CURRENT_BINARY_DIR}/${file}")

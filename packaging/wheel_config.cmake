@@ -1,6 +1,6 @@
 # The wheel has this as cuweld-config.cmake in site-packages, where scikit-build-core has CMake look.
-# The package is under the environment's root, to which PATH does not lead on Windows, nor in an
-# environment that is not activated.
+# It includes the real package, which is under the environment's root. CMake cannot find that through
+# PATH on Windows, or when the environment is not activated.
 
 # For `pip install --target`, for Lib/site-packages and for lib/python3.x/site-packages.
 foreach(_cuweld_up IN ITEMS .. ../../.. ../../../..)

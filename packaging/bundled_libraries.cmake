@@ -19,7 +19,7 @@ install(
       PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|dl|gcc_s|m|pthread|rt|stdc[+][+])[.]so"
       RESOLVED_DEPENDENCIES_VAR libraries
     )
-    # Under the name that the loader asks for, since a wheel holds no links.
+    # Each is installed under its soname, since a wheel cannot hold symlinks.
     foreach(library IN LISTS libraries)
       cmake_path(GET library FILENAME name)
       file(REAL_PATH "${library}" real)
