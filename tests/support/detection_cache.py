@@ -130,7 +130,8 @@ def serve(folder: Path) -> str:
 
 def enable(folder: Path) -> None:
     """Makes `cmake` use the cache in a folder, for every command that this process starts."""
-    programs = caching_cmake(Path(shutil.which("cmake")), folder)
-    os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
+    if "DETECTION_CACHE_URL" not in os.environ:  # Otherwise an outer runner has set PATH.
+        programs = caching_cmake(Path(shutil.which("cmake")), folder)
+        os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
     os.environ["DETECTION_CACHE_URL"] = serve(folder / "entries")
     os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")]))
