@@ -1,7 +1,7 @@
 add_unit_tests(SOURCES container_test.cpp fuzz.cpp ptx_test.cpp gpu_support_test.cpp)
 target_include_directories(binary_test SYSTEM PRIVATE ${lz4_INCLUDE_DIR} ${zstd_INCLUDE_DIR})
 
-foreach(release IN ITEMS 120 126 130 132)
+foreach(release IN ITEMS 120 126 132)
   add_script_test(cuobjdump VARIANT ${release} CASES Cuda${release})
 endforeach()
 add_script_test(cuobjdump VARIANT libraries CASES Libraries LABELS slow)

@@ -3,8 +3,11 @@
 `python -m samples FOLDER` leaves them there, as seeds for the fuzzer.
 """
 
+import atexit
+import functools
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from support import run, target_of, toolkit
@@ -38,6 +41,15 @@ def build_linux(folder, version):
     run("ar", "rcs", "unlinked.a", *objects, cwd=folder)
     run("ar", "rcs", "linked.a", *objects, "link.o", cwd=folder)
     run("ar", "rcsT", "thin.a", *objects, "link.o", cwd=folder)
+
+
+@functools.cache
+def linux_samples(version):
+    """Returns a directory with the files of build_linux(), which is run once in each process."""
+    folder = Path(tempfile.mkdtemp(prefix="cuweld-test-")).resolve()
+    atexit.register(shutil.rmtree, folder)
+    build_linux(folder, version)
+    return folder
 
 
 def build_windows(folder):

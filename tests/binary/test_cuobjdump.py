@@ -1,4 +1,4 @@
-"""The readers against NVIDIA's own, on images, kernels and resources."""
+"""Compares images, kernels and resources with what NVIDIA's cuobjdump reports."""
 
 import os
 import re
@@ -7,7 +7,7 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from samples import FIXTURES, build_linux
+from samples import FIXTURES, linux_samples
 from support import run, scratch, target_of, toolkit
 from support.binaries import gencode, inspect
 
@@ -86,10 +86,9 @@ class Release:
 
     @classmethod
     def setUpClass(cls):
-        cls.folder = scratch(cls)
+        cls.folder = linux_samples(cls.version)
         cls.nvcc = toolkit(cls.version) / "bin/nvcc"
         cls.reader = toolkit(cls.reader_version or cls.version) / "bin/cuobjdump"
-        build_linux(cls.folder, cls.version)
 
     def test_each_kind_of_file(self):
         kernels = {"whole.o": 8, "definitions.o": 0}
@@ -127,7 +126,7 @@ class Release:
     def test_debug_code_and_other_architectures(self):
         for targets in ["-G sm_80", self.other_targets]:
             with self.subTest(targets):
-                file = self.folder / "other.fatbin"
+                file = scratch(self) / "other.fatbin"
                 run(self.nvcc, "-fatbin", *gencode(targets), FIXTURES / "kernels.cu", "-o", file)
                 self.assertEqual(self.compare(file, self.reader)[1], 4 * targets.count("sm_"))
 
@@ -146,6 +145,7 @@ ZSTD_MODES = {
 }
 
 
+# test_files.py does CUDA 13.0, because it needs the same samples.
 class Cuda120(Release, Differential):
     version, modes, other_targets = "12.0", LZ4_MODES, "sm_50"
     reader_version = "12.6"  # conda-forge has no cuobjdump 12.0.
@@ -153,10 +153,6 @@ class Cuda120(Release, Differential):
 
 class Cuda126(Release, Differential):
     version, modes, other_targets = "12.6", LZ4_MODES, "sm_61"
-
-
-class Cuda130(Release, Differential):
-    version, modes, other_targets = "13.0", ZSTD_MODES, "sm_100f sm_120a"
 
 
 class Cuda132(Release, Differential):

@@ -5,9 +5,10 @@ import random
 import shutil
 import unittest
 
-from samples import CLANG_CL, build_linux, build_windows
+from samples import CLANG_CL, build_windows, linux_samples
 from support import cuweld, run, scratch, target_of, toolkit, write_files
 from support.binaries import gencode, inspect
+from test_cuobjdump import ZSTD_MODES, Differential, Release
 
 KERNELS = ["demo::rotate<int, 64>(int*)", "idle()", "mix(float*)", "recurse"]
 
@@ -20,11 +21,14 @@ def linkages(report):
     return sorted({(image["module"], image["linkage"]) for image in report["images"]})
 
 
+class Cuda130(Release, Differential):
+    version, modes, other_targets = "13.0", ZSTD_MODES, "sm_100f sm_120a"
+
+
 class Files(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.folder = scratch(cls)
-        build_linux(cls.folder, "13.0")
+        cls.folder = linux_samples("13.0")
         build_windows(cls.folder)
         cls.samples = sorted(file for file in cls.folder.iterdir() if file.name != "thin.a")
         cls.libraries = target_of("13.0") / "lib"

@@ -1,7 +1,7 @@
-"""A seeded generator of programs whose files share device code and state in many ways.
+"""A seeded generator of programs whose files share device code and variables in many ways.
 
-Each file has a kernel that stirs one number, and a host function that launches it. A feature adds
-statements to some of them, and says which files it ties together.
+Each file has a kernel that updates one number, and a host function that launches it. A feature adds
+statements to some of the files, and records which of them must then be in one island.
 """
 
 import random
@@ -35,14 +35,14 @@ int main() {{
 FILE = """\
 #include "all.h"
 {top}
-__global__ void stir{index}(Box* box) {{
+__global__ void update{index}(Box* box) {{
   unsigned x = box->value * 31 + {index};
   {device}
   box->value = x;
 }}
 void run{index}(Box* box) {{
   {host}
-  stir{index}<<<1, 1>>>(box);
+  update{index}<<<1, 1>>>(box);
 }}
 """
 
@@ -55,14 +55,14 @@ class Parts:
 
 
 class Program:
-    """`files` maps names to texts. `islands` is what the rule must make of them."""
+    """`files` maps names to texts. `islands` is the partition that cuweld must find."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.parts = [Parts() for _ in range(self.random.randint(3, 6))]
-        self.header, self.ties, self.features = [], [], []
+        self.header, self.groups, self.features = [], [], []
         self.pointer_files, self.address_takers = [], []
-        features = [getattr(self, name) for name in dir(self) if name.startswith("add_")]
+        features = [getattr(self, name) for name in FEATURES]
         chosen = self.random.choices(features, k=self.random.randint(2, 5))
         if self.random.random() < 0.5:
             chosen.append(self.add_pure_call)
@@ -72,11 +72,11 @@ class Program:
             feature(f"v{self.number}", *(self.parts[index] for index in self.indices))
         self.files = self.write()
         if self.pointer_files:
-            self.ties.append(self.pointer_files + self.address_takers)
-        self.islands = self.join(self.ties)
+            self.groups.append(self.pointer_files + self.address_takers)
+        self.islands = self.partition(self.groups)
 
-    def tie(self, count):
-        self.ties.append(self.indices[:count])
+    def join_first(self, count):
+        self.groups.append(self.indices[:count])
 
     def inlining(self):
         return self.random.choice(["", "__noinline__ "])
@@ -124,7 +124,7 @@ class Program:
         self.define_function(a, name, f"return x * {self.constant()};")
         self.in_each(f"x += ++{name}_count;", a, b)
         c.device.append(f"x = {name}(x);")
-        self.tie(2)
+        self.join_first(2)
 
     def add_call_that_reaches_state(self, name, a, b, c):
         if self.random.random() < 0.5:
@@ -135,12 +135,12 @@ class Program:
         self.define_function(b, name, f"return {name}_inner(x) * 3;")
         a.device.append(f"x = {name}_inner(x);")
         c.device.append(f"x = {name}(x);")
-        self.tie(3)
+        self.join_first(3)
 
     def add_extern_variable(self, name, a, b, c):
         self.define_variable(a, name)
         self.in_each(f"x += {name} += x % 8;", a, b)
-        self.tie(2)
+        self.join_first(2)
 
     def add_variable_set_by_host(self, name, a, b, c):
         self.define_variable(a, name, self.random.choice(["__constant__", "__device__"]))
@@ -152,7 +152,7 @@ class Program:
         self.define_function(a, name, f"return x + {name}_scale;")
         b.device.append(f"x = {name}(x);")
         self.set_from_host(c, f"{name}_scale")
-        self.tie(2)
+        self.join_first(2)
 
     def add_managed_variable(self, name, a, b, c):
         self.define_variable(a, name, "__managed__")
@@ -167,19 +167,19 @@ class Program:
         else:
             self.set_from_host(b, f"{name}<1>")
         c.device.append(f"x += ++{name}<2>;")
-        self.tie(2)
+        self.join_first(2)
 
     def add_inline_variable(self, name, a, b, c):
         for part in (a, b):
             part.top.append(f"inline __device__ unsigned {name} = 7;")
             part.device.append(f"x += ++{name};")
-        self.tie(2)
+        self.join_first(2)
 
     def add_static_local_of_inline_function(self, name, a, b, c):
         body = "static unsigned n; return ++n;"
         self.header.append(f"inline {self.inlining()}__device__ unsigned {name}() {{ {body} }}")
         self.in_each(f"x += {name}();", a, b)
-        self.tie(2)
+        self.join_first(2)
 
     def add_file_local_variables(self, name, a, b, c):
         for part in (a, b):
@@ -192,7 +192,7 @@ class Program:
         self.header.append(f"{kind} __device__ unsigned {name}() {{ return ++{name}_count; }}")
         self.in_each(f"x += {name}();", a, b)
         if "noinline" in kind:
-            self.tie(2)
+            self.join_first(2)
 
     def add_template_kernel(self, name, a, b, c):
         has_state = self.random.random() < 0.5
@@ -204,7 +204,7 @@ class Program:
         for part, argument in ((a, 1), (b, 1), (c, 2)):
             part.host.append(f"{name}<{argument}><<<1, 1>>>(box);")
         if has_state:
-            self.tie(2)
+            self.join_first(2)
 
     def add_kernel_launched_elsewhere(self, name, a, b, c):
         self.header.append(f"__global__ void {name}(Box* box);")
@@ -223,7 +223,7 @@ class Program:
         slot = f"box->slots[{self.number}]"
         self.header.append(f"inline __device__ unsigned {name}(unsigned x) {{ return x + 9; }}")
         self.in_each(f"x += {slot} == (void*){name}; {slot} = (void*){name};", a, b)
-        self.tie(2)
+        self.join_first(2)
         self.address_takers += self.indices[:2]
 
     def add_virtual_call(self, name, a, b, c):
@@ -254,10 +254,13 @@ class Program:
         )
         return files
 
-    def join(self, ties):
+    def partition(self, groups):
         islands = [{index} for index in range(len(self.parts))]
-        for tie in ties:
-            joined = [island for island in islands if island & set(tie)]
+        for group in groups:
+            joined = [island for island in islands if island & set(group)]
             islands = [island for island in islands if island not in joined]
             islands.append(set().union(*joined))
         return sorted(sorted(f"f{index}" for index in island) for island in islands)
+
+
+FEATURES = [name for name in dir(Program) if name.startswith("add_")]

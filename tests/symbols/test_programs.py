@@ -3,7 +3,7 @@
 import os
 import re
 
-from programs import Program
+from programs import FEATURES, Program
 from support import ROOT, has_gpu, require_gpu, run
 from support.linking import Linking, partition, side_by_side
 
@@ -21,6 +21,11 @@ SHARING = {
     "template-kernel-with-state": ["branch", "main"],
     "virtual-call": ["main", "square"],
 }
+
+
+# Each file takes a second to compile, so these seeds were chosen to cover every feature cheaply.
+# PROGRAMS=n tries the first n seeds as well.
+SEEDS = [906, 1742, 2762, 3801, 4511, *range(int(os.environ.get("PROGRAMS", 0)))]
 
 
 class Comparing(Linking):
@@ -80,9 +85,10 @@ class Workloads(Comparing):
 
 class Generated(Comparing):
     def test_each_splits_as_built_and_prints_what_one_link_does(self):
-        seeds = range(int(os.environ.get("PROGRAMS", 6)))
-        results = side_by_side(self.try_program, seeds)
-        for seed, (program, islands, _, outputs) in enumerate(results):
+        results = side_by_side(self.try_program, SEEDS)
+        features = {feature for program, *_ in results for feature in program.features}
+        self.assertCountEqual(features, FEATURES)
+        for seed, (program, islands, _, outputs) in zip(SEEDS, results, strict=True):
             with self.subTest(seed=seed, features=program.features):
                 self.assertEqual(partition(islands), program.islands)
                 for ours, theirs in outputs:
@@ -90,9 +96,9 @@ class Generated(Comparing):
                     self.assertIsNotNone(theirs)
         split = sum(is_split for _, _, is_split, _ in results)
         borrowing = sum(any(each["borrows"] for each in islands) for _, islands, _, _ in results)
-        print(f"Of {len(seeds)} programs {split} were split, and {borrowing} borrow.")
-        self.assertGreaterEqual(split, len(seeds) / 2 * self.can_split)
-        self.assertGreaterEqual(borrowing, len(seeds) / 4)
+        print(f"Of {len(SEEDS)} programs {split} were split, and {borrowing} borrow.")
+        self.assertGreaterEqual(split, len(SEEDS) / 2 * self.can_split)
+        self.assertGreaterEqual(borrowing, len(SEEDS) / 4)
 
     def try_program(self, seed):
         program = Program(seed)

@@ -1,6 +1,9 @@
-"""Each clause of the rule, on two or three files that only it ties together."""
+"""Each reason to join objects into an island, on two or three files that have only that reason."""
 
-from support.linking import Linking, partition, side_by_side
+import struct
+
+from support import write_files
+from support.linking import Linking, partition
 
 
 def kernel(name, statement):
@@ -16,7 +19,7 @@ CHILD = "template <int> __global__ void child(int* p) { *p = 1; }\n"
 HIDDEN = "static __device__ int n;\ntemplate <int> __global__ void count(int* p) { *p = ++n; }\n"
 
 # The sources, and the clause that makes them one island.
-TIED = {
+JOINED = {
     "variable": (
         ["__device__ int n;", "extern __device__ int n;" + kernel("b", "++n;")],
         "reference",
@@ -106,46 +109,71 @@ __device__ int twice(int x) {
 }
 """
 
-# The sources, which are an island each, and those from which the last borrows.
+# The sources, which are an island each, and the indices of those from which the last borrows.
 APART = {
-    "function beside state": ([TWICE + "__device__ int n;" + kernel("a", "++n;"), CALLER], ["0.o"]),
+    "function beside state": ([TWICE + "__device__ int n;" + kernel("a", "++n;"), CALLER], [0]),
     "function beside a large variable": (
         [TWICE + "__device__ char large[5 << 20];", CALLER],
-        ["0.o"],
+        [0],
     ),
-    "function with literals": ([LITERALS, CALLER], ["0.o"]),
+    "function with literals": ([LITERALS, CALLER], [0]),
     "chain of functions": (
         [
             "__device__ int inner(int x) { return x * x; }",
             "__device__ int inner(int);\n__device__ int twice(int x) { return inner(x); }",
             CALLER,
         ],
-        ["0.o", "1.o"],
+        [0, 1],
     ),
     "function that only its own file points to": (
         [TWICE + kernel("a", "*(void**)p = (void*)twice;"), CALLER],
-        ["0.o"],
+        [0],
     ),
     "pointers that nothing calls": ([POINTER_MAKER, POINTER_MAKER.replace("_maker", "")], []),
 }
 
 
+def without_machine_code(data):
+    """Returns an object whose SASS images have an unknown kind, so that only its PTX is read."""
+    data = bytearray(data)
+    start = data.index(b"\x50\xed\x55\xba\1\0\x10\0")
+    entry = start + 16
+    end = entry + struct.unpack_from("<Q", data, start + 8)[0]
+    while entry < end:
+        kind, header_size, payload_size = struct.unpack_from("<HxxIQ", data, entry)
+        if kind == 2:
+            struct.pack_into("<H", data, entry, 0xFFFF)
+        entry += header_size + payload_size
+    return bytes(data)
+
+
 class Rule(Linking):
-    def islands_of(self, cases):
-        def islands(name):
-            files = {f"{index}.cu": text + "\n" for index, text in enumerate(cases[name][0])}
-            return self.islands(*self.build(name, files))
+    def setUp(self):
+        super().setUp()
+        self.files = {}
 
-        return zip(cases, side_by_side(islands, cases), strict=True)
+    def objects_for(self, texts):
+        """Names the objects of a case. Cases that have the same source share its object."""
+        keys = [(text, texts[:index].count(text)) for index, text in enumerate(texts)]
+        return [self.files.setdefault(key, f"{len(self.files)}.o") for key in keys]
 
-    def test_each_clause_ties(self):
-        for name, islands in self.islands_of(TIED):
-            with self.subTest(name):
-                self.assertEqual(len(islands), 1, partition(islands))
-                self.assertEqual({tie["clause"] for tie in islands[0]["ties"]}, {TIED[name][1]})
+    def test_each_case_from_machine_code_and_from_ptx(self):
+        objects = {name: self.objects_for(texts) for name, (texts, _) in (JOINED | APART).items()}
+        sources = {name.replace(".o", ".cu"): text + "\n" for (text, _), name in self.files.items()}
+        sass, names = self.build("sass", sources)
+        patched = {name: without_machine_code((sass / name).read_bytes()) for name in names}
+        ptx = write_files(self.top / "ptx", patched)
 
-    def test_what_is_stateless_is_borrowed(self):
-        for name, islands in self.islands_of(APART):
-            with self.subTest(name):
-                self.assertEqual([island["ties"] for island in islands], [[]] * len(APART[name][0]))
-                self.assertEqual(islands[-1]["borrows"], APART[name][1])
+        for folder, expected in [(sass, {"lto", "ptx", "sass"}), (ptx, {"lto", "ptx"})]:
+            for file in self.inspect(folder, "--images", *names)["files"]:
+                self.assertEqual({image["code"] for image in file["images"]}, expected)
+            for name, (_, clause) in JOINED.items():
+                with self.subTest(name, code=folder.name):
+                    islands = self.islands(folder, objects[name])
+                    self.assertEqual(len(islands), 1, partition(islands))
+                    self.assertEqual({tie["clause"] for tie in islands[0]["ties"]}, {clause})
+            for name, (texts, borrowed) in APART.items():
+                with self.subTest(name, code=folder.name):
+                    islands = self.islands(folder, objects[name])
+                    self.assertEqual([island["ties"] for island in islands], [[]] * len(texts))
+                    self.assertEqual(islands[-1]["borrows"], [objects[name][i] for i in borrowed])
