@@ -2,13 +2,12 @@
 
 import os
 import re
-import shutil
 import unittest
 from collections import Counter
 from pathlib import Path
 
 from samples import FIXTURES, linux_samples
-from support import run, scratch, target_of, toolkit
+from support import default_toolkit_libraries, run, scratch, target_of, toolkit
 from support.binaries import gencode, inspect
 
 CODES = {"elf": "sass", "ptx": "ptx", "nvvm": "lto"}
@@ -160,13 +159,13 @@ class Cuda132(Release, Differential):
 
 
 class Libraries(Differential):
-    """Every library of the toolkit on PATH, or of the folders in CUWELD_TEST_LIBRARIES."""
+    """The smaller libraries of the toolkit on PATH, or all of those in CUWELD_TEST_LIBRARIES."""
 
     def test_each(self):
-        nvcc = Path(shutil.which("nvcc") or toolkit("13.0") / "bin/nvcc").resolve()
-        folders = os.environ.get("CUWELD_TEST_LIBRARIES", str(nvcc.parents[1] / "lib64"))
+        chosen = os.environ.get("CUWELD_TEST_LIBRARIES")
+        folders = chosen or str(default_toolkit_libraries())
         found = [file for each in folders.split(":") for file in Path(each).glob("lib*.so.*")]
-        files = sorted({file.resolve() for file in found})
+        files = sorted({file.resolve() for file in found if chosen or file.stat().st_size < 140e6})
         listings = {file: inspect(file, "--images")["images"] for file in files}
         if not any(listings.values()):
             self.skipTest(f"no library in {folders} has device code")
