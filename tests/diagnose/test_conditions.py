@@ -1,4 +1,4 @@
-"""`cuweld fix` changes the broken configuration alone: other options and toolkits keep theirs."""
+"""`cuweld fix` changes only the broken configuration. The others build as before."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Compiling programs of several files, and linking them by nvcc and by the launcher."""
+"""A base class for tests that device-link several files, with or without the launcher."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from support import CUWELD, cuweld, run, scratch, toolkit, write_files
 
 ARCHITECTURE = os.environ.get("ARCHITECTURE", "90")
 
-# What the objects hold beside LTO code, and so what their symbols are read from.
+# The kinds of code that objects hold beside LTO code. cuweld reads their symbols from these.
 EVIDENCE = os.environ.get("EVIDENCE", "sm,compute").split(",")
 
 
@@ -85,4 +85,5 @@ class Linking(unittest.TestCase):
 
 
 def partition(islands):
+    """The objects' names in each island, sorted for comparison."""
     return sorted(sorted(Path(name).stem for name in island["objects"]) for island in islands)

@@ -6,7 +6,7 @@ import re
 import unittest
 
 from support import ROOT, TOOLS, scratch, write_files
-from wine import CUWELD_EXE, FIXTURES, TOOLKIT, exports, stand_in_for_msvc, windows_path, wine
+from wine import CUWELD_EXE, FIXTURES, TOOLKIT, exports, fake_msvc, windows_path, wine
 
 GENERATOR = os.environ.get("GENERATOR", "Ninja")
 CONFIG = os.environ.get("CONFIG", "Release")
@@ -18,7 +18,7 @@ class Case(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.folder = scratch(cls)
-        cls.env = stand_in_for_msvc(cls.folder / "Visual Studio")
+        cls.env = fake_msvc(cls.folder / "Visual Studio")
         cls.env["CUDAToolkit_ROOT"] = windows_path(TOOLKIT)
 
     @classmethod

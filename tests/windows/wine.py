@@ -27,7 +27,7 @@ def exports(dll):
     return [line.split()[1] for line in listing.splitlines() if line.startswith("  Name: ")]
 
 
-def stand_in_for_msvc(folder):
+def fake_msvc(folder):
     """Lays out tools, headers and libraries as Visual Studio's, and returns their environment."""
     tools = folder / "VC/Tools/MSVC/14.38/bin/Hostx64/x64"
     tools.mkdir(parents=True)
