@@ -24,9 +24,9 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path += [str(ROOT / "tests"), str(ROOT / "tests/remote"), str(ROOT / "python")]
 os.environ.setdefault("CUWELD_TEST_TOOLS", os.environ.get("CUWELD_TOOLS", str(ROOT / ".tools")))
 
+from checkouts import daemons_in, end_daemons  # noqa: E402
 from cuweld_ray import zstd  # noqa: E402
 from ray_cluster import Cluster, isolate  # noqa: E402
-from team import end_helpers, helpers_in  # noqa: E402
 from valkey import Valkey  # noqa: E402
 
 CUWELD = os.environ.get("CUWELD_PROGRAM", str(ROOT / "build/bin/cuweld"))
@@ -45,14 +45,14 @@ def workload(name: str) -> str:
 
 
 class Checkout:
-    """With an empty local cache, and no helper running."""
+    """With an empty local cache, and no daemon running."""
 
     def __init__(self, parent: Path, text: str, **settings: str) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=parent))
         self.cache, self.runtime = self.folder / "cache", self.folder / "runtime"
         (self.folder / "a.cu").write_text(text)
         own = {"CUWELD_CACHE_DIR": self.cache, "CCACHE_DIR": self.cache}
-        own |= {"XDG_RUNTIME_DIR": self.runtime, "CUWELD_TIMELINE": self.folder / "timeline"}
+        own |= {"XDG_RUNTIME_DIR": self.runtime, "CUWELD_LOG": self.folder / "log.json"}
         self.env = os.environ | {name: str(path) for name, path in own.items()} | settings
 
     def time(self, *command: str, warnings: int = 0) -> float:
@@ -75,8 +75,10 @@ class Checkout:
         meekly = f'echo {niceness} > /proc/self/autogroup; exec nice -n{niceness} "$@"'
         self.time("setsid", "-w", "sh", "-c", meekly, "sh", "taskset", "-c", core, CUWELD, *COMPILE)
         times: dict[str, float] = defaultdict(float)
-        for span in json.loads((self.folder / "timeline").read_text().splitlines()[-1]):
-            times[span["stage"] or "whole"] += (span["end"] - span["start"]) / 1e6
+        record = json.loads((self.folder / "log.json").read_text().splitlines()[-1])
+        times["whole"] = record["seconds"]
+        for step in record["steps"]:
+            times[step["name"]] += step["seconds"]
         return times
 
 
@@ -117,7 +119,7 @@ def compare_local_hits(top: Path, server: Valkey, before: str | None) -> None:
     ways |= {"by the other program": (before, {})} if before else {}
     checkouts = {name: Checkout(top, workload("light")) for name in ways}
     for name, (program, settings) in ways.items():
-        del checkouts[name].env["CUWELD_TIMELINE"]
+        del checkouts[name].env["CUWELD_LOG"]
         checkouts[name].time(program, *COMPILE)
         checkouts[name].env |= settings
     turns = [[checkouts[name].time(ways[name][0], *COMPILE) for name in ways] for _ in range(400)]
@@ -152,21 +154,6 @@ def cpu_seconds(process: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def project(name: str, here: dict[str, float], extra: float, bridge: float, sent: int) -> None:
-    """1,000 such files for three architectures: 16 cores here, 4 on a worker, and 1 Gbit/s."""
-    heavy = 3 * (here["cicc"] + here["ptxas"])
-    cheap = here["whole"] - heavy / 3 + here["preprocess"]  # Four passes, and not two.
-    print(f"  Projection for {name}, with no cluster: {1000 * (heavy + cheap) / 16:.0f} s")
-    for workers in 8, 64:
-        limits = {
-            "workers": 1000 * (heavy + 3 * extra) / (4 * workers),
-            "local steps": 1000 * (cheap + 3 * bridge) / 16,
-            "bridge": 1000 * 3 * bridge,
-            "network": 1000 * 3 * sent / 125e6,
-        }
-        print(f"  {workers} workers:", ", ".join(f"{k} {v:.0f} s" for k, v in limits.items()))
-
-
 def compare_steps(top: Path, files: list[str], rounds: int) -> None:
     """The head and the bridge share the launcher's core, and go first. The worker has the rest."""
     cores = os.sched_getaffinity(0)
@@ -178,7 +165,7 @@ def compare_steps(top: Path, files: list[str], rounds: int) -> None:
     checkout = Checkout(top, workload("light"), **cluster.env)
     cold, warm = (checkout.step_times(niceness=0)["whole"] for _ in range(2))
     print(f"The first compile, which connects, takes {cold - warm:.1f} s more")
-    (bridge,) = helpers_in(checkout.runtime)
+    (bridge,) = daemons_in(checkout.runtime)
     for name in files:
         (checkout.folder / "a.cu").write_text(workload(name))
         turns, cpu_before = [], cpu_seconds(bridge)
@@ -202,7 +189,6 @@ def compare_steps(top: Path, files: list[str], rounds: int) -> None:
                 f"  {stage}: {here[stage]:.2f} s here, {seconds * 1000:+.0f} ms there;"
                 f" {around * 1000:.0f} ms around the tool"
             )
-        project(name, here, sum(extra.values()), bridge_cpu, sent)
     cluster.stop()
 
 
@@ -228,7 +214,7 @@ def main() -> None:
             else:
                 compare_steps(top, options.files.split(","), options.rounds)
         finally:
-            end_helpers(top)
+            end_daemons(top)
             server.stop()
 
 

@@ -18,7 +18,7 @@ bool is_hex(std::string_view name, std::size_t digits) {
 }
 
 // As os::try_replace() names them.
-bool is_draft(std::string_view name) {
+bool is_temporary(std::string_view name) {
   constexpr std::string_view prefix = ".cuweld-";
   return name.starts_with(prefix) &&
          name.find_first_not_of("0123456789.", prefix.size()) == name.npos;
@@ -46,7 +46,7 @@ std::vector<fs::path> entry_files(const fs::path& shard) {
   for (const auto& file : fs::directory_iterator(shard, gone)) {
     if (file.is_symlink(gone) || !file.is_regular_file(gone)) continue;
     const std::string name = file.path().filename();
-    if (is_draft(name) || (is_hex(name, key_digits - shard_digits) && begins_as_entry(file))) {
+    if (is_temporary(name) || (is_hex(name, key_digits - shard_digits) && begins_as_entry(file))) {
       files.push_back(file);
     }
   }

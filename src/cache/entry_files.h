@@ -6,8 +6,8 @@
 
 namespace cuweld::cache {
 
-// The entries in one shard, such as `v1/ab`, and the drafts of writers that were killed. It follows
-// no link.
+// The entries in one shard, such as `v1/ab`, and the temporary files of writers that were killed.
+// It follows no symlink.
 std::vector<std::filesystem::path> entry_files(const std::filesystem::path& shard);
 
 }  // namespace cuweld::cache

@@ -34,7 +34,7 @@ auto fields_of(T& value) {
   if constexpr (std::is_same_v<Plain, os::Digest>) {
     return std::tie(value.high, value.low);
   } else if constexpr (std::is_same_v<Plain, os::FileStatus>) {
-    return std::tie(value.kind, value.size, value.identity, value.written, value.changed);
+    return std::tie(value.kind, value.size, value.inode, value.mtime, value.ctime);
   } else {
     return Plain::fields(value);
   }

@@ -20,11 +20,11 @@ constexpr std::string_view format_folder = "v1";
 constexpr std::size_t checksum_size = 16;
 constexpr std::size_t largest_value = std::size_t{2} << 30;
 
-// An estimate of the entries' size, which spares each compile a look at all of them. It errs high,
-// and each trim sets it right.
+// An estimate of the entries' total size, so that a compile need not list them all. It errs high,
+// and each trim corrects it.
 constexpr const char* size_counter = "bytes";
 
-// With the key in it, so that a file under the wrong name is damaged too.
+// It covers the key, so that a file under the wrong name counts as damaged too.
 std::string checksum(const Key& key, std::string_view frame) {
   return encode(key_of(key, os::hash(frame)));
 }
@@ -42,7 +42,8 @@ Counters parse_counters(std::string_view text) {
   return counters;
 }
 
-// The counters are rewritten in place, so they give way to a link or to another's file.
+// The counters are rewritten in place, so another file is used if this one is a symlink or is not
+// ours.
 std::string own_counters_file(const std::string& usual) {
   const std::string text = os::try_read(usual).value_or("");
   const bool is_blank = text.find_first_not_of('\n') == std::string::npos;
@@ -75,8 +76,8 @@ std::vector<StoredFile> stored_files(const fs::path& folder) {
   std::error_code gone;
   for (const auto& shard : fs::directory_iterator(folder, gone)) {
     for (const fs::path& file : entry_files(shard)) {
-      if (const auto stamp = os::file_status(file))
-        files.push_back({file, stamp->size, stamp->written});
+      if (const auto status = os::file_status(file))
+        files.push_back({file, status->size, status->mtime});
     }
   }
   return files;
@@ -123,7 +124,10 @@ std::optional<std::string> Store::get(const Key& key) const {
   return value;
 }
 
-void Store::commit(const std::vector<Packed>& entries, const Counters& additions) const {
+bool Store::touch(const Key& key) const { return usable_ && os::try_touch(file_of(key)); }
+
+void Store::commit(const std::vector<Packed>& entries,
+                   const std::function<void(Counters&)>& count) const {
   if (!usable_) return;
   std::uint64_t written = 0;
   for (const Packed& entry : entries) {
@@ -138,12 +142,18 @@ void Store::commit(const std::vector<Packed>& entries, const Counters& additions
   const std::uint64_t low_mark = limit_ / 5 * 4;
   bool is_over = false;
   update_counters(counters_file(), [&](Counters& counters) {
-    for (const auto& [name, count] : additions) counters[name] += count;
+    if (count) count(counters);
     std::uint64_t& size = counters[size_counter] += written;
     is_over = size > limit_;
     if (is_over) size = low_mark;
   });
   if (is_over) trim(low_mark);
+}
+
+void Store::reset_counters() const {
+  if (!usable_) return;
+  update_counters(counters_file(),
+                  [](Counters& counters) { counters = {{size_counter, counters[size_counter]}}; });
 }
 
 Counters Store::counters() const {
@@ -185,7 +195,7 @@ Usage Store::trim(std::uint64_t bytes) const {
 }
 
 Usage Store::clear() const {
-  if (usable_) update_counters(counters_file(), [](Counters& counters) { counters.clear(); });
+  reset_counters();
   return trim(0);
 }
 

@@ -1,11 +1,12 @@
 // The cache on disk. docs/launcher.md gives its format.
 //
 // Any number of processes may use one at once. Nothing here fails: an entry that is missing or
-// damaged is not found, and one that cannot be written is not kept.
+// damaged is not found, and one that cannot be written is dropped.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -52,10 +53,20 @@ class Store {
     return bytes ? decode<T>(*bytes) : std::nullopt;
   }
 
-  // Writes the entries in turn, adds to the counters, and trims the store if it has outgrown its
-  // limit.
-  void commit(const std::vector<Packed>& entries, const Counters& additions) const;
+  // Whether the entry's file is there. Marks it as recently used, without reading it.
+  bool touch(const Key& key) const;
 
+  // Writes the entries in turn, changes the counters under their lock, and trims the store if it
+  // has outgrown its limit.
+  void commit(const std::vector<Packed>& entries,
+              const std::function<void(Counters&)>& count = {}) const;
+
+  template <typename T>
+  void put(const Key& key, const T& value) const {
+    commit({pack(key, encode(value))});
+  }
+
+  void reset_counters() const;
   Counters counters() const;
   Usage usage() const;
 

@@ -10,10 +10,12 @@
 #include "cli/command.h"
 #include "cli/project_options.h"
 #include "diagnose/diagnose.h"
+#include "launcher/log/trace.h"
 #include "os/files.h"
+#include "os/shared_files.h"
 #include "os/terminal.h"
 #include "os/text.h"
-#include "plan/timeline.h"
+#include "project/readers/read_project.h"
 #include "report/write.h"
 
 namespace cuweld::cli {
@@ -40,31 +42,25 @@ project::Run build_with_progress(const builder::Request& request) {
   return run;
 }
 
-project::Run build_with_trace(builder::Request request, const std::filesystem::path& file) {
-  // Before the build, so that a wrong path does not cost one.
-  os::write_file(file, plan::as_trace({}));
-  const os::ScratchFolder scratch;
-  request.timeline_log = scratch.path() / "log";
-  os::write_file(request.timeline_log, "");
-  project::Run run = build_with_progress(request);
-
-  const plan::Timeline timeline = plan::read_log(os::read_file(request.timeline_log));
-  os::write_file(file, plan::as_trace(timeline));
+void write_trace(const std::vector<launcher::Record>& records, const std::filesystem::path& file) {
+  os::write_file(file, launcher::as_trace(records));
   fmt::print("\n{}The timeline is in {}, which Perfetto opens.\n",
-             timeline.empty() ? "No CUDA file was compiled by the launcher.\n"
-                              : plan::describe_slowest(timeline),
-             file.string());
-  return run;
+             launcher::describe_slowest(records), file.string());
 }
 
 ExitStatus build(const BuildOptions& options) {
   builder::Request request = options.request;
   request.source = options.folder();
   request.cmake_arguments = options.cmake_arguments();
-  const project::Project project(
-      options.trace_file.empty()
-          ? build_with_progress(request)
-          : build_with_trace(request, std::filesystem::absolute(options.trace_file)));
+  // An empty trace is written first, so that a wrong path does not cost a build.
+  if (!options.trace_file.empty()) os::write_file(options.trace_file, launcher::as_trace({}));
+  const os::ScratchFolder scratch;
+  request.timeline_log = scratch.path() / "log";
+  const project::Project project = project::read_project(build_with_progress(request));
+  const std::vector<launcher::Record> records =
+      launcher::read_log(os::try_read(request.timeline_log).value_or(""));
+  if (!options.trace_file.empty())
+    write_trace(records, std::filesystem::absolute(options.trace_file));
 
   // Advice is for `cuweld check`. It would be noise after every build.
   std::vector<report::Finding> findings = diagnose::diagnose(project, {});
@@ -79,9 +75,10 @@ ExitStatus build(const BuildOptions& options) {
   const std::string warnings =
       report::as_text(builder::unmet_options(request, project), os::wants_colour(stdout));
   if (project.built() || !warnings.empty()) fmt::print("\n{}", warnings);
-  if (!project.built()) return ExitStatus::project_fault;
-  fmt::print("{}", builder::describe_products(project));
-  return report::has_errors(findings) ? ExitStatus::project_fault : ExitStatus::success;
+  if (project.built()) fmt::print("{}", builder::describe_products(project));
+  if (!records.empty()) fmt::print("{}\n", launcher::describe_hits(records));
+  return !project.built() || report::has_errors(findings) ? ExitStatus::project_fault
+                                                          : ExitStatus::success;
 }
 
 }  // namespace

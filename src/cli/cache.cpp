@@ -4,18 +4,20 @@
 #include <memory>
 
 #include "cli/command.h"
-#include "launcher/statistics.h"
+#include "launcher/log/statistics.h"
 #include "os/environment.h"
 #include "os/error.h"
 #include "sharing/cache_client.h"
-#include "sharing/mishaps.h"
+#include "sharing/circuit_breaker.h"
 
 namespace cuweld::cli {
 namespace {
 
 struct CacheOptions {
   std::string job;
+  std::string source;
   std::string size;
+  bool zeroes = false;
   std::string format = "text";
 };
 
@@ -45,6 +47,12 @@ ExitStatus manage_cache(const CacheOptions& options) {
     throw os::Error("--size is only for `cuweld cache trim`",
                     "set the cache's limit with CUWELD_CACHE_SIZE");
   }
+  if (options.zeroes && options.job != "stats") {
+    throw os::Error("--zero is only for `cuweld cache stats`", "run `cuweld cache stats --zero`");
+  }
+  if (!options.source.empty() && options.job != "why") {
+    throw os::Error("only `cuweld cache why` takes a file", "see `cuweld cache --help`");
+  }
   if (options.job == "flush") return flush_uploads();
   const cache::Settings settings = cache::settings_from_environment();
   const cache::Store store(settings);
@@ -52,16 +60,24 @@ ExitStatus manage_cache(const CacheOptions& options) {
     throw os::Error(fmt::format("no cache can be kept in {}", settings.folder.string()),
                     "set CUWELD_CACHE_DIR to a folder that you can write to, and no one else");
   }
-  if (options.job != "stats") {
+  const bool is_json = options.format == "json";
+  std::string text;
+  if (options.job == "why") {
+    fmt::print("{}", (is_json ? launcher::reasons_as_json : launcher::reasons_as_text)(
+                         options.source, store));
+    return ExitStatus::success;
+  }
+  if (options.zeroes) {
+    store.reset_counters();
+    text = "The counts have been reset.\n";
+  } else if (options.job != "stats") {
     const cache::Usage removed =
         options.job == "clear" ? store.clear() : store.trim(size_to_keep(options, settings));
-    if (options.format == "text") fmt::print("Removed {}.\n", launcher::describe(removed));
+    text = fmt::format("Removed {}.\n", launcher::describe(removed));
+  } else if (!is_json) {
+    text = launcher::statistics_as_text(settings, store);
   }
-  if (options.format == "json") {
-    fmt::print("{}", launcher::statistics_as_json(settings, store));
-  } else if (options.job == "stats") {
-    fmt::print("{}", launcher::statistics_as_text(settings, store));
-  }
+  fmt::print("{}", is_json ? launcher::statistics_as_json(settings, store) : text);
   return ExitStatus::success;
 }
 
@@ -71,9 +87,12 @@ Action declare_cache(CLI::App& command) {
   auto options = std::make_shared<CacheOptions>();
   command
       .add_option("job", options->job,
-                  "Show what it has saved, cut it to its limit, empty it, or await its uploads")
+                  "Show its counts, explain a miss, trim it, empty it, or wait for its uploads")
       ->required()
-      ->check(CLI::IsMember({"stats", "trim", "clear", "flush"}));
+      ->check(CLI::IsMember({"stats", "why", "trim", "clear", "flush"}));
+  command.add_option("SOURCE", options->source, "For why: a source file, or the output of a link")
+      ->type_name("FILE");
+  command.add_flag("--zero", options->zeroes, "For stats: reset the counts, and keep the entries");
   command.add_option("--size", options->size, "For trim: the size to keep, such as 500M")
       ->type_name("SIZE");
   command.add_option("--format", options->format, "How to print")

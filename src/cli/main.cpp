@@ -31,14 +31,14 @@ std::vector<Subcommand> subcommands() {
       {"build", "Configure and build a project, and explain a failure", declare_build},
       {"new", "Write a working project to start from", declare_new},
       {"check", "Find what is wrong with a project, and name the line", declare_check},
-      {"fix", "Mend a project with the smallest edits that a build proves", declare_fix},
+      {"fix", "Repair a project with the smallest edits that a build proves", declare_fix},
       {"migrate", "Leave FindCUDA, with proof that the build is the same", declare_migrate},
       {"explain", "Print a rule's page, or the likely causes of a log's errors", declare_explain},
       {"inspect", "Show the device code in a binary, and where it runs", declare_inspect},
       {"doctor", "Check the toolkits, compilers, driver and GPUs here", declare_doctor},
       {"nvcc", "Compile as nvcc would, but in parallel and from a cache", declare_nvcc},
       {"launch", "The same for a whole command; what is not nvcc runs unchanged", declare_launch},
-      {"cache", "Show, trim or clear the cache of compiles", declare_cache},
+      {"cache", "Show, trim or clear the cache, or explain a miss", declare_cache},
       {"generate", "Print a shell's completions, or the man page", declare_generate},
   };
 }

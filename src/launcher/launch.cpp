@@ -2,18 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdio>
 
 #include "launcher/compile/compile.h"
 #include "launcher/compile/host_wrapper.h"
 #include "launcher/link/link.h"
+#include "launcher/log/statistics.h"
 #include "launcher/nvcc_wrapper.h"
-#include "nvcc/link_command.h"
+#include "nvcc/invocation.h"
 #include "nvcc/unsupported_command.h"
 #include "os/environment.h"
 #include "os/error.h"
-#include "os/process.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -24,72 +23,92 @@ Splitting splitting_from_environment() {
   return os::environment("CUWELD_ISLANDS") == "all" ? Splitting::every_island : Splitting::by_cost;
 }
 
-std::optional<cache::Store> open_store() {
-  if (os::is_switched_on("CUWELD_DISABLE")) return std::nullopt;
+std::unique_ptr<cache::Store> open_store() {
+  if (os::is_switched_on("CUWELD_DISABLE")) return nullptr;
   try {
-    return cache::Store(cache::settings_from_environment());
+    return std::make_unique<cache::Store>(cache::settings_from_environment());
   } catch (const os::Error& error) {
     fmt::print(stderr, "cuweld: warning: {}; {}\n", error.what(), error.next_step());
-    return std::nullopt;
+    return nullptr;
   }
 }
 
-// A counter's name is a line of its file.
-std::string counter_for(std::string reason) {
-  std::ranges::replace_if(reason, [](unsigned char c) { return c < ' '; }, '?');
-  return counter::passed + reason.substr(0, 80);
+// For a command that was not understood. A word is taken for a source only if it is a file, as it
+// may be the value of an unknown option.
+void guess_files(const Words& command, Record& record) {
+  const nvcc::CommandLine line({command.begin() + 1, command.end()});
+  const std::string output = line.last("output-file").value_or("");
+  for (const nvcc::Option& option : line.options()) {
+    const std::string extension = std::filesystem::path(option.word).extension();
+    if (option.is_input() && os::starts_with_one_of(extension, {".c", ".C"}) &&
+        os::file_status(option.word)) {
+      return record.set_files(option.word, output);
+    }
+  }
+  if (nvcc::reaches_device_link(line)) record.kind = Record::Kind::link;
+  record.set_files(output, output);
 }
 
-// Returns the status of `work`, or if that is unsure, runs the command unchanged.
-template <typename Work>
-int try_in_place_of(const std::vector<std::string>& command,
-                    const std::optional<cache::Store>& store, const Work& work) {
-  Ledger ledger(store ? &*store : nullptr);
-  std::string reason;
-  try {
-    return work(ledger);
-  } catch (const nvcc::UnsupportedCommand& doubt) {
-    reason = doubt.what();
-  } catch (const std::exception&) {
-    reason = "a file or a program that could not be used";
+void record_pass_through(const Words& command, std::string reason, StepRunner& runner) {
+  Record& record = runner.record();
+  if (record.file.empty() && record.kind != Record::Kind::wrapped_host_compile)
+    guess_files(command, record);
+  runner.pass_through(std::move(reason));
+}
+
+// Returns the status of `work`. If that throws, this records why and runs the command unchanged.
+int work_or_pass_through(const Words& command, const cache::Store* store, Record::Kind kind,
+                         const std::function<int(StepRunner&)>& work) {
+  {
+    StepRunner runner(store, kind);
+    std::string reason;
+    try {
+      return work(runner);
+    } catch (const nvcc::UnsupportedCommand& unsupported) {
+      reason = unsupported.what();
+    } catch (const std::exception& error) {
+      reason = fmt::format("an internal error ({})", error.what());
+    }
+    if (os::interrupted()) throw os::Interrupted();
+    record_pass_through(command, reason, runner);
   }
-  if (os::interrupted()) throw os::Interrupted();
-  ledger.keep_nothing();
-  ledger.close("", counter_for(reason), 0);
   os::exec(command);
 }
 
-int launch_host_compiler(const std::vector<std::string>& command, const std::string& scratch) {
+int launch_host_compiler(const Words& command, const std::string& outer_scratch) {
   if (!os::has(command, "-c")) os::exec(command);
-  os::export_variables({{"TMPDIR", scratch}});
-  return try_in_place_of(command, open_store(), [&](Ledger& ledger) {
-    return compile_behind_wrapper(command, scratch, ledger);
-  });
+  os::export_variables({{"TMPDIR", outer_scratch}});
+  return work_or_pass_through(
+      command, open_store().get(), Record::Kind::wrapped_host_compile,
+      [&](StepRunner& runner) { return compile_behind_wrapper(command, outer_scratch, runner); });
 }
 
-os::Variables intercepting_nvcc(const std::string& wrapper, const cache::Store& store) {
-  os::Variables variables = os::intercepting("nvcc", wrapper);
-  const std::string counter = variables.empty()
-                                  ? counter_for("a wrapper, and no intercept.so to preload")
-                                  : counter::ran + std::string("nvcc wrapper");
-  store.commit({}, {{counter, 1}});
-  return variables;
-}
-
-int launch_nvcc(std::vector<std::string> command) {
-  const std::optional<cache::Store> store = open_store();
-  const Nvcc nvcc = find_nvcc(command[0], store ? &*store : nullptr);
-  command[0] = nvcc.path;
-  if (nvcc.is_wrapper) {
-    run_nvcc_wrapper(command, store ? intercepting_nvcc(nvcc.path, *store) : os::Variables());
+[[noreturn]] void launch_nvcc_wrapper(const Words& command, const cache::Store* store) {
+  const os::Variables variables = store ? os::intercepting("nvcc", command[0]) : os::Variables();
+  if (!variables.empty()) {
+    store->commit({}, count_nvcc_wrapper);
+  } else if (store) {
+    StepRunner runner(store);
+    record_pass_through(command, "a wrapper, and no intercept.so to preload", runner);
   }
-  if (!store) os::exec(command);
-  return try_in_place_of(command, store, [&](Ledger& ledger) {
+  run_nvcc_wrapper(command, variables);
+}
+
+int launch_nvcc(Words command) {
+  const std::unique_ptr<cache::Store> store = open_store();
+  const Nvcc nvcc = find_nvcc(command[0], store.get());
+  command[0] = nvcc.path;
+  if (nvcc.is_wrapper) launch_nvcc_wrapper(command, store.get());
+  return work_or_pass_through(command, store.get(), Record::Kind::compile, [&](StepRunner& runner) {
+    if (!store)
+      throw nvcc::UnsupportedCommand(os::is_switched_on("CUWELD_DISABLE")
+                                         ? "CUWELD_DISABLE"
+                                         : "a cache setting that is not valid");
     const bool verifies = os::is_switched_on("CUWELD_VERIFY");
-    if (nvcc::asks_for_link({command.begin() + 1, command.end()})) {
-      return link(command, ledger, {splitting_from_environment(), verifies});
-    }
-    return compile(command, ledger, verifies);
+    const nvcc::CommandLine line = nvcc::parse_invocation(command);
+    if (nvcc::reaches_device_link(line))
+      return link(command, line, runner, {splitting_from_environment(), verifies});
+    return compile(CompileJob(command, line), runner, verifies);
   });
 }
 
@@ -99,9 +118,8 @@ bool is_nvcc(std::string_view program) { return program.substr(program.rfind('/'
 
 int launch(const std::vector<std::string>& command) {
   const bool is_intercepted = os::end_interception(command.at(0));
-  if (const auto scratch = is_intercepted ? scratch_of_host_wrapper() : std::nullopt) {
+  if (const auto scratch = is_intercepted ? scratch_of_host_wrapper() : std::nullopt)
     return launch_host_compiler(command, *scratch);
-  }
   if (!is_intercepted && !is_nvcc(command[0])) os::exec(command);
   return launch_nvcc(command[0] == "nvcc" ? without_repeated_options(command) : command);
 }

@@ -1,11 +1,9 @@
 #include "launcher/nvcc_wrapper.h"
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <span>
 
-#include "launcher/tool_identity.h"
+#include "launcher/keys/tool_hash.h"
 #include "nvcc/forwarder.h"
 #include "os/environment.h"
 #include "os/error.h"
@@ -42,9 +40,7 @@ Nvcc find_nvcc(const std::string& word, const cache::Store* store) {
   }
   for (const std::filesystem::path& folder : os::search_path()) {
     const std::filesystem::path file = folder / word;
-    std::error_code missing;
-    if (!std::filesystem::is_regular_file(file, missing) || access(file.c_str(), X_OK) != 0)
-      continue;
+    if (!os::is_program(file)) continue;
     if (const std::optional<Nvcc> nvcc = unless_a_caller(file, store)) return *nvcc;
   }
   throw os::Error("cannot run nvcc: PATH has none, or only one that starts cuweld",

@@ -1,4 +1,5 @@
-// Programs named nvcc that are not nvcc: a site's script, a link to ccache, or a way into cuweld.
+// Programs named nvcc that are not nvcc: a site's script, a symlink to ccache, or a script that
+// calls cuweld.
 #pragma once
 
 #include <string>
@@ -14,7 +15,7 @@ struct Nvcc {
   bool is_wrapper = false;
 };
 
-// The program that a command's first word means. The search of PATH passes over the wrappers that
+// The program that a command's first word means. The search of PATH skips the wrappers that
 // have called us. Throws os::Error if there is no other. `store` may be null.
 Nvcc find_nvcc(const std::string& word, const cache::Store* store);
 

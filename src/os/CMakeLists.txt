@@ -50,6 +50,7 @@ add_component(
     file_status-posix.cpp
     terminal-posix.cpp
     text-posix.cpp
+    wait-posix.cpp
     write_monitor-posix.cpp
   LINKS Threads::Threads ${CMAKE_DL_LIBS}
 )

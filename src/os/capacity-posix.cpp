@@ -1,4 +1,5 @@
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -40,6 +41,12 @@ int idle_cores() {
   int runnable = 1;  // "0.20 0.18 0.12 1/80 11206"
   std::ifstream("/proc/loadavg") >> average >> average >> average >> runnable;
   return cores - std::max(runnable - 1, 0);
+}
+
+std::uint64_t peak_memory() {
+  rusage usage = {};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
 }
 
 std::uint64_t free_memory() {

@@ -30,10 +30,15 @@ std::vector<std::filesystem::path> search_path() {
   return folders;
 }
 
+bool is_program(const fs::path& file) {
+  std::error_code missing;
+  return access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file, missing);
+}
+
 std::optional<fs::path> find_program(std::string_view name) {
   for (const fs::path& folder : search_path()) {
     fs::path candidate = folder / name;
-    if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate)) return candidate;
+    if (is_program(candidate)) return candidate;
   }
   return std::nullopt;
 }

@@ -31,11 +31,15 @@ std::vector<fs::path> search_path() {
   return folders;
 }
 
+bool is_program(const fs::path& file) {
+  std::error_code missing;
+  return fs::is_regular_file(file, missing);
+}
+
 std::optional<fs::path> find_program(std::string_view name) {
-  std::error_code ignored;
   for (const fs::path& folder : search_path()) {
     fs::path candidate = with_exe_suffix(folder / name);
-    if (fs::is_regular_file(candidate, ignored)) return candidate;
+    if (is_program(candidate)) return candidate;
   }
   return std::nullopt;
 }

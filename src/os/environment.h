@@ -20,6 +20,9 @@ std::vector<std::string_view> whole_environment();
 // The folders of PATH, in order.
 std::vector<std::filesystem::path> search_path();
 
+// Whether a path leads to a file that we may execute.
+bool is_program(const std::filesystem::path& file);
+
 // The first executable file of that name on PATH. On Windows that is an .exe.
 std::optional<std::filesystem::path> find_program(std::string_view name);
 

@@ -30,9 +30,9 @@ std::optional<FileStatus> file_status(const std::string& path) {
                             : S_ISDIR(status.st_mode) ? FileStatus::Kind::folder
                                                       : FileStatus::Kind::other,
                     .size = static_cast<std::uint64_t>(status.st_size),
-                    .identity = status.st_ino,
-                    .written = in_nanoseconds(status.st_mtim),
-                    .changed = in_nanoseconds(status.st_ctim)};
+                    .inode = status.st_ino,
+                    .mtime = in_nanoseconds(status.st_mtim),
+                    .ctime = in_nanoseconds(status.st_ctim)};
 }
 
 bool is_link(const std::string& path) {
@@ -43,16 +43,16 @@ bool is_link(const std::string& path) {
 Timestamp::Timestamp() : time_(read_clock(CLOCK_REALTIME)) {}
 
 void Timestamp::await_next_tick() const {
-  // Bounded, in case the clock is set back.
+  // The kernel announces no tick. The loop is bounded, in case the clock is set back.
   for (int naps = 0; naps < 100 && read_clock(CLOCK_REALTIME_COARSE) <= time_; ++naps) {
     std::this_thread::sleep_for(std::chrono::microseconds(500));
   }
 }
 
-bool Timestamp::is_after(const FileStatus& stamp) const {
+bool Timestamp::is_after(const FileStatus& status) const {
   // A file system that keeps whole seconds may round down by two.
-  const std::int64_t rounding = stamp.changed % one_second == 0 ? 2 * one_second : 0;
-  return stamp.changed + rounding <= time_;
+  const std::int64_t rounding = status.ctime % one_second == 0 ? 2 * one_second : 0;
+  return status.ctime + rounding <= time_;
 }
 
 }  // namespace cuweld::os

@@ -4,6 +4,7 @@
 
 #include "os/interrupt.h"
 
+#include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,11 +14,11 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <map>
 #include <mutex>
 #include <sstream>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "os/confine-posix.h"
@@ -33,6 +34,7 @@ constexpr auto grace_period = 3s;
 std::atomic<int> live_shields = 0;
 std::atomic<int> noted_signal = 0;
 std::atomic<bool> sent_by_terminal = false;
+std::atomic<int> interrupt_event = -1;
 
 void die_by(int signal) {
   std::signal(signal, SIG_DFL);
@@ -43,9 +45,11 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   if (live_shields == 0) die_by(signal);
   sent_by_terminal = signal == SIGINT && info->si_code == SI_KERNEL;
   noted_signal = signal;
+  eventfd_write(interrupt_event, 1);
 }
 
 void install_handlers() {
+  interrupt_event = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
   // Orphans become our children, so a compiler stays in our tree when its parent dies first.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   for (int signal : {SIGINT, SIGTERM, SIGHUP}) {
@@ -60,13 +64,6 @@ void install_handlers() {
 
 void signal_descendants(int signal) {
   for (pid_t pid : descendants()) kill(pid, signal);
-}
-
-bool any_child_left() {
-  pid_t reaped = 0;
-  while ((reaped = waitpid(-1, nullptr, WNOHANG)) > 0) {
-  }
-  return reaped == 0;
 }
 
 }  // namespace
@@ -101,16 +98,19 @@ InterruptShield::~InterruptShield() { --live_shields; }
 
 bool interrupted() { return noted_signal != 0; }
 
+int interrupt_descriptor() { return interrupt_event; }
+
 void stop_descendants() {
   // The terminal has told them already, and a second signal would stop Make from deleting the file
   // it was writing.
   static std::once_flag told;
   if (!sent_by_terminal) std::call_once(told, signal_descendants, noted_signal.load());
-  const auto deadline = std::chrono::steady_clock::now() + grace_period;
-  while (any_child_left()) {
-    if (std::chrono::steady_clock::now() > deadline) signal_descendants(SIGKILL);
-    std::this_thread::sleep_for(10ms);
-  }
+  const std::future<void> all_reaped = std::async(std::launch::async, [] {
+    while (wait(nullptr) > 0) {
+    }
+  });
+  while (all_reaped.wait_for(grace_period) == std::future_status::timeout)
+    signal_descendants(SIGKILL);
 }
 
 void obey_interrupt() {

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "os/wait.h"
+
 namespace cuweld::os {
 
 // The jobserver's address in the text of MAKEFLAGS: "fifo:PATH", or a pipe's "READ,WRITE".
@@ -25,6 +27,7 @@ class Jobserver {
 
   bool try_take();  // Never waits.
   void give_back();
+  StopCondition when_token_is_free() const { return StopCondition::when_readable(read_end_); }
 
  private:
   int read_end_;

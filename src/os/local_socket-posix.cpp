@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 
 #include "os/error.h"
 #include "os/local_socket.h"
@@ -18,22 +19,18 @@ namespace cuweld::os {
 namespace {
 
 constexpr const char* socket_name = "socket";
-constexpr std::chrono::milliseconds waiting_step(4);
 constexpr std::uint64_t largest_message = std::uint64_t{4} << 30;
 
-bool is_ready(int descriptor, short event, std::chrono::milliseconds within) {
+bool is_ready(int descriptor, short event, const StopCondition& give_up) {
   pollfd wanted = {.fd = descriptor, .events = event};
-  return poll(&wanted, 1, static_cast<int>(within.count())) > 0;
+  return give_up.poll({&wanted, 1});
 }
 
 // Calls `move` with the number of bytes moved so far, until it has moved them all.
-bool move_all(int descriptor, short event, std::size_t size,
-              const Socket::KeepsWaiting& keeps_waiting,
+bool move_all(int descriptor, short event, std::size_t size, const StopCondition& give_up,
               const std::function<ssize_t(std::size_t)>& move) {
   for (std::size_t done = 0; done < size;) {
-    while (!is_ready(descriptor, event, waiting_step)) {
-      if (!keeps_waiting()) return false;
-    }
+    if (!is_ready(descriptor, event, give_up)) return false;
     const ssize_t count = move(done);
     if (count > 0) {
       done += static_cast<std::size_t>(count);
@@ -46,16 +43,16 @@ bool move_all(int descriptor, short event, std::size_t size,
 
 // A socket's address holds 107 bytes, and every user can read it in /proc/net/unix. So the folder
 // is named by a descriptor.
-class Doorway {
+class SocketAddress {
  public:
-  explicit Doorway(const std::filesystem::path& folder)
+  explicit SocketAddress(const std::filesystem::path& folder)
       : path_(folder), folder_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
     require(folder_.valid());
     fmt::format_to(address_.sun_path, "/proc/self/fd/{}/{}", folder_.get(), socket_name);
   }
 
   // Null if no one listens.
-  std::unique_ptr<Socket> knock() const {
+  std::unique_ptr<Socket> try_connect() const {
     Descriptor end(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (connect(end.get(), address(), sizeof address_) == 0) {
       return std::make_unique<Socket>(end.release());
@@ -65,9 +62,9 @@ class Doorway {
   }
 
   // The socket listens before the server starts, so no one has to wait for it to be ready.
-  std::unique_ptr<Socket> open_for(const Command& server) const {
+  std::unique_ptr<Socket> start_server(const Command& server) const {
     require(flock(folder_.get(), LOCK_EX) == 0);
-    if (auto started_meanwhile = knock()) return started_meanwhile;
+    if (auto started_meanwhile = try_connect()) return started_meanwhile;
     unlinkat(folder_.get(), socket_name, 0);
     const Descriptor listener(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     require(bind(listener.get(), address(), sizeof address_) == 0 &&
@@ -75,7 +72,7 @@ class Doorway {
             listen(listener.get(), SOMAXCONN) == 0);
     const Descriptor log(
         openat(folder_.get(), "log", O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600));
-    std::unique_ptr<Socket> first = knock();
+    std::unique_ptr<Socket> first = try_connect();
     require(log.valid() && first);
     spawn_detached(server, listener, log);
     return first;
@@ -96,17 +93,18 @@ class Doorway {
 
 }  // namespace
 
-std::unique_ptr<Socket> Socket::reach(const std::filesystem::path& folder, const Command& server) {
-  const Doorway doorway(folder);
-  std::unique_ptr<Socket> socket = doorway.knock();
-  return socket ? std::move(socket) : doorway.open_for(server);
+std::unique_ptr<Socket> Socket::connect_or_start(const std::filesystem::path& folder,
+                                                 const Command& server) {
+  const SocketAddress address(folder);
+  std::unique_ptr<Socket> socket = address.try_connect();
+  return socket ? std::move(socket) : address.start_server(server);
 }
 
 Socket::~Socket() { close(descriptor_); }
 
-bool Socket::send(std::string_view message, const KeepsWaiting& keeps_waiting) const {
+bool Socket::send(std::string_view message, const StopCondition& give_up) const {
   const auto put = [&](const char* bytes, std::size_t size) {
-    return move_all(descriptor_, POLLOUT, size, keeps_waiting, [&](std::size_t done) {
+    return move_all(descriptor_, POLLOUT, size, give_up, [&](std::size_t done) {
       return ::send(descriptor_, bytes + done, size - done, MSG_NOSIGNAL);
     });
   };
@@ -114,9 +112,9 @@ bool Socket::send(std::string_view message, const KeepsWaiting& keeps_waiting) c
   return put(reinterpret_cast<const char*>(&size), sizeof size) && put(message.data(), size);
 }
 
-std::optional<std::string> Socket::receive(const KeepsWaiting& keeps_waiting) const {
+std::optional<std::string> Socket::receive(const StopCondition& give_up) const {
   const auto get = [&](char* bytes, std::size_t size) {
-    return move_all(descriptor_, POLLIN, size, keeps_waiting, [&](std::size_t done) {
+    return move_all(descriptor_, POLLIN, size, give_up, [&](std::size_t done) {
       return recv(descriptor_, bytes + done, size - done, 0);
     });
   };
@@ -124,10 +122,6 @@ std::optional<std::string> Socket::receive(const KeepsWaiting& keeps_waiting) co
   if (!get(reinterpret_cast<char*>(&size), sizeof size) || size > largest_message) return {};
   std::string message(size, '\0');
   return get(message.data(), size) ? std::optional(std::move(message)) : std::nullopt;
-}
-
-bool Socket::has_news(std::chrono::milliseconds within) const {
-  return is_ready(descriptor_, POLLIN, within);
 }
 
 Listener::Listener() {
@@ -140,11 +134,11 @@ Listener::Listener() {
 }
 
 std::unique_ptr<Socket> Listener::accept(std::chrono::milliseconds within) const {
-  if (!is_ready(STDIN_FILENO, POLLIN, within)) return nullptr;
+  if (!is_ready(STDIN_FILENO, POLLIN, StopCondition::after(within))) return nullptr;
   const int end = accept4(STDIN_FILENO, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
   return end < 0 ? nullptr : std::make_unique<Socket>(end);
 }
 
-void Listener::withdraw() const { unlink(socket_name); }
+void Listener::stop_listening() const { unlink(socket_name); }
 
 }  // namespace cuweld::os

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "os/collector.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "os/line_collector.h"
 #include "os/process.h"
 #include "os/spawn-win32.h"
 #include "os/text.h"
@@ -18,7 +18,7 @@ constexpr DWORD poll_milliseconds = 10;
 constexpr DWORD pipe_size = 1 << 20;
 
 // Whether there was anything to take.
-bool take_output(const Handle& pipe, Collector& collector) {
+bool take_output(const Handle& pipe, LineCollector& collector) {
   std::array<char, 65536> buffer;
   DWORD count = 0;
   if (!PeekNamedPipe(pipe.get(), nullptr, 0, nullptr, &count, nullptr) || count == 0 ||
@@ -47,7 +47,7 @@ Outcome run(const Command& command, const LineHandler& on_line) {
   const LineHandler without_return = [&](std::string_view line) {
     if (on_line) on_line(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
   };
-  Collector collector(without_return);
+  LineCollector collector(without_return);
   // A server that the child leaves behind may hold the pipe open for good, so this ends at the
   // first silence after the child's exit.
   for (bool has_ended = false; !interrupted();) {

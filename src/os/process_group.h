@@ -1,25 +1,27 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 
 #include "os/files.h"
 #include "os/process.h"
+#include "os/wait.h"
 
 namespace cuweld::os {
 
 // How a program ended, and what it wrote to each stream.
-struct Captured {
+struct ProcessResult {
   int status = 0;  // The exit status, or 128 plus the number of the fatal signal.
   bool was_killed = false;
+  std::uint64_t peak_memory = 0;  // Its largest resident set, or that of a child, in bytes.
   std::string out;
   std::string err;
 };
 
-// Child processes and a scratch folder that do not outlive this object, even if this program is
-// killed outright. It forks a guard for that, so make it before any thread.
+// Child processes and a scratch directory that do not outlive this object, even after a SIGKILL. It
+// forks a watchdog process for that, so make it while no other thread runs.
 class ProcessGroup {
  public:
   ProcessGroup();
@@ -29,20 +31,18 @@ class ProcessGroup {
 
   const std::filesystem::path& folder() const { return folder_.path(); }
 
-  // Runs a command to its end, from any thread. `is_wanted` is asked many times a second: on
-  // false the child is killed, and the result is empty. Throws Error if the command cannot start,
-  // and Interrupted after an interrupt.
-  std::optional<Captured> run(const Command& command,
-                              const std::function<bool()>& is_wanted = {}) const;
+  // Runs a command to its end, from any thread. If `cancel` is met first, the child is killed and
+  // the result is empty. Throws Error if the command cannot start.
+  std::optional<ProcessResult> run(const Command& command, const StopCondition& cancel = {}) const;
 
   // Lets what the commands have left running in the background outlive this object.
-  void spare_background_work() const { spares_background_work_ = true; }
+  void keep_background_processes() { keeps_background_processes_ = true; }
 
  private:
   ScratchFolder folder_;
-  mutable bool spares_background_work_ = false;
-  int guard_ = 0;     // Its process id, which is also the group's.
-  int lifeline_ = 0;  // A pipe that the guard reads. It closes when this program dies.
+  bool keeps_background_processes_ = false;
+  int watchdog_ = 0;       // Its process id, which is also the group's.
+  int watchdog_pipe_ = 0;  // The watchdog acts when this closes, as it does when we die.
 };
 
 }  // namespace cuweld::os

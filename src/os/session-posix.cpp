@@ -17,7 +17,7 @@ namespace cuweld::os {
 namespace {
 
 struct ProcessStatus {
-  Relative relative;
+  Ancestor ancestor;
   std::string parent;
 };
 
@@ -54,11 +54,11 @@ std::filesystem::path runtime_folder() {
               "set XDG_RUNTIME_DIR to a folder that you can write to, and no one else");
 }
 
-std::vector<Relative> lineage() {
-  std::vector<Relative> line;
+std::vector<Ancestor> ancestors() {
+  std::vector<Ancestor> line;
   for (auto status = status_of_process("self"); status;
        status = status_of_process(status->parent)) {
-    line.push_back(status->relative);
+    line.push_back(status->ancestor);
   }
   return line;
 }
@@ -66,7 +66,7 @@ std::vector<Relative> lineage() {
 std::string job_identity() {
   const std::string leader = std::to_string(getpgrp());
   const std::optional<ProcessStatus> status = status_of_process(leader);
-  return status ? status->relative.identity : leader;
+  return status ? status->ancestor.identity : leader;
 }
 
 Locks::Locks(const std::filesystem::path& file)
@@ -81,7 +81,5 @@ Locks::Locks(const std::filesystem::path& file)
 Locks::~Locks() { close(descriptor_); }
 
 bool Locks::try_take(int number) const { return set_lock(descriptor_, number, F_WRLCK); }
-
-void Locks::release(int number) const { set_lock(descriptor_, number, F_UNLCK); }
 
 }  // namespace cuweld::os

@@ -11,13 +11,13 @@ namespace cuweld::os {
 // one in the temporary folder. Throws Error if it cannot be had.
 std::filesystem::path runtime_folder();
 
-struct Relative {
+struct Ancestor {
   std::string program;   // Its file's name, cut to 15 bytes.
   std::string identity;  // Unlike a process id, it is not used again.
 };
 
-// This process, its parent, and so on.
-std::vector<Relative> lineage();
+// This process, then its parent, and so on.
+std::vector<Ancestor> ancestors();
 
 // The identity of the process group, which a shell gives to each command that is typed.
 std::string job_identity();
@@ -32,7 +32,6 @@ class Locks {
   Locks& operator=(const Locks&) = delete;
 
   bool try_take(int number) const;
-  void release(int number) const;
 
  private:
   int descriptor_;

@@ -34,15 +34,15 @@ std::optional<std::string> try_read(const std::string& file) {
 bool try_replace(const std::filesystem::path& file, std::string_view bytes) {
   static std::atomic<unsigned> serial = 0;
   const InterruptShield shield;
-  const auto draft = file.parent_path() / fmt::format(".cuweld-{}.{}", getpid(), serial++);
-  Descriptor output(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const auto temporary = file.parent_path() / fmt::format(".cuweld-{}.{}", getpid(), serial++);
+  Descriptor output(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!output.valid()) return false;
   // A network file system may report a full disk only at the close.
   if (output.write_all(bytes) && close(output.release()) == 0 &&
-      rename(draft.c_str(), file.c_str()) == 0) {
+      rename(temporary.c_str(), file.c_str()) == 0) {
     return true;
   }
-  unlink(draft.c_str());
+  unlink(temporary.c_str());
   return false;
 }
 
@@ -50,7 +50,9 @@ void try_append(const std::string& file, std::string_view bytes) {
   Descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)).write_all(bytes);
 }
 
-void try_touch(const std::string& file) { utimensat(AT_FDCWD, file.c_str(), nullptr, 0); }
+bool try_touch(const std::string& file) {
+  return utimensat(AT_FDCWD, file.c_str(), nullptr, 0) == 0;
+}
 
 void try_update(const std::string& file,
                 const std::function<std::string(std::string_view)>& change) {

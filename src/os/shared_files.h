@@ -19,8 +19,8 @@ bool try_replace(const std::filesystem::path& file, std::string_view bytes);
 // Adds to the end of a file in one piece, whoever else is adding.
 void try_append(const std::string& file, std::string_view bytes);
 
-// Sets a file's time to now.
-void try_touch(const std::string& file);
+// Sets a file's mtime to now. Returns whether it could.
+bool try_touch(const std::string& file);
 
 // Rewrites a small file in place, under a lock. Does nothing if it cannot be written.
 void try_update(const std::string& file,

@@ -2,9 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #include "os/environment.h"
@@ -47,15 +52,15 @@ std::array<int, 2> open_pipe() {
 }
 
 // What posix_spawn() is to do before the command starts.
-struct Preparations {
-  Preparations(const Descriptor& out, const Descriptor& err) {
+struct SpawnOptions {
+  SpawnOptions(const Descriptor& out, const Descriptor& err) {
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
     posix_spawn_file_actions_adddup2(&actions, out.get(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, err.get(), STDERR_FILENO);
   }
 
-  ~Preparations() {
+  ~SpawnOptions() {
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
   }
@@ -78,12 +83,22 @@ struct Preparations {
   posix_spawnattr_t attributes;
 };
 
+std::optional<ChildExit> reap(pid_t child, int options) {
+  int status = 0;
+  rusage usage = {};
+  const pid_t reaped = wait4(child, &status, options, &usage);
+  if (reaped < 0) throw Error(fmt::format("cannot wait for a child: {}", std::strerror(errno)));
+  if (reaped == 0) return std::nullopt;
+  return ChildExit{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                   WIFSIGNALED(status), static_cast<std::uint64_t>(usage.ru_maxrss) * 1024};
+}
+
 }  // namespace
 
 Pipe::Pipe() : Pipe(open_pipe()) {}
 
 pid_t spawn(const Command& command, const Descriptor& out, const Descriptor& err, pid_t group) {
-  Preparations child(out, err);
+  SpawnOptions child(out, err);
   posix_spawn_file_actions_addopen(&child.actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawnattr_setpgroup(&child.attributes, group);
   if (group != 0) posix_spawnattr_setflags(&child.attributes, POSIX_SPAWN_SETPGROUP);
@@ -91,7 +106,7 @@ pid_t spawn(const Command& command, const Descriptor& out, const Descriptor& err
 }
 
 void spawn_detached(const Command& command, const Descriptor& in, const Descriptor& out) {
-  Preparations child(out, out);
+  SpawnOptions child(out, out);
   posix_spawn_file_actions_adddup2(&child.actions, in.get(), STDIN_FILENO);
   // Make and Ninja would wait for it to close the pipes that we inherited from them.
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
@@ -102,8 +117,40 @@ void spawn_detached(const Command& command, const Descriptor& in, const Descript
   child.start(command);
 }
 
-int status_of(int wait_status) {
-  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+// A daemon that the child leaves behind may hold the pipes open for good. So once the child has
+// exited, a short silence ends the reading too.
+std::optional<ChildExit> read_until_exit(
+    pid_t child, const std::vector<int>& pipes, const StopCondition& cancel,
+    const std::function<void(int, std::string_view)>& on_output) {
+  constexpr std::chrono::milliseconds silence(50);
+  const Descriptor exited(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
+  std::vector<pollfd> open;
+  for (const int pipe : pipes) open.push_back({pipe, POLLIN});
+
+  std::array<char, 65536> buffer;
+  const auto read_or_end = [&](const pollfd& pipe) {
+    if (pipe.revents == 0) return false;
+    const ssize_t count = read(pipe.fd, buffer.data(), buffer.size());
+    if (count > 0) on_output(pipe.fd, {buffer.data(), static_cast<std::size_t>(count)});
+    return count <= 0;
+  };
+  std::optional<ChildExit> exit;
+  while (!exit) {
+    // Before Linux 5.3 there is no pidfd, and only the end of the output announces an exit.
+    if (!exited.valid() && open.empty()) return reap(child, 0);
+    const StopCondition may_have_exited =
+        exited.valid() ? StopCondition::when_readable(exited.get()) : StopCondition::after(silence);
+    if ((may_have_exited | cancel).poll(open)) std::erase_if(open, read_or_end);
+    exit = reap(child, WNOHANG);
+    if (!exit && cancel.is_met()) {
+      kill(child, SIGKILL);
+      reap(child, 0);
+      return std::nullopt;
+    }
+  }
+  while (!open.empty() && StopCondition::after(silence).poll(open))
+    std::erase_if(open, read_or_end);
+  return exit;
 }
 
 void exec(std::vector<std::string> arguments) {

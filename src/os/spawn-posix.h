@@ -4,9 +4,11 @@
 #include <sys/types.h>
 
 #include <array>
+#include <optional>
 
 #include "os/descriptor-posix.h"
 #include "os/process.h"
+#include "os/wait.h"
 
 namespace cuweld::os {
 
@@ -30,7 +32,19 @@ void spawn_detached(const Command& command, const Descriptor& in, const Descript
 // Our children, and theirs in turn.
 std::vector<pid_t> descendants();
 
-// The exit status that a shell would report for a result of waitpid().
-int status_of(int wait_status);
+// Becomes readable at an interrupt. It is negative until the first InterruptShield is made.
+int interrupt_descriptor();
+
+struct ChildExit {
+  int status = 0;  // As a shell would report it.
+  bool was_killed = false;
+  std::uint64_t peak_memory = 0;
+};
+
+// Hands on what a child writes to those pipes, and reaps it. If `cancel` is met first, the child is
+// killed and the result is empty.
+std::optional<ChildExit> read_until_exit(
+    pid_t child, const std::vector<int>& pipes, const StopCondition& cancel,
+    const std::function<void(int pipe, std::string_view bytes)>& on_output);
 
 }  // namespace cuweld::os

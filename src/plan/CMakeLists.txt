@@ -1,4 +1,1 @@
-add_component(
-  SOURCES graph.cpp slots.cpp timeline.cpp
-  LINKS cuweld_os nlohmann_json::nlohmann_json
-)
+add_component(SOURCES graph.cpp slots.cpp LINKS cuweld_os)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,44 +12,35 @@
 
 namespace cuweld::plan {
 
-// A heavy step that any machine with the same toolkit could run. It reads only `inputs` and
-// `toolkit_files`, and only `outputs` are wanted of it. All paths here are absolute.
+// The files of a heavy step that any machine with the same toolkit could run. The step's program is
+// in the toolkit, and its working directory is the scratch directory or does not matter. Another
+// machine sets the command's own variables, and those of ours that the toolkit reads.
 struct RemoteStep {
-  // Its program is in the toolkit. Its directory is the scratch folder, or does not matter. Another
-  // machine sets the variables that it names, and of this process's, those that the toolkit reads.
-  os::Command command;
+  // All paths are absolute.
+  std::filesystem::path toolkit;           // The directory above nvcc's.
+  std::vector<std::string> toolkit_files;  // What it reads there, such as libdevice and libnvvm.
+  std::vector<std::string> inputs;         // All else that it reads, in the scratch directory.
+  std::vector<std::string> outputs;        // What is wanted of it, there too.
 
-  std::filesystem::path toolkit;           // The folder above nvcc's.
-  std::vector<std::string> toolkit_files;  // Within that, beside the program: libdevice, libnvvm.
-  std::vector<std::string> inputs;         // In the process group's scratch folder.
-  std::vector<std::string> outputs;        // Likewise.
-
-  // The working directory, if the tool writes its name into an output and reads nothing from it.
+  // The working directory, if the tool writes its path into an output and reads nothing from it.
   std::string recorded_directory;
 };
 
-// Runs steps on this machine. Both ways to run one may be called from any thread, and keep the
-// contract of ProcessGroup::run().
+// Runs every step on this machine. sharing::RemoteExecutor sends some to a cluster.
 class Executor {
  public:
-  using Wanted = std::function<bool()>;
-
   virtual ~Executor() = default;
 
-  // For the graph whose tasks call this executor.
+  // The job slots for a graph whose tasks call this executor.
   virtual std::unique_ptr<Slots> slots() { return std::make_unique<MachineSlots>(); }
 
-  virtual std::optional<os::Captured> run_here(const os::ProcessGroup& group,
+  // Has the contract of ProcessGroup::run(). With `remote`, the step may run on another machine,
+  // and its result and outputs are the same as here.
+  virtual std::optional<os::ProcessResult> run(const os::ProcessGroup& group,
                                                const os::Command& command,
-                                               const Wanted& is_wanted) {
-    return group.run(command, is_wanted);
-  }
-
-  // Wherever it runs, its result and its outputs are those that run_here() would give.
-  virtual std::optional<os::Captured> run_anywhere(const os::ProcessGroup& group,
-                                                   const RemoteStep& errand,
-                                                   const Wanted& is_wanted) {
-    return run_here(group, errand.command, is_wanted);
+                                               const std::optional<RemoteStep>& /*remote*/,
+                                               const os::StopCondition& cancel) {
+    return group.run(command, cancel);
   }
 };
 

@@ -1,7 +1,6 @@
 #include "plan/graph.h"
 
 #include <algorithm>
-#include <chrono>
 #include <thread>
 
 namespace cuweld::plan {
@@ -16,7 +15,7 @@ Graph::Entry* Graph::next_ready() {
   const auto ready = std::ranges::find_if(entries_, [&](const Entry& entry) {
     return entry.state == State::waiting && std::ranges::all_of(entry.after, is_done);
   });
-  return abandoned_ || ready == entries_.end() ? nullptr : &*ready;
+  return thrown_ || ready == entries_.end() ? nullptr : &*ready;
 }
 
 void Graph::perform(Entry& entry) {
@@ -28,33 +27,32 @@ void Graph::perform(Entry& entry) {
     thrown = std::current_exception();
   }
   const std::scoped_lock lock(mutex_);
-  if (thrown && !abandoned_.exchange(true)) thrown_ = thrown;
+  if (thrown && !thrown_) {
+    thrown_ = thrown;
+    abandoned_.set();
+  }
   entry.state = goes_on ? State::done : State::stopped;
   --running_;
-  changed_.notify_one();
+  task_ended_.set();
 }
 
 void Graph::run(Slots& slots) {
-  using namespace std::chrono_literals;
   std::vector<std::jthread> threads;
   std::unique_lock lock(mutex_);
   int held = 1;
-  auto patience = 1ms;
   for (Entry* ready = next_ready(); ready || running_ > 0; ready = next_ready()) {
     if (ready && (running_ < held || slots.try_take(running_))) {
       ready->state = State::running;
       threads.emplace_back([this, ready] { perform(*ready); });
       held = std::max(held, ++running_);
-      patience = 1ms;
-    } else if (ready) {
-      // A slot that comes free elsewhere announces itself to no one.
-      changed_.wait_for(lock, patience);
-      patience = std::min(patience * 2, 32ms);
-    } else if (held > running_) {
+    } else if (!ready && held > running_) {
       slots.give_back();
       --held;
     } else {
-      changed_.wait(lock);
+      lock.unlock();
+      (task_ended_.when_set() | (ready ? slots.when_to_retry() : os::StopCondition())).wait();
+      task_ended_.take();
+      lock.lock();
     }
   }
   for (; held > 1; --held) slots.give_back();

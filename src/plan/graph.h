@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
 #include <exception>
 #include <functional>
 #include <mutex>
@@ -11,12 +9,12 @@
 
 namespace cuweld::plan {
 
-// Tasks, and what each must wait for. It runs as many at once as there are slots.
+// A dependency graph of tasks, which runs as many at once as it gets job slots for.
 class Graph {
  public:
   using Node = std::size_t;
 
-  // Returns whether the tasks that wait for it may go on.
+  // Returns whether the tasks that depend on it may start.
   using Task = std::function<bool()>;
 
   // Of the tasks that are ready, the one that was added first starts first.
@@ -26,8 +24,8 @@ class Graph {
   // thrown again once the rest have ended.
   void run(Slots& slots);
 
-  // Whether a task has thrown, so that long ones can give up.
-  bool is_abandoned() const { return abandoned_; }
+  // Is met once a task has thrown, so that long tasks can give up.
+  os::StopCondition when_abandoned() const { return abandoned_.when_set(); }
 
  private:
   enum class State { waiting, running, done, stopped };
@@ -44,9 +42,9 @@ class Graph {
   std::vector<Entry> entries_;
   int running_ = 0;
   std::exception_ptr thrown_;
-  std::atomic<bool> abandoned_ = false;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  os::Event abandoned_;
+  os::Event task_ended_;
 };
 
 }  // namespace cuweld::plan

@@ -1,4 +1,4 @@
-// Where the shared entries lie. docs/sharing.md gives both formats.
+// Where the shared cache keeps its entries. docs/sharing.md gives both formats.
 #pragma once
 
 #include <memory>
@@ -9,12 +9,14 @@
 
 namespace cuweld::remote {
 
-// For any number of threads. It throws sharing::Fault, and may take long: the launcher keeps time.
+// Any number of threads may call a backend at once. It throws sharing::ServiceError. It needs no
+// timeout of its own, as the launcher stops waiting in time.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  virtual std::vector<sharing::Piece> read(const std::vector<cache::Key>& keys,
+  // For each key, that range of the entry's bytes.
+  virtual std::vector<sharing::Chunk> read(const std::vector<cache::Key>& keys,
                                            std::uint64_t offset, std::uint64_t length) = 0;
   virtual void write(const cache::Packed& entry) = 0;
 };

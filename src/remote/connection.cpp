@@ -9,9 +9,9 @@ namespace cuweld::remote {
 namespace {
 
 // No launcher waits this long. It only frees the thread, and ends an upload that is stuck.
-constexpr timeval longest_silence = {.tv_sec = 15};
+constexpr timeval socket_timeout = {.tv_sec = 15};
 
-sharing::Fault refused_login() {
+sharing::ServiceError refused_login() {
   return {"refuses the password, or wants one",
           fmt::format("check the user and the password in {}", sharing::cache_variable)};
 }
@@ -19,11 +19,11 @@ sharing::Fault refused_login() {
 }  // namespace
 
 Connection::Connection(const sharing::CacheAddress& address)
-    : context_(redisConnectWithTimeout(address.server.host.c_str(), address.server.port,
-                                       longest_silence),
-               redisFree) {
+    : context_(
+          redisConnectWithTimeout(address.server.host.c_str(), address.server.port, socket_timeout),
+          redisFree) {
   if (!context_) throw std::bad_alloc();
-  if (context_->err != 0 || redisSetTimeout(context_.get(), longest_silence) != REDIS_OK) fail();
+  if (context_->err != 0 || redisSetTimeout(context_.get(), socket_timeout) != REDIS_OK) fail();
   if (!address.user.empty() || !address.password.empty()) {
     Command login = {"AUTH", address.password};
     if (!address.user.empty()) login.insert(login.begin() + 1, address.user);
@@ -31,18 +31,18 @@ Connection::Connection(const sharing::CacheAddress& address)
     if (ask({login})[0].is_error) throw refused_login();
   }
   if (address.database != 0) {
-    const Answer answer = ask({{"SELECT", std::to_string(address.database)}})[0];
+    const Reply answer = ask({{"SELECT", std::to_string(address.database)}})[0];
     if (answer.is_error) throw refusal(answer.text);
   }
 }
 
 void Connection::fail() const {
-  throw sharing::Fault{
+  throw sharing::ServiceError{
       fmt::format("cannot be reached ({})", context_->errstr),
       fmt::format("see that the server runs, and check {}", sharing::cache_variable)};
 }
 
-std::vector<Answer> Connection::ask(const std::vector<Command>& commands) {
+std::vector<Reply> Connection::ask(const std::vector<Command>& commands) {
   for (const Command& command : commands) {
     std::vector<const char*> words;
     std::vector<std::size_t> sizes;
@@ -55,19 +55,19 @@ std::vector<Answer> Connection::ask(const std::vector<Command>& commands) {
       fail();
     }
   }
-  std::vector<Answer> answers;
-  while (answers.size() < commands.size()) {
+  std::vector<Reply> replies;
+  while (replies.size() < commands.size()) {
     void* received = nullptr;
     if (redisGetReply(context_.get(), &received) != REDIS_OK) fail();
     const std::unique_ptr<redisReply, void (*)(void*)> reply(static_cast<redisReply*>(received),
                                                              freeReplyObject);
-    answers.push_back({reply->type == REDIS_REPLY_ERROR, static_cast<std::uint64_t>(reply->integer),
+    replies.push_back({reply->type == REDIS_REPLY_ERROR, static_cast<std::uint64_t>(reply->integer),
                        reply->str ? std::string(reply->str, reply->len) : ""});
   }
-  return answers;
+  return replies;
 }
 
-sharing::Fault refusal(std::string_view error) {
+sharing::ServiceError refusal(std::string_view error) {
   if (error.starts_with("NOAUTH")) return refused_login();
   if (error.starts_with("OOM")) {
     return {"is full", "give the server more memory, or `--maxmemory-policy allkeys-lru`"};

@@ -14,13 +14,13 @@ struct redisContext;  // NOLINT(readability-identifier-naming)
 
 namespace cuweld::remote {
 
-struct Answer {
+struct Reply {
   bool is_error = false;
   std::uint64_t number = 0;
   std::string text;
 };
 
-// Everything here throws sharing::Fault if the connection fails.
+// Everything here throws sharing::ServiceError if the connection fails.
 class Connection {
  public:
   using Command = std::vector<std::string_view>;
@@ -29,7 +29,7 @@ class Connection {
   explicit Connection(const sharing::CacheAddress& address);
 
   // Sends them all before it reads the first answer.
-  std::vector<Answer> ask(const std::vector<Command>& commands);
+  std::vector<Reply> ask(const std::vector<Command>& commands);
 
  private:
   [[noreturn]] void fail() const;
@@ -38,6 +38,6 @@ class Connection {
 };
 
 // Why the server refused a command, from the text of its error.
-sharing::Fault refusal(std::string_view error);
+sharing::ServiceError refusal(std::string_view error);
 
 }  // namespace cuweld::remote

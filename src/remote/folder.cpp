@@ -19,23 +19,23 @@ bool is_older(const fs::path& file, sharing::Duration age) {
   return missing || written < fs::file_time_type::clock::now() - age;
 }
 
-// What it makes gets the permissions of the top folder, whatever the umask: that is how its owner
-// says who shares it.
+// New files and directories get the permissions of the root directory, whatever the umask, so that
+// its owner decides who shares the cache.
 class Folder : public Backend {
  public:
   explicit Folder(const sharing::CacheSettings& settings)
-      : top_(settings.address.folder), expiry_(settings.expiry), writes_(!settings.is_read_only) {}
+      : root_(settings.address.folder), expiry_(settings.expiry), writes_(!settings.is_read_only) {}
 
-  std::vector<sharing::Piece> read(const std::vector<cache::Key>& keys, std::uint64_t offset,
+  std::vector<sharing::Chunk> read(const std::vector<cache::Key>& keys, std::uint64_t offset,
                                    std::uint64_t length) override {
-    require_top();
-    std::vector<sharing::Piece> pieces;
-    for (const cache::Key& key : keys) pieces.push_back(read_piece(file_of(key), offset, length));
-    return pieces;
+    require_root();
+    std::vector<sharing::Chunk> chunks;
+    for (const cache::Key& key : keys) chunks.push_back(read_chunk(file_of(key), offset, length));
+    return chunks;
   }
 
   void write(const cache::Packed& entry) override {
-    const fs::perms shared = require_top() & (fs::perms::all | fs::perms::set_gid);
+    const fs::perms shared = require_root() & (fs::perms::all | fs::perms::set_gid);
     const fs::path file = file_of(entry.key);
     const fs::path shard = file.parent_path();
     std::error_code ignored;
@@ -44,9 +44,9 @@ class Folder : public Backend {
     }
     sweep(shard);
     if (!os::try_replace(file, entry.bytes)) {
-      throw sharing::Fault{fmt::format("cannot be written to ({})", std::strerror(errno)),
-                           "make room, or if this job is only to read, set "
-                           "CUWELD_REMOTE_CACHE_READ_ONLY=1"};
+      throw sharing::ServiceError{fmt::format("cannot be written to ({})", std::strerror(errno)),
+                                  "make room, or if this job is only to read, set "
+                                  "CUWELD_REMOTE_CACHE_READ_ONLY=1"};
     }
     constexpr auto read_and_write = static_cast<fs::perms>(0666);
     fs::permissions(file, shared & read_and_write, ignored);
@@ -54,20 +54,20 @@ class Folder : public Backend {
 
  private:
   fs::path file_of(const cache::Key& key) const {
-    return top_ / "shared-v1" / key.hex().insert(2, "/");
+    return root_ / "shared-v1" / key.hex().insert(2, "/");
   }
 
-  // Its parent is not made, as that may be a share which is not mounted.
-  fs::perms require_top() const {
+  // The root's parent is never created, as it may be a network share that is not mounted.
+  fs::perms require_root() const {
     std::error_code ignored;
-    if (writes_ && !fs::exists(top_, ignored)) fs::create_directory(top_, ignored);
-    if (!fs::is_directory(top_ / ".", ignored)) {
-      throw sharing::Fault{"is not a folder that you can enter", "make it, or mount it"};
+    if (writes_ && !fs::exists(root_, ignored)) fs::create_directory(root_, ignored);
+    if (!fs::is_directory(root_ / ".", ignored)) {
+      throw sharing::ServiceError{"is not a folder that you can enter", "make it, or mount it"};
     }
-    return fs::status(top_, ignored).permissions();
+    return fs::status(root_, ignored).permissions();
   }
 
-  sharing::Piece read_piece(const fs::path& file, std::uint64_t offset,
+  sharing::Chunk read_chunk(const fs::path& file, std::uint64_t offset,
                             std::uint64_t length) const {
     std::error_code missing;
     const std::uint64_t size = fs::file_size(file, missing);
@@ -93,7 +93,7 @@ class Folder : public Backend {
     os::try_replace(mark, "");
   }
 
-  fs::path top_;
+  fs::path root_;
   std::optional<sharing::Duration> expiry_;
   bool writes_;
 };

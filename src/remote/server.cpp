@@ -3,8 +3,6 @@
 #include <future>
 #include <list>
 
-#include "sharing/stopwatch.h"
-
 namespace cuweld::remote {
 
 using namespace std::chrono_literals;
@@ -16,51 +14,46 @@ Server::Server(const sharing::CacheSettings& settings)
       needs_probe_(!settings.is_read_only) {}
 
 sharing::CacheReply Server::answer(sharing::CacheRequest request) {
-  using Verb = sharing::CacheRequest::Verb;
+  using Kind = sharing::CacheRequest::Kind;
   sharing::CacheReply reply;
   try {
-    if (request.verb == Verb::read) {
-      reply.pieces = backend_->read(request.keys, request.offset, request.length);
+    if (request.kind == Kind::read) {
+      reply.chunks = backend_->read(request.keys, request.offset, request.length);
       if (needs_probe_.exchange(false)) uploader_.probe();
     }
-    if (request.verb == Verb::upload) uploader_.add(std::move(request.entries));
-    if (request.verb == Verb::flush) uploader_.await_all();
-  } catch (const sharing::Fault& fault) {
+    if (request.kind == Kind::upload) uploader_.add(std::move(request.entries));
+    if (request.kind == Kind::flush) uploader_.await_all();
+  } catch (const sharing::ServiceError& fault) {
     reply.fault = fault;
   }
   reply.upload_fault = uploader_.take_fault();
   return reply;
 }
 
-void Server::converse(const os::Socket& socket) {
-  const auto always = [] { return true; };
-  while (true) {
-    while (!socket.has_news(1h)) {
-    }
-    auto request = cache::decode<sharing::CacheRequest>(socket.receive(always).value_or(""));
-    if (!request || !socket.send(cache::encode(answer(std::move(*request))), always)) return;
+void Server::serve(const os::Socket& socket) {
+  while (auto request = cache::decode<sharing::CacheRequest>(socket.receive().value_or(""))) {
+    if (!socket.send(cache::encode(answer(std::move(*request))))) return;
   }
 }
 
 void Server::run(const os::Listener& listener) {
-  std::list<std::future<void>> conversations;
-  const auto admit = [&] {
-    std::unique_ptr<os::Socket> socket = listener.accept(250ms);
+  std::list<std::future<void>> clients;
+  const auto accept = [&](sharing::Duration within) {
+    std::unique_ptr<os::Socket> socket = listener.accept(within);
+    clients.remove_if(
+        [](const auto& client) { return client.wait_for(0s) == std::future_status::ready; });
     if (!socket) return false;
-    conversations.push_back(std::async(
-        std::launch::async,
-        [this, own = std::move(socket)]() mutable { converse(*std::exchange(own, nullptr)); }));
+    clients.push_back(std::async(std::launch::async, [this, own = std::move(socket)]() mutable {
+      serve(*std::exchange(own, nullptr));
+    }));
     return true;
   };
-  for (sharing::Stopwatch rest; rest.elapsed() < idle_;) {
-    if (admit() || !conversations.empty() || !uploader_.is_idle()) rest = {};
-    conversations.remove_if(
-        [](const auto& talk) { return talk.wait_for(0s) == std::future_status::ready; });
+  while (accept(idle_) || !clients.empty() || !uploader_.is_idle()) {
   }
-  listener.withdraw();
-  while (admit()) {
+  listener.stop_listening();
+  while (accept(250ms)) {
   }
-  conversations.clear();
+  clients.clear();
   uploader_.await_all();
 }
 

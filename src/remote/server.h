@@ -13,11 +13,11 @@ class Server {
  public:
   explicit Server(const sharing::CacheSettings& settings);
 
-  // Returns once it has been idle for as long as the settings say.
+  // Returns once no client has connected for the idle time of the settings, and no work is left.
   void run(const os::Listener& listener);
 
  private:
-  void converse(const os::Socket& socket);
+  void serve(const os::Socket& socket);
   sharing::CacheReply answer(sharing::CacheRequest request);
 
   sharing::Duration idle_;

@@ -38,7 +38,7 @@ bool Uploader::is_idle() {
   return queue_.empty();
 }
 
-sharing::Fault Uploader::take_fault() {
+sharing::ServiceError Uploader::take_fault() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(fault_, {});
 }
@@ -47,7 +47,7 @@ bool Uploader::try_write(const cache::Packed& entry) {
   try {
     backend_.write(entry);
     return true;
-  } catch (const sharing::Fault& fault) {
+  } catch (const sharing::ServiceError& fault) {
     const std::scoped_lock lock(mutex_);
     fault_ = fault;
     return false;

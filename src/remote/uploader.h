@@ -10,22 +10,22 @@
 
 namespace cuweld::remote {
 
-// Writes entries in the background, in the order in which they came. For any thread.
+// Writes entries in the background, in the order in which they came. It is thread-safe.
 class Uploader {
  public:
   explicit Uploader(Backend& backend);
 
   void add(std::vector<cache::Packed> entries);
 
-  // Writes a tiny entry at once. A compile that ends before its upload does can so still be told
-  // that the server takes none.
+  // Writes a tiny entry at once. A compile ends before its own uploads do, so this is how it
+  // learns that the server refuses them.
   void probe();
 
   void await_all();
   bool is_idle();
 
   // The latest fault since the last call.
-  sharing::Fault take_fault();
+  sharing::ServiceError take_fault();
 
  private:
   void work(const std::stop_token& stop);
@@ -34,9 +34,9 @@ class Uploader {
   Backend& backend_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<cache::Packed> queue_;  // Its first stays there while it is being written.
+  std::deque<cache::Packed> queue_;  // The first entry stays there while it is being written.
   std::uint64_t queued_bytes_ = 0;
-  sharing::Fault fault_;
+  sharing::ServiceError fault_;
   std::jthread thread_;
 };
 

@@ -1,4 +1,1 @@
-add_component(
-  SOURCES build.cpp cache_client.cpp checkup.cpp cluster_client.cpp helper.cpp mishaps.cpp remote_executor.cpp seats.cpp settings.cpp shared_cache.cpp
-  LINKS cuweld_cache cuweld_nvcc cuweld_plan
-)
+add_component(SOURCES build_directory.cpp cache_client.cpp checkup.cpp circuit_breaker.cpp cluster_client.cpp daemon.cpp remote_executor.cpp settings.cpp shared_cache.cpp shared_slot.cpp LINKS cuweld_cache cuweld_nvcc cuweld_plan)

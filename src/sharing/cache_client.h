@@ -5,13 +5,13 @@
 #include <optional>
 #include <vector>
 
-#include "sharing/helper.h"
+#include "sharing/daemon.h"
 #include "sharing/protocol.h"
 #include "sharing/settings.h"
 
 namespace cuweld::sharing {
 
-// Packed. Larger entries are neither sent nor fetched.
+// In compressed bytes. Larger entries are neither sent nor fetched.
 constexpr std::uint64_t largest_entry = 256 << 20;
 
 struct Fetched {
@@ -19,46 +19,44 @@ struct Fetched {
   std::string value;
 };
 
-// One process's line to the shared cache, for one thread at a time. Whatever throws os::Error
-// leaves it of no further use.
+// One process's connection to the shared cache, for one thread at a time. Once a method has thrown
+// os::Error, it cannot be used again.
 class CacheClient {
  public:
-  // Takes the faults that do not end the conversation: a damaged entry, an upload that failed.
-  using Complain = std::function<void(const os::Error&)>;
+  // Is given the faults after which the connection is still good, such as a damaged entry.
+  using WarningHandler = std::function<void(const os::Error&)>;
 
-  CacheClient(CacheSettings settings, Complain complain,
-              os::Socket::KeepsWaiting keeps_waiting = {});
+  CacheClient(CacheSettings settings, WarningHandler warn);
 
   const CacheSettings& settings() const { return settings_; }
 
   // How much of the timeout slow misses have used up.
-  Duration overdraft() const { return settings_.timing.timeout - patience_; }
+  Duration time_wasted() const { return settings_.timing.timeout - time_left_; }
 
   // What it throws when the timeout is used up.
-  os::Error lateness() const;
+  os::Error timeout_error() const;
 
-  // Those of the entries that are there and sound, in order.
+  // Those of the entries that are there and undamaged, in order.
   std::vector<Fetched> fetch(const std::vector<cache::Key>& keys);
 
-  // Hands the entries to the helper.
+  // Hands the entries to the daemon.
   void upload(std::vector<cache::Packed> entries);
 
-  // Returns when the helper has nothing left to upload.
+  // Returns when the daemon has nothing left to upload.
   void flush();
 
  private:
   CacheReply ask(const CacheRequest& request, Duration limit);
-  std::vector<Piece> read(const std::vector<cache::Key>& keys, std::uint64_t offset,
+  std::vector<Chunk> read(const std::vector<cache::Key>& keys, std::uint64_t offset,
                           std::uint64_t length);
-  std::optional<Fetched> complete(const cache::Key& key, Piece first);
-  os::Error error_for(const Fault& fault) const;
+  std::optional<Fetched> complete(const cache::Key& key, Chunk first);
+  os::Error error_for(const ServiceError& fault) const;
 
   CacheSettings settings_;
-  Complain complain_;
-  os::Socket::KeepsWaiting keeps_waiting_;
-  Helper helper_;
+  WarningHandler warn_;
+  Daemon daemon_;
   std::unique_ptr<os::Socket> socket_;
-  Duration patience_;  // What is left of the timeout.
+  Duration time_left_;  // What is left of the timeout.
 };
 
 }  // namespace cuweld::sharing

@@ -23,12 +23,12 @@ std::optional<Checkup> check(const char* variable, const Trial& trial) {
   return checkup;
 }
 
-plan::RemoteStep roll_call(const std::filesystem::path& toolkit) {
-  plan::RemoteStep errand{.command = {{toolkit / "bin/ptxas", "--version"}}, .toolkit = toolkit};
+plan::RemoteStep probe_step(const std::filesystem::path& toolkit) {
+  plan::RemoteStep step{.toolkit = toolkit};
   for (const char* name : {"bin/nvlink", "nvvm/bin/cicc", "nvvm/lib64/libnvvm.so"}) {
-    if (std::filesystem::exists(toolkit / name)) errand.toolkit_files.push_back(toolkit / name);
+    if (std::filesystem::exists(toolkit / name)) step.toolkit_files.push_back(toolkit / name);
   }
-  return errand;
+  return step;
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ std::optional<Checkup> check_shared_cache() {
     checkup.address = settings.address.text();
     std::optional<os::Error> complaint;
     CacheClient client(settings, [&](const os::Error& error) { complaint = error; });
-    const cache::Key key = cache::key_of("checkup", os::lineage().at(0).identity);
+    const cache::Key key = cache::key_of("checkup", os::ancestors().at(0).identity);
     client.fetch({key});
     if (settings.is_read_only) {
       checkup.finding = "reads, and is not to write";
@@ -63,7 +63,9 @@ std::optional<Checkup> check_cluster(const std::filesystem::path& toolkit) {
     checkup.address = settings.address();
     const ClusterClient client(settings);
     const ClusterReply reply =
-        toolkit.empty() ? client.status() : client.survey(roll_call(toolkit));
+        toolkit.empty() ? client.status()
+                        : client.run_on_every_worker({{toolkit / "bin/ptxas", "--version"}},
+                                                     probe_step(toolkit));
     if (reply.fault) throw client.error_for(reply.fault);
     checkup.finding = fmt::format("{} with {}{}", os::format_count(reply.workers, "worker"),
                                   os::format_count(reply.cpus, "CPU"),

@@ -4,55 +4,53 @@
 
 #include "nvcc/flags.h"
 #include "os/environment.h"
-#include "os/interrupt.h"
-#include "sharing/stopwatch.h"
 
 namespace cuweld::sharing {
 namespace {
 
-// The bridge keeps the short timeouts. This one is for a bridge that is itself stuck.
+// The bridge enforces the short timeouts. This one is for a bridge that is itself stuck.
 constexpr std::chrono::seconds longest_wait(40);
 
-Helper bridge_for(const ClusterSettings& settings) {
+Daemon bridge_for(const ClusterSettings& settings) {
   if (!std::filesystem::exists(settings.python)) {
     throw os::Error(
         fmt::format("{} needs {}, which was not found", cluster_variable, settings.python.string()),
         "name a Python that has `ray[client]` in CUWELD_REMOTE_PYTHON");
   }
-  const std::filesystem::path package = prefix() / "share/cuweld/python";
+  const std::filesystem::path package = install_prefix() / "share/cuweld/python";
   const std::optional<std::string> others = os::environment("PYTHONPATH");
   return {{.arguments = {settings.python, "-B", "-m", "cuweld_ray", settings.address(),
                          std::to_string(settings.timing.timeout.count()),
                          std::to_string(settings.timing.idle.count()),
-                         prefix() / "libexec/cuweld/pretend-directory.so"},
+                         install_prefix() / "libexec/cuweld/pretend-directory.so"},
            .environment = {{"PYTHONPATH", package.string() + (others ? ':' + *others : "")}}},
           os::this_program(),
           {"RAY_"}};
 }
 
-// nvcc alone reads those that hold flags, into the step's arguments. Any of them may be another
-// program's, with a secret in it.
+// Variables such as PTXAS_FLAGS are left out. nvcc has already put them into the step's arguments,
+// and one with such a name may belong to another program and hold a secret.
 bool is_for_worker(std::string_view variable) {
   return nvcc::is_read_by_toolkit(variable) && !variable.ends_with("_FLAGS") &&
          !variable.ends_with("INCLUDES");
 }
 
-ClusterRequest request_for(ClusterRequest::Verb verb, const plan::RemoteStep& errand,
-                           const std::filesystem::path& scratch) {
-  ClusterRequest request{.verb = verb,
-                         .arguments = errand.command.arguments,
+ClusterRequest request_for(ClusterRequest::Kind kind, const os::Command& command,
+                           const plan::RemoteStep& step, const std::filesystem::path& scratch) {
+  ClusterRequest request{.kind = kind,
+                         .arguments = command.arguments,
                          .scratch = scratch,
-                         .toolkit = errand.toolkit,
-                         .recorded_directory = errand.recorded_directory,
-                         .toolkit_files = errand.toolkit_files,
-                         .inputs = errand.inputs,
-                         .outputs = errand.outputs};
+                         .toolkit = step.toolkit,
+                         .recorded_directory = step.recorded_directory,
+                         .toolkit_files = step.toolkit_files,
+                         .inputs = step.inputs,
+                         .outputs = step.outputs};
   for (const std::string_view entry : os::whole_environment()) {
     const std::size_t end = entry.find('=');
     if (end != std::string_view::npos && is_for_worker(entry.substr(0, end)))
       request.environment.emplace_back(entry);
   }
-  for (const auto& [name, value] : errand.command.environment) {
+  for (const auto& [name, value] : command.environment) {
     request.environment.push_back(fmt::format("{}={}", name, value));
   }
   return request;
@@ -61,53 +59,52 @@ ClusterRequest request_for(ClusterRequest::Verb verb, const plan::RemoteStep& er
 }  // namespace
 
 ClusterClient::ClusterClient(ClusterSettings settings)
-    : settings_(std::move(settings)), helper_(bridge_for(settings_)) {}
+    : settings_(std::move(settings)), daemon_(bridge_for(settings_)) {}
 
-os::Error ClusterClient::error_for(const Fault& fault) const {
-  return os::Error(fmt::format("the cluster {} {}", settings_.address(), fault.cause), fault.cure);
+os::Error ClusterClient::error_for(const ServiceError& fault) const {
+  return os::Error(fmt::format("the cluster {} {}", settings_.address(), fault.cause),
+                   fault.next_step);
 }
 
 std::unique_ptr<os::Socket> ClusterClient::open(const ClusterRequest& request) const {
-  std::unique_ptr<os::Socket> socket = helper_.connect();
-  const Stopwatch watch;
-  if (!socket->send(cache::encode(request), [&] { return watch.elapsed() < longest_wait; })) {
-    throw helper_.breakdown();
+  std::unique_ptr<os::Socket> socket = daemon_.connect();
+  if (!socket->send(cache::encode(request), os::StopCondition::after(longest_wait))) {
+    throw daemon_.stopped_error();
   }
   return socket;
 }
 
 ClusterReply ClusterClient::reply_on(const os::Socket& socket,
-                                     const os::Socket::KeepsWaiting& keeps_waiting) const {
-  const Stopwatch watch;
-  bool is_late = false;
-  const std::optional<std::string> bytes = socket.receive([&] {
-    if (os::interrupted()) throw os::Interrupted();
-    is_late = watch.elapsed() >= longest_wait || (keeps_waiting && !keeps_waiting());
-    return !is_late;
-  });
-  if (is_late) return {.fault = {"does not answer in time", "see that it runs"}, .is_down = true};
+                                     const os::StopCondition& give_up) const {
+  const os::StopCondition stop = give_up | os::StopCondition::after(longest_wait);
+  const std::optional<std::string> bytes = socket.receive(stop);
+  if (!bytes && stop.is_met())
+    return {.fault = {"does not answer in time", "check that it runs"}, .is_down = true};
   std::optional<ClusterReply> reply = cache::decode<ClusterReply>(bytes.value_or(""));
-  if (!reply) throw helper_.breakdown();
+  if (!reply) throw daemon_.stopped_error();
   return std::move(*reply);
 }
 
 ClusterReply ClusterClient::ask(const ClusterRequest& request,
-                                const os::Socket::KeepsWaiting& keeps_waiting) const {
-  const ClusterReply reply = reply_on(*open(request), keeps_waiting);
-  return reply.is_stalled ? reply_on(*open(request), keeps_waiting) : reply;
+                                const os::StopCondition& give_up) const {
+  const ClusterReply reply = reply_on(*open(request), give_up);
+  return reply.is_stalled ? reply_on(*open(request), give_up) : reply;
 }
 
-ClusterReply ClusterClient::status(const os::Socket::KeepsWaiting& keeps_waiting) const {
-  return ask({.verb = ClusterRequest::Verb::status}, keeps_waiting);
+ClusterReply ClusterClient::status(const os::StopCondition& give_up) const {
+  return ask({.kind = ClusterRequest::Kind::status}, give_up);
 }
 
-ClusterReply ClusterClient::survey(const plan::RemoteStep& errand) const {
-  return ask(request_for(ClusterRequest::Verb::survey, errand, helper_.folder()), {});
+ClusterReply ClusterClient::run_on_every_worker(const os::Command& command,
+                                                const plan::RemoteStep& step) const {
+  return ask(
+      request_for(ClusterRequest::Kind::run_on_every_worker, command, step, daemon_.folder()), {});
 }
 
-std::unique_ptr<os::Socket> ClusterClient::send(const plan::RemoteStep& errand,
+std::unique_ptr<os::Socket> ClusterClient::send(const os::Command& command,
+                                                const plan::RemoteStep& step,
                                                 const std::filesystem::path& scratch) const {
-  return open(request_for(ClusterRequest::Verb::run, errand, scratch));
+  return open(request_for(ClusterRequest::Kind::run, command, step, scratch));
 }
 
 }  // namespace cuweld::sharing

@@ -4,14 +4,14 @@
 #include <memory>
 
 #include "plan/executor.h"
-#include "sharing/helper.h"
+#include "sharing/daemon.h"
 #include "sharing/protocol.h"
 #include "sharing/settings.h"
 
 namespace cuweld::sharing {
 
-// The way to the Ray cluster, for any thread. Everything here throws os::Error if the bridge fails.
-// The cluster's own faults come in the replies.
+// Talks to the Ray cluster through the bridge, a daemon in python/cuweld_ray. It is thread-safe.
+// Every method throws os::Error if the bridge fails. The cluster's own faults come in the replies.
 class ClusterClient {
  public:
   explicit ClusterClient(ClusterSettings settings);
@@ -19,26 +19,24 @@ class ClusterClient {
   const ClusterSettings& settings() const { return settings_; }
 
   // A new bridge takes a second or two to connect.
-  ClusterReply status(const os::Socket::KeepsWaiting& keeps_waiting = {}) const;
+  ClusterReply status(const os::StopCondition& give_up = {}) const;
 
-  // Has each worker run the errand, which has no inputs or outputs.
-  ClusterReply survey(const plan::RemoteStep& errand) const;
+  // Has each worker run a step that has no inputs or outputs.
+  ClusterReply run_on_every_worker(const os::Command& command, const plan::RemoteStep& step) const;
 
-  // The errand is cancelled when the socket ends.
-  std::unique_ptr<os::Socket> send(const plan::RemoteStep& errand,
+  // Starts a step. Closing the socket cancels it.
+  std::unique_ptr<os::Socket> send(const os::Command& command, const plan::RemoteStep& step,
                                    const std::filesystem::path& scratch) const;
-  ClusterReply reply_on(const os::Socket& socket,
-                        const os::Socket::KeepsWaiting& keeps_waiting = {}) const;
+  ClusterReply reply_on(const os::Socket& socket, const os::StopCondition& give_up = {}) const;
 
-  os::Error error_for(const Fault& fault) const;
+  os::Error error_for(const ServiceError& fault) const;
 
  private:
   std::unique_ptr<os::Socket> open(const ClusterRequest& request) const;
-  ClusterReply ask(const ClusterRequest& request,
-                   const os::Socket::KeepsWaiting& keeps_waiting) const;
+  ClusterReply ask(const ClusterRequest& request, const os::StopCondition& give_up) const;
 
   ClusterSettings settings_;
-  Helper helper_;
+  Daemon daemon_;
 };
 
 }  // namespace cuweld::sharing

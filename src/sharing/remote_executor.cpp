@@ -6,153 +6,152 @@
 
 #include "os/capacity.h"
 #include "os/shared_files.h"
-#include "os/text.h"
-#include "sharing/seats.h"
+#include "sharing/shared_slot.h"
 #include "sharing/stopwatch.h"
 
 namespace cuweld::sharing {
 namespace {
 
-// In timeouts: how long an errand may be away before it is started at home too.
+// How long a step may take on the cluster before it is started here too, in timeouts.
 constexpr int head_start = 25;
-
-class BoundlessSlots : public plan::Slots {
- public:
-  bool try_take(int /*running*/) override { return true; }
-  void give_back() override {}
-};
-
-plan::Executor::Wanted minding_interrupts(const plan::Executor::Wanted& is_wanted) {
-  return [&is_wanted] {
-    if (os::interrupted()) throw os::Interrupted();
-    return !is_wanted || is_wanted();
-  };
-}
-
-std::string tool_of(const plan::RemoteStep& errand) {
-  return std::filesystem::path(errand.command.arguments.at(0)).filename();
-}
 
 }  // namespace
 
+const std::filesystem::path& RemoteExecutor::pools() {
+  std::call_once(has_pools_, [this] {
+    try {
+      const std::filesystem::path directory = build_directory(role_);
+      create_build_directory(directory);
+      // Not every file system has locks and FIFOs.
+      const SharedSlot trial(directory / "trial", 0, os::StopCondition::after({}));
+      pools_ = directory;
+    } catch (const os::Error&) {  // NOLINT(bugprone-empty-catch): the build tool's slots serve.
+    }
+  });
+  return pools_;
+}
+
 std::unique_ptr<plan::Slots> RemoteExecutor::slots() {
-  return can_keep_seats() ? std::make_unique<BoundlessSlots>() : Executor::slots();
+  return pools().empty() ? Executor::slots() : std::make_unique<plan::Slots>();
 }
 
-std::optional<os::Captured> RemoteExecutor::run_here(const os::ProcessGroup& group,
-                                                     const os::Command& command,
-                                                     const Wanted& is_wanted) {
+std::optional<os::ProcessResult> RemoteExecutor::run_here(const os::ProcessGroup& group,
+                                                          const os::Command& command,
+                                                          const os::StopCondition& cancel) {
   static const int cores = std::clamp(plan::steps_that_fit_in_memory(), 1, os::usable_cores());
-  if (!can_keep_seats()) return group.run(command, is_wanted);
-  const Seat seat = take_seat("cores", cores, minding_interrupts(is_wanted));
-  return seat ? group.run(command, is_wanted) : std::nullopt;
+  if (pools().empty()) return group.run(command, cancel);
+  const SharedSlot slot(pools() / "cores", cores, cancel);
+  return slot.is_held() ? group.run(command, cancel) : std::nullopt;
 }
 
-bool RemoteExecutor::is_worth_waiting() const {
-  return mishaps_->wasted() < client_->settings().timing.timeout;
-}
-
-void RemoteExecutor::note_fault(const os::Error& error, Duration wasted) {
-  has_met_fault_ = true;
-  mishaps_->warn(error, "steps run here instead");
-  mishaps_->charge(wasted);
+void RemoteExecutor::report_fault(const os::Error& error, Duration wasted) {
+  has_failed_ = true;
+  breaker_->warn(error, "steps run here instead");
+  breaker_->add_wasted_time(wasted);
 }
 
 void RemoteExecutor::connect() {
-  mishaps_.emplace(cluster_variable, role_);
+  breaker_.emplace(cluster_variable, role_);
   const Stopwatch watch;
   try {
     client_.emplace(cluster_settings());
-    if (!is_worth_waiting()) {
-      has_met_fault_ = true;
+    breaker_->set_limit(client_->settings().timing.timeout);
+    const os::Event breaker_opened = breaker_->watch();
+    if (breaker_->is_open()) {
+      has_failed_ = true;
       return;
     }
-    const ClusterReply reply = client_->status([&] { return is_worth_waiting(); });
+    const ClusterReply reply = client_->status(breaker_opened.when_set());
     if (reply.fault) throw client_->error_for(reply.fault);
     cpus_ = reply.cpus;
   } catch (const os::Error& error) {
-    note_fault(error, watch.elapsed());
+    report_fault(error, watch.elapsed());
   }
 }
 
 int RemoteExecutor::cluster_cpus() {
   std::call_once(connected_, [this] { connect(); });
-  return cpus_ > 0 && is_worth_waiting() ? cpus_ : 0;
+  return cpus_ > 0 && !breaker_->is_open() ? cpus_ : 0;
 }
 
-// A tool that fails there runs here again, as the worker may be to blame.
-std::optional<os::Captured> RemoteExecutor::run_anywhere(const os::ProcessGroup& group,
-                                                         const plan::RemoteStep& errand,
-                                                         const Wanted& is_wanted) {
-  const Wanted goes_on = minding_interrupts(is_wanted);
+// A tool that fails on the cluster runs here again, as the worker may be to blame.
+std::optional<os::ProcessResult> RemoteExecutor::run(const os::ProcessGroup& group,
+                                                     const os::Command& command,
+                                                     const std::optional<plan::RemoteStep>& remote,
+                                                     const os::StopCondition& cancel) {
   Attempt attempt;
   try {
-    if (cluster_cpus() > 0) attempt = try_cluster(group, errand, goes_on);
+    if (remote && cluster_cpus() > 0 && !pools().empty())
+      attempt = try_cluster(group, command, *remote, cancel);
   } catch (const os::Error& error) {
-    note_fault(error, client_->settings().timing.timeout);
+    report_fault(error, client_->settings().timing.timeout);
   }
-  if (attempt.captured || !goes_on()) return attempt.captured;
+  if (attempt.result || cancel.is_met()) return attempt.result;
 
-  std::optional<os::Captured> captured = run_here(group, errand.command, is_wanted);
-  if (captured && captured->status == 0 && !attempt.complaint.empty()) {
-    note_fault(client_->error_for({attempt.complaint, "see to the workers' memory and disks"}), {});
+  std::optional<os::ProcessResult> result = run_here(group, command, cancel);
+  if (result && result->status == 0 && !attempt.tool_failure.empty()) {
+    report_fault(client_->error_for({attempt.tool_failure, "check the workers' memory and disks"}),
+                 {});
   }
-  return captured;
+  return result;
 }
 
 RemoteExecutor::Attempt RemoteExecutor::try_cluster(const os::ProcessGroup& group,
-                                                    const plan::RemoteStep& errand,
-                                                    const Wanted& is_wanted) {
-  const Wanted keeps_waiting = [&] { return is_wanted() && is_worth_waiting(); };
-  const Seat seat = take_seat(client_->settings().head.text(), cpus_, keeps_waiting);
-  if (!seat) return {};
-  const std::unique_ptr<os::Socket> call = client_->send(errand, group.folder());
-  const Wanted is_awaited = [&] { return !call->has_news() && keeps_waiting(); };
-  if (std::optional<os::Captured> captured = race(group, errand, *call, is_awaited)) {
-    return {std::move(captured)};
-  }
-  return call->has_news() ? take_reply(errand, client_->reply_on(*call)) : Attempt();
+                                                    const os::Command& command,
+                                                    const plan::RemoteStep& step,
+                                                    const os::StopCondition& cancel) {
+  const os::Event breaker_opened = breaker_->watch();
+  const os::StopCondition give_up = cancel | breaker_opened.when_set();
+  if (breaker_->is_open()) return {};
+  const SharedSlot slot(pools() / client_->settings().head.text(), cpus_, give_up);
+  if (!slot.is_held() || give_up.is_met()) return {};
+  const std::unique_ptr<os::Socket> call = client_->send(command, step, group.folder());
+  if (auto result = race(group, command, call->when_readable() | give_up))
+    return {std::move(result)};
+  return call->when_readable().is_met() ? take_reply(command, step, client_->reply_on(*call))
+                                        : Attempt();
 }
 
-// Nothing tells a long step from one that is stuck, on a frozen worker or behind other users' work.
-// So one overdue errand at a time runs here too, and the first to end counts.
-std::optional<os::Captured> RemoteExecutor::race(const os::ProcessGroup& group,
-                                                 const plan::RemoteStep& errand,
-                                                 const os::Socket& call, const Wanted& is_awaited) {
+// A long step cannot be told from one that is stuck, on a frozen worker or behind other users'
+// work. So one overdue step at a time also runs here, and whichever run ends first counts.
+std::optional<os::ProcessResult> RemoteExecutor::race(const os::ProcessGroup& group,
+                                                      const os::Command& command,
+                                                      const os::StopCondition& is_over) {
   const Duration timeout = client_->settings().timing.timeout;
   const Stopwatch there;
-  while (there.elapsed() < head_start * timeout) {
-    if (call.has_news(Duration(4)) || !is_awaited()) return std::nullopt;
-  }
-  const Seat seat = take_seat("race", 1, is_awaited);
+  (is_over | os::StopCondition::after(head_start * timeout)).wait();
+  if (is_over.is_met()) return std::nullopt;
+  const SharedSlot slot(pools() / "race", 1, is_over);
   const Stopwatch here;
-  std::optional<os::Captured> captured =
-      seat ? group.run(errand.command, is_awaited) : std::nullopt;
-  if (captured && there.elapsed() > 2 * here.elapsed()) {
-    note_fault(
+  std::optional<os::ProcessResult> result =
+      slot.is_held() ? group.run(command, is_over) : std::nullopt;
+  if (result && there.elapsed() > 2 * here.elapsed()) {
+    report_fault(
         client_->error_for({"is far slower than this machine", "see what `ray status` says"}),
         timeout);
   }
-  return captured;
+  return result;
 }
 
-RemoteExecutor::Attempt RemoteExecutor::take_reply(const plan::RemoteStep& errand,
+RemoteExecutor::Attempt RemoteExecutor::take_reply(const os::Command& command,
+                                                   const plan::RemoteStep& step,
                                                    ClusterReply reply) {
+  const std::string tool = std::filesystem::path(command.arguments.at(0)).filename();
   if (reply.is_down) throw client_->error_for(reply.fault);
   if (reply.fault) {
-    note_fault(client_->error_for(reply.fault), {});
+    report_fault(client_->error_for(reply.fault), {});
     return {};
   }
   if (reply.status != 0) {
-    return {.complaint = fmt::format("has a worker on which {} fails, with status {}",
-                                     tool_of(errand), reply.status)};
+    return {.tool_failure =
+                fmt::format("has a worker on which {} fails, with status {}", tool, reply.status)};
   }
-  for (std::size_t index = 0; index < errand.outputs.size(); ++index) {
-    if (!os::try_replace(errand.outputs[index], reply.outputs.at(index))) return {};
+  for (std::size_t index = 0; index < step.outputs.size(); ++index) {
+    if (!os::try_replace(step.outputs[index], reply.outputs.at(index))) return {};
   }
   const std::scoped_lock lock(mutex_);
-  ++runs_[tool_of(errand)];
-  return {os::Captured{.out = std::move(reply.out), .err = std::move(reply.err)}};
+  ++runs_[tool];
+  return {os::ProcessResult{.out = std::move(reply.out), .err = std::move(reply.err)}};
 }
 
 }  // namespace cuweld::sharing

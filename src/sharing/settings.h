@@ -34,7 +34,7 @@ struct CacheAddress {
 
 struct Timing {
   Duration timeout{};  // The longest wait for an answer, and for a build's wasted waits in all.
-  Duration idle{};     // How long a helper stays with nothing to do.
+  Duration idle{};     // How long a daemon stays with nothing to do.
 };
 
 struct CacheSettings {

@@ -5,25 +5,19 @@
 namespace cuweld::sharing {
 
 void SharedCache::connect() {
-  mishaps_.emplace(cache_variable);
+  breaker_.emplace(cache_variable);
   CacheSettings settings = cache_settings();
-  const auto complain = [this](const os::Error& error) {
-    has_met_fault_ = true;
-    mishaps_->warn(error, "that costs only speed");
+  const auto warn = [this](const os::Error& error) {
+    has_failed_ = true;
+    breaker_->warn(error, "that costs only speed");
   };
-  const auto is_worth_waiting = [this, limit = settings.timing.timeout] {
-    return mishaps_->wasted() < limit;
-  };
-  if (is_worth_waiting()) {
-    client_.emplace(std::move(settings), complain, is_worth_waiting);
-  } else {
-    has_met_fault_ = true;
-  }
+  breaker_->set_limit(settings.timing.timeout);
+  if (!breaker_->is_open()) client_.emplace(std::move(settings), warn);
 }
 
 void SharedCache::give_up(const os::Error& error) {
-  has_met_fault_ = true;
-  mishaps_->warn(error, "the build goes on without it");
+  has_failed_ = true;
+  breaker_->warn(error, "the build goes on without it");
   client_.reset();
 }
 
@@ -32,23 +26,26 @@ void SharedCache::attempt(const std::function<void(CacheClient&)>& action) {
   const std::scoped_lock lock(mutex_);
   const Stopwatch watch;
   try {
-    if (!mishaps_) connect();
+    if (!breaker_) connect();
+    if (breaker_->is_open()) {
+      has_failed_ = true;
+      client_.reset();
+    }
     if (client_) action(*client_);
   } catch (const os::Error& error) {
-    mishaps_->charge(watch.elapsed() + (client_ ? client_->overdraft() : Duration()));
+    breaker_->add_wasted_time(watch.elapsed() + (client_ ? client_->time_wasted() : Duration()));
     give_up(error);
   }
 }
 
-// Waits that are each too short to give up for add up over a build, until one launcher has none.
+// Slow misses add up over a build, until a launcher comes along that has had none.
 void SharedCache::close() {
   if (!client_) return;
-  const Duration timeout = client_->settings().timing.timeout;
-  if (client_->overdraft() > Duration()) {
-    mishaps_->charge(client_->overdraft());
-    if (mishaps_->wasted() >= timeout) give_up(client_->lateness());
-  } else if (mishaps_->wasted() < timeout) {
-    mishaps_->pardon();
+  if (client_->time_wasted() > Duration()) {
+    breaker_->add_wasted_time(client_->time_wasted());
+    if (breaker_->is_open()) give_up(client_->timeout_error());
+  } else if (!breaker_->is_open()) {
+    breaker_->forget_wasted_time();
   }
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sharing/cache_client.h"
-#include "sharing/mishaps.h"
+#include "sharing/circuit_breaker.h"
 
 namespace cuweld::sharing {
 
@@ -17,13 +17,13 @@ class SharedCache {
  public:
   std::vector<Fetched> find(const std::vector<cache::Key>& keys);
 
-  // Returns whether the helper has taken them.
+  // Returns whether the daemon has taken them.
   bool upload(std::vector<cache::Packed> entries);
 
   // Tells the rest of the build how quick the server was. Call it last, and from one thread.
   void close();
 
-  bool has_met_fault() const { return has_met_fault_; }
+  bool has_failed() const { return has_failed_; }
 
  private:
   void attempt(const std::function<void(CacheClient&)>& action);
@@ -31,9 +31,9 @@ class SharedCache {
   void give_up(const os::Error& error);
 
   std::mutex mutex_;
-  std::optional<Mishaps> mishaps_;
+  std::optional<CircuitBreaker> breaker_;
   std::optional<CacheClient> client_;  // Empty again after a fault that ends its use.
-  bool has_met_fault_ = false;
+  bool has_failed_ = false;
 };
 
 }  // namespace cuweld::sharing

@@ -24,6 +24,8 @@ std::string value_of(int number, std::size_t size = 1000) {
   return bytes;
 }
 
+void count_put(Counters& counters) { ++counters["puts"]; }
+
 class StoreTest : public testing::Test {
  protected:
   Store open(std::uint64_t limit = 1 << 30) const { return Store({scratch.path(), limit}); }
@@ -33,7 +35,7 @@ class StoreTest : public testing::Test {
   }
 
   static void put(const Store& store, int number) {
-    store.commit({pack(key_of(number), value_of(number))}, {{"puts", 1}});
+    store.commit({pack(key_of(number), value_of(number))}, count_put);
   }
 
   os::ScratchFolder scratch;
@@ -112,6 +114,17 @@ TEST_F(StoreTest, RemovesAndRewritesOnlyWhatItWrote) {
   EXPECT_EQ(os::read_file(outside / "list"), "3 apples\n");
 }
 
+TEST_F(StoreTest, ResettingTheCountsKeepsTheEntriesAndTheLimit) {
+  const Store store = open(5'000);
+  for (int number = 0; number < 20; ++number) {
+    put(store, number);
+    store.reset_counters();
+    ASSERT_LE(store.usage().bytes, 5'000U);
+  }
+  EXPECT_EQ(store.counters(), Counters());
+  EXPECT_GT(store.usage().entries, 1U);
+}
+
 TEST_F(StoreTest, IsPrivate) {
   put(open(), 1);
   EXPECT_EQ(fs::status(scratch.path() / "v1").permissions(), fs::perms::owner_all);
@@ -142,7 +155,7 @@ TEST_F(StoreTest, SixteenWritersWithKillsAndATrimLeaveEveryEntryWhole) {
     if (child != 0) return child;
     for (std::mt19937 own(seed);;) {
       if (trims) store.trim(keys * size / 3);
-      if (!trims) store.commit({entries[own() % keys]}, {{"puts", 1}});
+      if (!trims) store.commit({entries[own() % keys]}, count_put);
     }
   };
   const auto stop = [](pid_t child) {

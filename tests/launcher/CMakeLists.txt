@@ -1,4 +1,4 @@
-add_unit_tests(SOURCES text_test.cpp tool_identity_test.cpp)
+add_unit_tests(SOURCES history_test.cpp text_test.cpp tool_hash_test.cpp)
 
 # The corners in tests/toolchains run these for 12.0, and for 13.2 with Clang.
 foreach(release IN ITEMS 12.6 13.0 13.2)
@@ -7,7 +7,8 @@ endforeach()
 add_script_test(compile CASES Options Diagnostics PassingThrough)
 add_script_test(sharing CASES Checkouts Machines LABELS slow)
 add_script_test(sharing VARIANT thrust CASES Thrust LABELS slow)
-add_script_test(module_ids CASES ModuleIds)
+add_script_test(module_ids CASES ModuleIds Seed)
+add_script_test(why)
 foreach(release IN ITEMS 12.0 13.2)
   add_script_test(module_ids VARIANT ${release} CASES Releases ENVIRONMENT TOOLKIT=${release} LABELS slow)
 endforeach()

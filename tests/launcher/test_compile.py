@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from desk import COMPILE, HEAVY_STAGES, SOURCE, Desk
+from launcher_case import COMPILE, HEAVY_STAGES, SOURCE, LauncherCase
 from support import CUWELD, cuweld, run, toolkit
 
 PRIVATE = "static __device__ int count;\nnamespace { __global__ void tick() { ++count; } }\n"
@@ -14,7 +14,7 @@ TWO = ("-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_90,code=[sm
 HOST_IS_CLANG = "clang" in os.environ.get("NVCC_PREPEND_FLAGS", "")
 
 
-class Toolkit(Desk):
+class Toolkit(LauncherCase):
     def setUp(self):
         self.nvcc = toolkit(os.environ["TOOLKIT"]) / "bin/nvcc"
         super().setUp()
@@ -23,12 +23,12 @@ class Toolkit(Desk):
         edits = [
             ("", "", "compiled", HEAVY_STAGES),
             ("", "", "unchanged", set()),
-            ("int launch", "// Two\n// lines.\nint launch", "same-tokens", set()),
-            ("*x += 1;", "\n*x += 2;\n", "partly-reused", HEAVY_STAGES - {"host compile"}),
-            ("100", "200", "partly-reused", HEAVY_STAGES - {"ptxas"}),
+            ("int launch", "// Two\n// lines.\nint launch", "same_tokens", set()),
+            ("*x += 1;", "\n*x += 2;\n", "partly_reused", HEAVY_STAGES - {"host compile"}),
+            ("100", "200", "partly_reused", HEAVY_STAGES - {"ptxas"}),
         ]
         if HOST_IS_CLANG:
-            edits[2] = (*edits[2][:2], "partly-reused", HEAVY_STAGES - {"ptxas"})
+            edits[2] = (*edits[2][:2], "partly_reused", HEAVY_STAGES - {"ptxas"})
             edits[3] = (*edits[3][:2], "compiled", HEAVY_STAGES)
         text = SOURCE + PRIVATE + "void start() { tick<<<1, 1>>>(); }\n"
         for old, new, outcome, stages in edits:
@@ -51,7 +51,7 @@ class Toolkit(Desk):
         self.assertEqual(self.outcome, "compiled")
 
 
-class Options(Desk):
+class Options(LauncherCase):
     def test_debug_information_follows_the_lines(self):
         self.launch("-g", "-G", *COMPILE)
         self.verify("-g", "-G", "-Xcompiler=-ffile-prefix-map=/a=/b", *COMPILE)
@@ -83,7 +83,7 @@ class Options(Desk):
         self.assertEqual(self.ran, {"host compile"})
 
 
-class Diagnostics(Desk):
+class Diagnostics(LauncherCase):
     def test_a_warning_comes_back_with_its_line(self):
         self.write({"a.cu": SOURCE + UNUSED})
         first = self.launch().stderr
@@ -116,7 +116,7 @@ class Diagnostics(Desk):
                     self.assertIsNone(self.assert_as_nvcc())
 
 
-class PassingThrough(Desk):
+class PassingThrough(LauncherCase):
     def test_what_is_not_understood_is_left_to_nvcc(self):
         self.launch("--keep", *COMPILE)
         self.assertTrue((self.folder / "a.ptx").exists())
@@ -142,7 +142,7 @@ class PassingThrough(Desk):
 
     def test_a_hit_starts_no_process(self):
         self.launch()
-        log = self.top / "log"
+        log = self.top / "execs"
         trace = ("strace", "-f", "-qq", "-e", "trace=execve", "-o", log)
         run(*trace, CUWELD, self.nvcc, *COMPILE, cwd=self.folder, env=self.env)
         self.assertEqual(log.read_text().count("execve("), 1)

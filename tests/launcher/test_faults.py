@@ -8,13 +8,13 @@ import signal
 import subprocess
 from pathlib import Path
 
-from desk import COMPILE, SOURCE, Desk, wait_for
+from launcher_case import COMPILE, SOURCE, LauncherCase, wait_for
 from support import CUWELD, cuweld, run
 
 THREE = [f"-gencode=arch=compute_{n},code=sm_{n}" for n in (80, 86, 90)]
 
 
-class Cache(Desk):
+class Cache(LauncherCase):
     def entries(self):
         return sorted(self.cache.glob("v1/??/*"))
 
@@ -55,7 +55,7 @@ class Cache(Desk):
         self.assertIn("`lots`", self.launch("--version", env=bad).stderr)
 
 
-class DuringACompile(Desk):
+class DuringACompile(LauncherCase):
     def compiler_that(self, action):
         """A host compiler that does something as it starts on the host's code."""
         text = f'case " $* " in *.cudafe1.cpp\\ *) {action};; esac\nexec {shutil.which("g++")} "$@"'
@@ -113,9 +113,13 @@ class DuringACompile(Desk):
         self.assertFalse((self.folder / "waited").exists())
 
 
-class Jobserver(Desk):
-    def most_at_once(self, spans):
-        return max(sum(a["start"] <= b["start"] < a["end"] for a in spans) for b in spans)
+class Jobserver(LauncherCase):
+    def most_at_once(self):
+        steps = json.loads(self.log.read_text())["steps"]
+        starts = [step["start"] + 1e-7 for step in steps]
+        return max(
+            sum(0 < start - step["start"] < step["seconds"] for step in steps) for start in starts
+        )
 
     def test_a_fifo_bounds_the_steps_and_gets_its_tokens_back(self):
         os.mkfifo(self.top / "fifo")
@@ -126,11 +130,11 @@ class Jobserver(Desk):
             cuweld("cache", "clear", env=self.env)
             flags = {"MAKEFLAGS": f"-j3 --jobserver-auth=fifo:{self.top}/fifo"}
             self.launch(*THREE, "-c", "a.cu", env=flags)
-            self.assertEqual(self.most_at_once(self.spans), len(tokens) + 1)
+            self.assertEqual(self.most_at_once(), len(tokens) + 1)
             os.write(fifo, b"z")
             self.assertEqual(bytes(sorted(os.read(fifo, 9))), tokens + b"z")
 
     def test_makes_own(self):
         self.write({"Makefile": f"a.o:\n\t+'{CUWELD}' '{self.nvcc}' {' '.join(THREE)} -c a.cu\n"})
         self.assertEqual(run("make", "-j3", cwd=self.folder, env=self.env).stderr, "")
-        self.assertEqual(self.most_at_once(json.loads(self.timeline.read_text())[1:]), 3)
+        self.assertEqual(self.most_at_once(), 3)

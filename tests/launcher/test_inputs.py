@@ -5,11 +5,11 @@ import re
 import shutil
 from pathlib import Path
 
-from desk import COMPILE, SOURCE, Desk
+from launcher_case import COMPILE, SOURCE, LauncherCase
 from support import CUWELD, ROOT, TOOLS, run
 
 
-class Unseen(Desk):
+class Unseen(LauncherCase):
     def assert_follows(self, text, change, *options):
         self.write({"a.cu": text, "payload": '.ascii "old-payload"\n'})
         self.launch(*options, *COMPILE)
@@ -45,7 +45,7 @@ class Unseen(Desk):
                 for text in ("-O3", "-O0") if "PTXAS_FLAGS" in env else ("A -O2", "A -O0"):
                     self.write({"opts": text})
                     self.assert_as_nvcc(env=env)
-                    self.assertEqual(self.outcome, "passed")
+                    self.assertEqual(self.outcome, "passed_through")
 
     def test_a_shared_library_of_the_compiler(self):
         loaded = run("ldd", run("g++", "-print-prog-name=cc1plus").stdout.strip()).stdout
@@ -78,7 +78,7 @@ IRRELEVANT_TO_CLANG = r"|.*/include/cuda.h|.*/.hipVersion"
 CALL = re.compile(r'\b(\w+)\((?:AT_FDCWD, )?"((?:\\x..)+)"(.*)')
 
 
-class Tracing(Desk):
+class Tracing(LauncherCase):
     maxDiff = None
 
     def files_of(self, *command):

@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from desk import masked
+from launcher_case import masked
 from support import CUWELD, run, write_files
 from support.linking import Linking
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-from desk import COMPILE, Desk
+from launcher_case import COMPILE, LauncherCase
 from support import CUWELD, require_gpu, run, toolkit, write_files
 
 PRIVATE = """\
@@ -23,7 +23,7 @@ RANDOM = PRIVATE + "static int started = (start(nullptr), 0);\n"
 LTO = ("-gencode=arch=compute_90,code=[sm_90,lto_90]", "-dc", "a.cu")
 
 
-class Checkouts(Desk):
+class Checkouts(LauncherCase):
     def checkout(self, name, text):
         self.folder = write_files(self.top / name, {"a.cu": text})
 
@@ -43,7 +43,7 @@ class ModuleIds(Checkouts):
         self.assert_shared(NAMED, "-O2", "-rdc=true", *COMPILE)
         self.checkout("a comment more", NAMED + "// A remark.\n")
         self.assert_as_nvcc("-O2", "-rdc=true", *COMPILE)
-        self.assertEqual(self.outcome, "same-tokens")
+        self.assertEqual(self.outcome, "same_tokens")
 
     def test_the_steps_are_renamed_if_the_host_can_compute_with_the_id(self):
         text = NAMED + "char letter() { return typeid(Own).name()[16]; }\n"
@@ -100,13 +100,11 @@ class Releases(Checkouts):
         self.assert_as_nvcc("-rdc=true", *COMPILE)
         self.assertEqual(self.ran, set())
 
-    def test_a_seed_in_the_place_of_a_random_end(self):
-        self.assert_shared(RANDOM, "-rdc=true", *self.seed(), *COMPILE)
 
-    def seed(self):
-        if "frandom-seed" not in run(self.nvcc, "--help").stdout:
-            self.skipTest("this nvcc takes no seed")
-        return ["-frandom-seed=7"]
+class Seed(Checkouts):
+    def test_a_seed_in_the_place_of_a_random_end(self):
+        self.nvcc = toolkit("13.2") / "bin/nvcc"
+        self.assert_shared(RANDOM, "-rdc=true", "-frandom-seed=7", *COMPILE)
 
 
 class OnAGpu(Checkouts):

@@ -5,14 +5,23 @@ import re
 import shutil
 import sys
 
-from desk import SOURCE, Desk
-from support import CUWELD, ROOT, cuweld, require_gpu, run, toolkit, write_files
+from launcher_case import SOURCE, LauncherCase
+from support import (
+    CUWELD,
+    ROOT,
+    cuweld,
+    require_gpu,
+    run,
+    skip_on_this_platform,
+    toolkit,
+    write_files,
+)
 
 HEAD = "cmake_minimum_required(VERSION 3.22)\n"
 NATIVE = HEAD + "project(p CUDA)\nadd_library(a a.cu)\n"
 
 
-class Projects(Desk):
+class Projects(LauncherCase):
     def build(self, lists, *arguments, folder="b"):
         self.write({"CMakeLists.txt": lists})
         return cuweld(
@@ -37,7 +46,9 @@ class Projects(Desk):
         # A configure without cuweld changes no command.
         run("cmake", self.top / "b")
         self.assertIn("no work to do", run("ninja", "-C", self.top / "b").stdout)
-        self.build(NATIVE, folder="another")
+        self.assertRegex(output, r"\nCache: 0 hits, 1 miss; [\d.]+ s saved\n$")
+        self.assertRegex(self.build(NATIVE, folder="another"), r"\nCache: 1 hit, 0 misses; ")
+        self.assertEqual(len(self.log.read_text().splitlines()), 2)  # The user's log is kept too.
         self.assertEqual(self.compiles(), {"compiled": 1, "unchanged": 1})
 
     def test_makefiles_with_a_project_include_of_their_own(self):
@@ -60,7 +71,7 @@ class Projects(Desk):
         lists += 'cuda_add_library(a a.cu)\nelse()\nmessage(STATUS "not found")\nendif()\n'
         self.folder = write_files(self.top / "plain", {"a.cu": SOURCE})
         if "not found" in self.build(lists):
-            self.skipTest("FindCUDA cannot read this toolkit")
+            skip_on_this_platform("FindCUDA cannot read this toolkit")
         self.assertEqual(self.compiles(), {"compiled": 1})
 
     def test_a_users_launcher_stands(self):
@@ -132,7 +143,7 @@ class Projects(Desk):
             self.assertIn(f"<{prefix}/bin/cuweld>", run(*command).stdout)
 
 
-class WarmExamples(Desk):
+class WarmExamples(LauncherCase):
     def test_they_run_right(self):
         require_gpu()
         mpi = {"OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1}

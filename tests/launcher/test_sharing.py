@@ -3,13 +3,13 @@
 import os
 import shutil
 
-from desk import COMPILE, HEAVY_STAGES, SOURCE, Desk
+from launcher_case import COMPILE, HEAVY_STAGES, SOURCE, LauncherCase
 from support import toolkit, write_files
 
 UNUSED = "__global__ void idle() { int unused; }\n"
 
 
-class Checkouts(Desk):
+class Checkouts(LauncherCase):
     def checkout(self, name, text, build_name=None):
         """Goes to its build folder, and returns the arguments that compile it."""
         project, build = self.top / name, self.top / (build_name or f"{name}-build")
@@ -55,7 +55,7 @@ class Checkouts(Desk):
                 self.assertEqual(self.ran, stages)
 
 
-class Machines(Desk):
+class Machines(LauncherCase):
     def test_a_copy_of_the_toolkit_and_another_path(self):
         original = toolkit("13.0")
         self.nvcc = original / "bin/nvcc"
@@ -76,12 +76,12 @@ class Machines(Desk):
         self.assertEqual(self.ran, HEAVY_STAGES - {"host compile"})
 
 
-class Thrust(Desk):
+class Thrust(LauncherCase):
     def test_source_location_and_an_unnamed_namespace_in_the_toolkit(self):
         self.nvcc = toolkit("13.2") / "bin/nvcc"
         text = "#include <thrust/device_vector.h>\n" + SOURCE
         text += "int size() { return thrust::device_vector<int>(3).size(); }\n"
-        for remark, outcome in (("", "compiled"), ("// A remark.\n", "same-tokens")):
+        for remark, outcome in (("", "compiled"), ("// A remark.\n", "same_tokens")):
             self.write({"a.cu": remark + text})
             self.assert_as_nvcc("-O2", *COMPILE)
             self.assertEqual(self.outcome, outcome)

@@ -6,8 +6,8 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from desk import COMPILE, SOURCE, Desk
-from support import run, write_files
+from launcher_case import COMPILE, SOURCE, LauncherCase
+from support import run, skip_on_this_platform, write_files
 
 VALUE = "__global__ void put(int* x) { *x = VALUE; }\nint value() { return VALUE; }\n"
 
@@ -16,7 +16,7 @@ def defining(number):
     return f"#pragma once\n#define VALUE {number}\n"
 
 
-class Traps(Desk):
+class Traps(LauncherCase):
     def assert_noticed(self, files, change, *options, env=None):
         """Compiles, hits, makes the change, and must then agree with nvcc on a new object."""
         self.write(files)
@@ -24,7 +24,7 @@ class Traps(Desk):
         before = (self.folder / "a.o").read_bytes()
         self.launch(*options, *COMPILE)
         self.assertEqual(self.ran, set())
-        self.assertNotEqual(self.outcome, "passed")
+        self.assertNotEqual(self.outcome, "passed_through")
         change() if callable(change) else self.write(change)
         self.assertNotIn(self.assert_as_nvcc(*options, *COMPILE, env=env), (before, None))
 
@@ -94,7 +94,7 @@ class Traps(Desk):
         self.assert_noticed({"a.cu": check + "int y;\n"}, {"a.cu": "//\n" + check + "int y;\n"})
         self.write({"a.cu": "//\n" + check + "//\nint y;\n"})
         self.assert_as_nvcc()
-        self.assertEqual(self.outcome, "same-tokens")
+        self.assertEqual(self.outcome, "same_tokens")
 
     def test_a_header_that_only_the_host_compile_reads(self):
         shadow = '#include_next "fatbinary_section.h"\nint from_the_shadow = 1;\n'
@@ -132,7 +132,7 @@ class Traps(Desk):
         clang.parent.mkdir()
         clang.symlink_to(shutil.which("clang++"))
         if str(toolchain) not in run(clang, "-v").stderr:
-            self.skipTest("this Clang seeks no GCC beside a link to it")
+            skip_on_this_platform("this Clang seeks no GCC beside a link to it")
         options = ("-ccbin", clang, "-isystem", f"/usr/include/{target}/c++/{release}")
         for newer in ("51/crtbegin.o", "52/crtbegin.o"):
             install = partial(write_files, shelf, {newer: ""})
@@ -174,7 +174,7 @@ class Traps(Desk):
         for remark in ("", "//\n"):
             self.write({"a.cu": remark + "#include <mark.h>\nvoid f() { note(1); }\n"})
             self.assert_as_nvcc("-isystem", "library", *COMPILE)
-        self.assertEqual(self.outcome, "same-tokens")
+        self.assertEqual(self.outcome, "same_tokens")
 
     def test_the_time_of_a_source_in_line_information(self):
         self.folder = self.top / "plain"  # ptxas does not find a source under an accented name.
@@ -196,7 +196,7 @@ class Traps(Desk):
             self.assertIn(year, (self.folder / "a.o").read_bytes())
 
 
-class Random(Desk):
+class Random(LauncherCase):
     """A seeded walk over edits, flags and environment, which often returns to an earlier state."""
 
     def test_every_step_agrees_with_nvcc(self):
@@ -231,8 +231,8 @@ class Random(Desk):
                 outcomes.add(self.outcome)
             if "missing" in state["kernel"]:
                 state["kernel"] = choices["kernel"][0]
-        self.assertLessEqual({"unchanged", "partly-reused"}, outcomes)
-        self.assertNotIn("passed", outcomes)
+        self.assertLessEqual({"unchanged", "partly_reused"}, outcomes)
+        self.assertNotIn("passed_through", outcomes)
 
     def lay_out(self, state):
         source = """{remark}#include <n.h>

@@ -4,14 +4,14 @@ import os
 import shutil
 from pathlib import Path
 
-from desk import COMPILE, SOURCE, Desk, wait_for
+from launcher_case import COMPILE, SOURCE, LauncherCase, wait_for
 from support import CUWELD, real_nvcc, run
 
 LEVEL = SOURCE + "#include <level.h>\nint level = LEVEL, internal = 1;\n"
 GXX = shutil.which("g++")
 
 
-class Wrapped(Desk):
+class Wrapped(LauncherCase):
     def setUp(self):
         super().setUp()
         self.real = real_nvcc(self.nvcc)

@@ -3,12 +3,12 @@
 
 #include "launcher/compile/assembler_includes.h"
 #include "launcher/compile/dependency_file.h"
-#include "launcher/compile/markers.h"
-#include "launcher/compile/mentions.h"
-#include "launcher/compile/module_id.h"
-#include "launcher/compile/places.h"
-#include "launcher/compile/preprocessed.h"
-#include "launcher/compile/roots.h"
+#include "launcher/keys/base_dirs.h"
+#include "launcher/keys/include_directives.h"
+#include "launcher/keys/line_markers.h"
+#include "launcher/keys/module_id.h"
+#include "launcher/keys/preprocessed.h"
+#include "launcher/keys/source_locations.h"
 #include "os/jobserver.h"
 
 namespace cuweld::launcher {
@@ -76,9 +76,9 @@ TEST(Preprocessed, KnowsTheClocksStrings) {
 TEST(Assembly, AnySpellingOfAnIncludeIsSeen) {
   for (const char* code : {R"(asm(".INCBIN \"a\""))", R"(asm("nop\n.Include\t\"a\""))",
                            R"(asm("x:.incbin a"))", R"(asm(".irp x,bin"))"}) {
-    EXPECT_TRUE(may_have_assembler_include(code)) << code;
+    EXPECT_TRUE(AssemblerIncludes(false, "").are_possible_in(code)) << code;
   }
-  EXPECT_FALSE(may_have_assembler_include(R"(set.include(1.5); asm(".text");)"));
+  EXPECT_FALSE(AssemblerIncludes(false, "").are_possible_in(R"(set.include(1.5); asm(".text");)"));
 }
 
 TEST(ModuleId, IsRandomOnlyWithATimeAndAProcess) {
@@ -89,51 +89,54 @@ TEST(ModuleId, IsRandomOnlyWithATimeAndAProcess) {
   }
 }
 
-RC_GTEST_PROP(Mentions, ALineMayBeContinuedAnywhere, ()) {
+RC_GTEST_PROP(IncludeDirectives, ALineMayBeContinuedAnywhere, ()) {
   std::string text = "%: /* */ include <it>\n";
   for (const std::string_view line_end : {"\\\n", "\\\r\n"}) {
     text.insert(*rc::gen::inRange<std::size_t>(0, std::min(text.find('\\'), text.size() - 1) + 1),
                 line_end);
   }
   const std::string joined = with_lines_joined(text);
-  RC_ASSERT(std::ranges::count(find_mentions(joined).headers, Mention{"it"}) == 1);
+  RC_ASSERT(std::ranges::count(find_include_directives(joined).headers, IncludeDirective{"it"}) ==
+            1);
 }
 
-TEST(Mentions, FindsEveryWayToNameAHeader) {
+TEST(IncludeDirectives, FindsEveryWayToNameAHeader) {
   EXPECT_THAT(
-      find_mentions("\xEF\xBB\xBF#include <a>\r\n/**/ #\tinclude\"b c.h\"\n#include_next <c>\n"
-                    "#if __has_include (\"d\") || MY_HAS_INCLUDE(<e>) || __has_include_next(<f>)\n")
+      find_include_directives(
+          "\xEF\xBB\xBF#include <a>\r\n/**/ #\tinclude\"b c.h\"\n#include_next <c>\n"
+          "#if __has_include (\"d\") || MY_HAS_INCLUDE(<e>) || __has_include_next(<f>)\n")
           .headers,
-      testing::UnorderedElementsAre(Mention{"a"}, Mention{"b c.h", true}, Mention{"c", false, true},
-                                    Mention{"d", true}, Mention{"e"}, Mention{"f", false, true}));
-  EXPECT_TRUE(find_mentions("#include NAME\n").includes_by_macro);
+      testing::UnorderedElementsAre(IncludeDirective{"a"}, IncludeDirective{"b c.h", true},
+                                    IncludeDirective{"c", false, true}, IncludeDirective{"d", true},
+                                    IncludeDirective{"e"}, IncludeDirective{"f", false, true}));
+  EXPECT_TRUE(find_include_directives("#include NAME\n").includes_by_macro);
 }
 
-TEST(Mentions, KnowsWhatItCannotPredict) {
+TEST(IncludeDirectives, KnowsWhatItCannotPredict) {
   for (const char* text :
        {"#if __has_include(NAME)", "#if A && \\\n __has_include(NAME)", "puts(__TIME__);",
         "#define HAS(x) __has_include(x)", "#define HAS __has_include", "#embed \"a\"",
         "# embed NAME", "#if __has_embed(NAME)", "#if X_HAS_INCLUDE(NAME)",
         "#define HAVE __has_include(\"a\")", "#define X_HAS_INCLUDE_A __has_include(A)"}) {
-    EXPECT_TRUE(find_mentions(text).is_unpredictable) << text;
+    EXPECT_NE(find_include_directives(text).unpredictable, "") << text;
   }
   for (const char* text :
        {"#ifdef __has_include", "#if defined(__has_include)", "// __has_include(x)",
         "#define X_HAS_INCLUDE(x) __has_include(x)", "#if __TIMESIZE == 64"}) {
-    EXPECT_FALSE(find_mentions(text).is_unpredictable) << text;
+    EXPECT_EQ(find_include_directives(text).unpredictable, "") << text;
   }
 }
 
-RC_GTEST_PROP(Mentions, AnIncludeIsFoundAmidAnything, ()) {
+RC_GTEST_PROP(IncludeDirectives, AnIncludeIsFoundAmidAnything, ()) {
   const std::vector<std::string> noise = {"#", "include",       "<", "\"",    "\\", "\n",
                                           " ", "__has_include", "(", "define"};
   const std::string text = text_from(noise) + "\n#include <it>\n" + text_from(noise);
-  RC_ASSERT(std::ranges::count(find_mentions(text).headers, Mention{"it"}) == 1);
+  RC_ASSERT(std::ranges::count(find_include_directives(text).headers, IncludeDirective{"it"}) == 1);
 }
 
-TEST(Roots, MoveOnlyWholeFolders) {
-  const Roots one("/p/build", "/p");
-  const Roots other("/tmp/b", "/q");
+TEST(BaseDirs, MoveOnlyWholeFolders) {
+  const BaseDirs one("/p/build", "/p");
+  const BaseDirs other("/tmp/b", "/q");
   EXPECT_EQ(other.local_path(one.portable_path("/p/build/x.h")), "/tmp/b/x.h");
   EXPECT_EQ(other.local_path(one.portable_path("/p/builder/x.h")), "/q/builder/x.h");
   EXPECT_EQ(other.local_path(one.portable_path("/pp/x.h")), "/pp/x.h");
@@ -142,21 +145,21 @@ TEST(Roots, MoveOnlyWholeFolders) {
 }
 
 TEST(Markers, CountWithoutTheirRoots) {
-  const Roots one("/b", "/p");
-  const Roots other("/elsewhere/b", "/wö");
-  const auto digest = without_roots("# 1 \"/p/a.cu\"\nint a;\n", one).digest;
-  EXPECT_EQ(without_roots("# 1 \"/wö/a.cu\"\nint a;\n", other).digest, digest);
+  const BaseDirs one("/b", "/p");
+  const BaseDirs other("/elsewhere/b", "/wö");
+  const auto digest = hash_without_base_dirs("# 1 \"/p/a.cu\"\nint a;\n", one).digest;
+  EXPECT_EQ(hash_without_base_dirs("# 1 \"/wö/a.cu\"\nint a;\n", other).digest, digest);
   for (const char* text : {"# 2 \"/p/a.cu\"\nint a;\n", "# 1 \"/b/a.cu\"\nint a;\n",
                            "# 1 \"/p/a.cu\"\nint b;\n", "# 1 \"/a.cu\"\nint a;\n"}) {
-    EXPECT_NE(without_roots(text, one).digest, digest) << text;
+    EXPECT_NE(hash_without_base_dirs(text, one).digest, digest) << text;
   }
   EXPECT_EQ(with_markers_moved("# 1 \"/w\\303\\266/a.cu\" 3\nf(\"/wö/x\");\n# 2\n", other, one),
             "# 1 \"/p/a.cu\" 3\nf(\"/wö/x\");\n# 2\n");
 }
 
 // A library's header, and then the user's code from that line on.
-std::optional<std::string> stretches(const std::string& code, int line = 1) {
-  return stretches_with_places(R"(# 1 "library.h" 1 3
+std::optional<std::string> regions(const std::string& code, int line = 1) {
+  return location_dependent_code(R"(# 1 "library.h" 1 3
 using place_type = decltype(__builtin_source_location());
 struct source_location { static source_location current(int line = __builtin_LINE()); };
 class error : base { error(source_location at = source_location::current(), T t = {}) {} };
@@ -164,18 +167,18 @@ inline void fail(const char* why, source_location at = source_location::current(
 struct iterator { iterator(int n = 0) : current() {} };
 inline void check(int current) { if (current == 1) { fail("a) or }"); } throw error(); }
 # )" + std::to_string(line) + " \"a.cu\" 2\n" +
-                               code);
+                                 code);
 }
 
 TEST(Places, OnlyCallsThatTakeThemCount) {
   const std::string harmless = "void f(int current) { check(current); puts(R\"(fail\")\"); }\n";
-  ASSERT_THAT(stretches(harmless), testing::Optional(testing::HasSubstr("throw error()")));
-  EXPECT_EQ(stretches(harmless, 1), stretches(harmless, 2));
+  ASSERT_THAT(regions(harmless), testing::Optional(testing::HasSubstr("throw error()")));
+  EXPECT_EQ(regions(harmless, 1), regions(harmless, 2));
   for (const char* code : {"void f() { fail(0); }", "void f() { throw error(); }",
                            "int f() { return __builtin_LINE(); }",
                            "void f() { g(1'0, source_location::current()); }"}) {
-    ASSERT_TRUE(stretches(code)) << code;
-    EXPECT_NE(stretches(code, 1), stretches(code, 2)) << code;
+    ASSERT_TRUE(regions(code)) << code;
+    EXPECT_NE(regions(code, 1), regions(code, 2)) << code;
   }
 }
 
@@ -188,7 +191,7 @@ TEST(Places, AnyLineCountsIfACallCouldGoUnnamed) {
         ("# 1 \"b.h\" 3\nstruct text { text(const char*, int = __builtin_LINE()); }; void "
          "log(text);"),
         "# 1 \"b.h\" 3\nstruct F { void operator()(int n = __builtin_LINE()); };"}) {
-    EXPECT_EQ(stretches(code), std::nullopt) << code;
+    EXPECT_EQ(regions(code), std::nullopt) << code;
   }
 }
 
@@ -196,19 +199,19 @@ TEST(Places, AnAssertCountsOnlyWhereItTakesACallersLine) {
   const std::string check =
       "(bool(a == 1) ? void(0) : f(__builtin_FILE (), __builtin_LINE (), __extension__ 0))";
   const std::string statements = "int g(int a) { if (a) " + check + "; return " + check + ", a; }";
-  ASSERT_TRUE(stretches(statements));
-  EXPECT_EQ(stretches(statements, 1), stretches(statements, 2));
+  ASSERT_TRUE(regions(statements));
+  EXPECT_EQ(regions(statements, 1), regions(statements, 2));
   for (const std::string& code :
        {"void g(int n = (" + check + ", 1));", "struct S { int n = (" + check + ", 1); };",
         "struct S { int n{(" + check + ", 1)}; };"}) {
-    EXPECT_EQ(stretches(code), std::nullopt) << code;
+    EXPECT_EQ(regions(code), std::nullopt) << code;
   }
 }
 
 RC_GTEST_PROP(Places, ACallIsNeverOverlooked, ()) {
   const std::vector<std::string> noise = {"(", ")", "{", "}", "=", ";", " x ", "\n", "\"\"", "["};
   const std::string code = text_from(noise) + " fail(0)" + text_from(noise);
-  RC_ASSERT(!stretches(code, 1) || stretches(code, 1) != stretches(code, 2));
+  RC_ASSERT(!regions(code, 1) || regions(code, 1) != regions(code, 2));
 }
 
 TEST(DependencyFile, ReadsGccsEscapes) {

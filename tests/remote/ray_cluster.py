@@ -16,7 +16,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from support import TOOLS, run
+from support import TOOLS, run, skip_on_this_platform
 from valkey import is_listening, wait_until
 
 PYTHON = TOOLS / "ray/bin/python"
@@ -94,8 +94,10 @@ class Cluster:
     """Its head has no CPUs. `env` is what a client needs to use it."""
 
     def __init__(self, folder, port=10001):
+        if not RAY.exists():
+            raise unittest.SkipTest(f"Ray is not in {TOOLS}")
         if not os.environ.get("CUWELD_TEST_ISOLATED"):
-            raise unittest.SkipTest(f"Ray is not in {TOOLS}, or no namespace can be made")
+            skip_on_this_platform("no network namespace can be made")
         self.folder, self.nodes, self.control_port = folder, [], port - 3000
         self.port, self.address = port, f"ray://127.0.0.1:{port}"
         self.env = {

@@ -9,8 +9,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import CUWELD, run
-from team import Team, helpers_in, warnings_of
+from checkouts import SharingCase, daemons_in, warnings_of
+from support import CUWELD, run, skip_on_this_platform
 from valkey import Valkey, wait_until
 
 DAY = 24 * 3600
@@ -32,7 +32,7 @@ class Sharing:
         )
         self.assertRegex(second.cuweld("cache", "stats").stdout, "2  entries found in the shared")
 
-        # It is now a local hit, for which not even the helper's folder is made.
+        # It is now a local hit, for which not even the daemon's folder is made.
         second.env["XDG_RUNTIME_DIR"] = unused = self.top / "unused"
         self.assertEqual(second.compile(), product)
         self.assertEqual((second.outcome, unused.exists()), ("unchanged", False))
@@ -80,7 +80,7 @@ class Sharing:
 
         # A hit by one who may write renews what it used.
         self.checkout("user").publish()
-        self.assertEqual(self.days_left().count(30), 3)  # With the helper's probe.
+        self.assertEqual(self.days_left().count(30), 3)  # With the daemon's probe.
 
         self.age(days=31)
         late = self.checkout("late")
@@ -105,7 +105,7 @@ class Sharing:
 
     def test_another_user_hits(self):
         if os.geteuid() != 0:
-            self.skipTest("only root can act as another user")
+            skip_on_this_platform("only root can act as another user")
         self.addCleanup(os.umask, os.umask(0o077))
         product = self.checkout("first").publish()
         other = self.checkout("other")
@@ -120,14 +120,14 @@ class Sharing:
         try:
             as_nobody(self.nvcc, "--version")
         except (PermissionError, subprocess.CalledProcessError):
-            self.skipTest("other users cannot run this cuweld or this nvcc")
+            skip_on_this_platform("other users cannot run this cuweld or this nvcc")
         said = [as_nobody(self.nvcc, "-arch=sm_90", "-c", "a.cu"), as_nobody("cache", "flush")]
         self.assertEqual((other.folder / "a.o").read_bytes(), product)
         self.assertIn('"unchanged": 1', as_nobody("cache", "stats", "--format", "json").stdout)
         self.assertEqual([*map(warnings_of, said)], [[], []])
 
 
-class InValkey(Sharing, Team):
+class InValkey(Sharing, SharingCase):
     def setUp(self):
         super().setUp()
         self.server = self.started(Valkey(self.top))
@@ -172,8 +172,8 @@ class InValkey(Sharing, Team):
         self.assertGreater(int(self.server.ask("-n", 3, "DBSIZE")), 1)
         self.assertIn("user=ci", self.server.ask("CLIENT", "LIST"))
 
-        (helper,) = helpers_in(checkout.runtime)
-        shown = [Path(f"/proc/{helper}/cmdline"), Path("/proc/net/unix")]
+        (daemon,) = daemons_in(checkout.runtime)
+        shown = [Path(f"/proc/{daemon}/cmdline"), Path("/proc/net/unix")]
         shown += [path for path in checkout.top.rglob("*") if path.is_file()]
         self.assertEqual([path for path in shown if b"sesame" in path.read_bytes()], [])
         for form in "text", "json":
@@ -184,7 +184,7 @@ class InValkey(Sharing, Team):
         self.assertNotIn("hiredis", run("ldd", CUWELD).stdout)
         checkout = self.checkout("first")
         checkout.make(jobs=3)
-        self.assertEqual(len(helpers_in(checkout.runtime)), 1)
+        self.assertEqual(len(daemons_in(checkout.runtime)), 1)
         (socket,) = checkout.runtime.glob("cuweld/*/socket")
         for path in socket, socket.parent, socket.parent.parent:
             self.assertEqual(stat.S_IMODE(path.stat().st_mode) & 0o077, 0, path)
@@ -201,11 +201,11 @@ class InValkey(Sharing, Team):
         brief = self.checkout("brief", CUWELD_REMOTE_IDLE="50ms")
         for _ in range(2):
             self.assertEqual(warnings_of(brief.cuweld("cache", "flush")), [])
-            wait_until(lambda: not helpers_in(brief.runtime))
+            wait_until(lambda: not daemons_in(brief.runtime))
             self.assertEqual(list(brief.runtime.glob("cuweld/*/socket")), [])
 
 
-class InFolder(Sharing, Team):
+class InFolder(Sharing, SharingCase):
     def setUp(self):
         super().setUp()
         self.shared = self.top / "our cäche"
@@ -244,7 +244,7 @@ class InFolder(Sharing, Team):
             path.write_text("a text of the user's, as long as an entry")
         self.age(days=31)
         checkout.forget()
-        checkout.env["XDG_RUNTIME_DIR"] = checkout.runtime / "next"  # For a new helper's probe.
+        checkout.env["XDG_RUNTIME_DIR"] = checkout.runtime / "next"  # For a new daemon's probe.
         checkout.publish()
         self.assertEqual({path for path in old | foreign if path.exists()}, foreign)
         for path in foreign:

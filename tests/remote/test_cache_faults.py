@@ -6,8 +6,8 @@ import os
 import random
 import signal
 
-from lines import SlowLine
-from team import Faults, helpers_in
+from checkouts import Faults, daemons_in
+from proxies import SlowProxy
 from valkey import Valkey
 
 
@@ -34,7 +34,7 @@ class Server(Faults):
 
     def test_silent(self):
         """The whole build asks once, and so waits once."""
-        line = self.started(SlowLine(self.server.port, delay=0))
+        line = self.started(SlowProxy(self.server.port, delay=0))
         self.server.process.send_signal(signal.SIGSTOP)
         checkout = self.builder(CUWELD_REMOTE_CACHE=line.address, CUWELD_REMOTE_TIMEOUT=None)
         self.assert_build_survives(checkout, "does not answer in time", jobs=1)
@@ -42,7 +42,7 @@ class Server(Faults):
 
     def test_slow(self):
         """No one answer is late, but they add up."""
-        line = self.started(SlowLine(self.server.port, delay=0.25))
+        line = self.started(SlowProxy(self.server.port, delay=0.25))
         checkout = self.builder(
             CUWELD_REMOTE_CACHE=line.address,
             CUWELD_REMOTE_CACHE_READ_ONLY=1,
@@ -53,7 +53,7 @@ class Server(Faults):
 
     def test_slow_only_over_a_whole_build(self):
         """An eighth of the timeout is free. No one compile's waits beyond that add up to it."""
-        line = self.started(SlowLine(self.server.port, delay=0.2))
+        line = self.started(SlowProxy(self.server.port, delay=0.2))
         checkout = self.builder(
             CUWELD_REMOTE_CACHE=line.address,
             CUWELD_REMOTE_CACHE_READ_ONLY=1,
@@ -63,7 +63,7 @@ class Server(Faults):
 
     def test_a_large_entry_from_far_away_comes_in_few_pieces(self):
         first = self.checkout("first")
-        line = self.started(SlowLine(self.server.port, delay=0.55))
+        line = self.started(SlowProxy(self.server.port, delay=0.55))
         second = self.checkout(
             "second", CUWELD_REMOTE_CACHE=line.address, CUWELD_REMOTE_TIMEOUT="4s"
         )
@@ -128,11 +128,11 @@ class Server(Faults):
     def test_helper_killed_or_stuck(self):
         checkout = self.builder()
         checkout.publish()
-        os.kill(*helpers_in(checkout.runtime), signal.SIGKILL)
+        os.kill(*daemons_in(checkout.runtime), signal.SIGKILL)
         checkout.forget()
         self.assertEqual(checkout.compile(), self.right[0])
 
-        os.kill(*helpers_in(checkout.runtime), signal.SIGSTOP)
+        os.kill(*daemons_in(checkout.runtime), signal.SIGSTOP)
         checkout.forget()
         checkout.env["CUWELD_REMOTE_TIMEOUT"] = None
         self.assert_compile_survives(checkout, "does not answer in time")

@@ -15,10 +15,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from lines import DeafLine
+from checkouts import Faults, daemons_in, warnings_of
+from proxies import DeafProxy
 from ray_cluster import Cluster, descendants, isolate
 from support import CUWELD, cuweld, run, scratch, toolkit
-from team import Faults, helpers_in, warnings_of
 from valkey import free_port, wait_until
 
 isolate()
@@ -145,7 +145,7 @@ class Steps(OnCluster):
                 here = self.assert_as_at_home(checkout, product, *options)
                 self.assertEqual((here.stdout, here.stderr), (there.stdout, there.stderr))
                 self.assertIn("unused", there.stderr)
-        self.assertEqual(len(helpers_in(checkout.runtime)), 1)
+        self.assertEqual(len(daemons_in(checkout.runtime)), 1)
 
     def test_both_workers_work_at_once(self):
         """The source happens to name the toolkit of the second."""
@@ -224,7 +224,7 @@ class Steps(OnCluster):
 
         brief = self.builder(CUWELD_REMOTE_IDLE="1s")
         brief.compile()
-        wait_until(lambda: not helpers_in(brief.runtime))
+        wait_until(lambda: not daemons_in(brief.runtime))
 
     def test_a_worker_is_killed(self):
         folders = []
@@ -270,7 +270,7 @@ class Steps(OnCluster):
         self.assertFalse(state["works"])
 
         def has_warned():
-            return any(checkout.runtime.glob("cuweld/builds/*.warned"))
+            return any(checkout.runtime.glob("cuweld/builds/*/*.warned"))
 
         # Two steps at once reach both workers. The second time, the wrong one is passed over.
         product = self.compile_twice_over(checkout, until=has_warned)
@@ -294,13 +294,13 @@ class Admission(OnCluster):
         return self.builder(CUWELD_REMOTE_EXEC=address, CUWELD_REMOTE_TIMEOUT="1s")
 
     def test_a_connection_that_stalls_is_made_again(self):
-        checkout = self.builder_behind(line := DeafLine(self.cluster.port, 1))
+        checkout = self.builder_behind(line := DeafProxy(self.cluster.port, 1))
         self.assertTrue(checkout.make() == self.right)
         self.assertEqual((len(line.ignored), checkout.warnings), (1, []))
         self.assertEqual(checkout.remote_counts()["steps_run"], {"cicc": 3, "ptxas": 3})
 
     def test_a_build_tries_only_twice(self):
-        checkout = self.builder_behind(line := DeafLine(self.cluster.port, 100))
+        checkout = self.builder_behind(line := DeafProxy(self.cluster.port, 100))
         self.assert_build_survives(checkout, "does not let us in")
         self.assertEqual(len(line.ignored), 2)
 
@@ -336,7 +336,7 @@ class StuckHead(OnCluster):
         time.sleep(2)  # For as long, the bridge goes by the workers that it knows.
         checkout.forget()
         self.assert_build_survives(checkout, "does not list its workers")
-        wait_until(lambda: not helpers_in(checkout.runtime))
+        wait_until(lambda: not daemons_in(checkout.runtime))
 
 
 class NoCluster(Faults):

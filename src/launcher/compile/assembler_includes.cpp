@@ -1,22 +1,23 @@
 #include "launcher/compile/assembler_includes.h"
 
 #include "launcher/compile/dependency_file.h"
+#include "launcher/steps/files.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
 
-std::vector<std::string> assembler_report_options(const std::string& report) {
-  return {"-Xassembler", "--MD", "-Xassembler", report};
+void AssemblerIncludes::ask_for_report(std::vector<std::string>& command) const {
+  if (is_gcc_) command.insert(command.end(), {"-Xassembler", "--MD", "-Xassembler", report()});
 }
 
-bool reports_includes(std::string_view rule, std::string_view scratch) {
-  // It also lists the name that the .file directive gives.
-  return std::ranges::any_of(read_prerequisites(rule), [&](const std::string& file) {
-    return !file.starts_with(scratch) && !file.ends_with(".cudafe1.cpp");
-  });
-}
-
-bool may_have_assembler_include(std::string_view code) {
+bool AssemblerIncludes::are_possible_in(std::string_view code) const {
+  if (is_gcc_) {
+    // The report also lists the name that the .file directive gives.
+    return std::ranges::any_of(
+        read_prerequisites(read_temporary(report())), [&](const std::string& file) {
+          return !file.starts_with(scratch_.native() + '/') && !file.ends_with(".cudafe1.cpp");
+        });
+  }
   for (std::size_t at = 0; (at = code.find('.', at + 1)) != std::string_view::npos;) {
     const bool follows_escape = at > 1 && code[at - 2] == '\\';
     if (os::is_name_character(code[at - 1]) && !follows_escape) continue;  // A member.

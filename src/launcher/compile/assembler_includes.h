@@ -1,21 +1,32 @@
-// Inline assembly can read files, by .incbin and .include, that the preprocessor never sees. An
+// Inline assembly can read files that the preprocessor never sees, by .incbin and .include. An
 // object that was made so is not cached.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace cuweld::launcher {
 
-// GCC's options that make the GNU assembler list the files it reads, as a rule for Make.
-std::vector<std::string> assembler_report_options(const std::string& report);
+// The GNU assembler can list the files that it reads. Clang's own cannot, so its input is searched.
+class AssemblerIncludes {
+ public:
+  AssemblerIncludes(bool is_gcc, std::filesystem::path scratch)
+      : is_gcc_(is_gcc), scratch_(std::move(scratch)) {}
 
-// Whether that rule names more than temporary files.
-bool reports_includes(std::string_view rule, std::string_view scratch);
+  // Adds options to the command that is to run the assembler.
+  void ask_for_report(std::vector<std::string>& command) const;
 
-// Clang's own assembler makes no report. For cudafe++'s output, in which each block of assembly is
-// one literal: whether it has one of those directives, or a macro that could spell one.
-bool may_have_assembler_include(std::string_view code);
+  // Call it after that command has succeeded. `code` is cudafe++'s output, in which each block of
+  // assembly is one literal. A macro of the assembler's could spell a directive, so it counts too.
+  bool are_possible_in(std::string_view code) const;
+
+ private:
+  std::string report() const { return scratch_ / "assembler.d"; }
+
+  bool is_gcc_;
+  std::filesystem::path scratch_;
+};
 
 }  // namespace cuweld::launcher

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <filesystem>
 
 #include "launcher/compile/dependency_file.h"
@@ -14,40 +13,22 @@
 namespace cuweld::launcher {
 namespace {
 
-struct Answer {
-  Product product;
-  const char* outcome;
-};
-
-Answer answer(const Job& job, Ledger& ledger) {
-  DirectPath direct(job, ledger);
-  if (std::optional<Product> product = direct.find())
-    return {std::move(*product), counter::unchanged};
-
-  const std::unique_ptr<plan::Slots> slots = ledger.executor().slots();
-  Compiled compiled = run_pipeline(job, os::ProcessGroup(), *slots, ledger, &direct);
-  const char* outcome = ledger.has_reused() ? counter::partly_reused : counter::compiled;
-  if (compiled.had_same_tokens) outcome = counter::same_tokens;
-  if (compiled.product.status != 0) outcome = counter::failed;
-  return {std::move(compiled.product), outcome};
-}
-
-// Like nvcc, it writes the dependency file even if the compile fails, and leaves an old object be.
-void deliver(const Job& job, const Product& product) {
-  const nvcc::CompileCommand& command = job.command;
+// Like nvcc, it writes the dependency file even if the compile fails, and then keeps an old object.
+void write_outputs(const nvcc::CompileCommand& command, const CompileResult& result) {
   const bool is_written =
       (!command.dependency_file ||
-       os::try_replace(command.dependency_file->path, dependency_rule(command, product.headers))) &&
-      (product.status != 0 || product.is_in_place ||
-       os::try_replace(command.object, product.object));
+       os::try_replace(command.dependency_file->path, dependency_rule(command, result.headers))) &&
+      (result.total.status != 0 || result.is_in_place ||
+       os::try_replace(command.object, result.object));
   if (!is_written) throw nvcc::UnsupportedCommand("an output that could not be written");
-  std::fwrite(product.said.out.data(), 1, product.said.out.size(), stdout);
-  std::fwrite(product.said.err.data(), 1, product.said.err.size(), stderr);
 }
 
-int report_difference(const Job& job, const std::string& what) {
+int report_difference(const CompileJob& job, const std::string& what, StepRunner& runner) {
   std::error_code ignored;
   std::filesystem::remove(job.command.object, ignored);
+  runner.cache().discard_new_entries();
+  runner.record().obstacle = "CUWELD_VERIFY found a difference in " + what;
+  runner.finish(Outcome::failed, {});
   fmt::print(stderr,
              "cuweld: error: for {}, {} is not what nvcc gives\n"
              "  help: this is a fault in cuweld; CUWELD_DISABLE=1 builds without it\n",
@@ -57,18 +38,18 @@ int report_difference(const Job& job, const std::string& what) {
 
 }  // namespace
 
-int compile(const std::vector<std::string>& command, Ledger& ledger, bool verifies) {
-  const Job job(command);
-  const auto [product, outcome] = answer(job, ledger);
-  if (verifies) {
-    plan::MachineSlots slots;
-    if (const auto what = difference_from_nvcc(job, product, slots))
-      return report_difference(job, *what);
-  }
+int compile(const CompileJob& job, StepRunner& runner, bool verifies) {
+  runner.record().set_files(job.command.source, job.command.object);
+  DirectMode direct(job, runner);
+  std::optional<CompileResult> result = direct.find();
+  if (!result) result = run_pipeline(job, runner, &direct);
+  if (const auto what = verifies ? difference_from_nvcc(job, *result) : std::nullopt)
+    return report_difference(job, *what, runner);
   if (os::interrupted()) throw os::Interrupted();
-  deliver(job, product);
-  ledger.close(job.command.source, outcome, product.cost);
-  return product.status;
+  write_outputs(job.command, *result);
+  runner.finish(result->outcome, result->total);
+  result->total.print();
+  return result->total.status;
 }
 
 }  // namespace cuweld::launcher

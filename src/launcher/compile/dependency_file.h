@@ -4,7 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "launcher/compile/job.h"
+#include "launcher/keys/preprocessed.h"
+#include "nvcc/compile_command.h"
 
 namespace cuweld::launcher {
 

@@ -1,54 +1,49 @@
-// The steps of NVIDIA's tools. Each method is a task of the graph, and returns whether it
-// succeeded.
+// The steps of NVIDIA's tools. Each run_ method is a task of the graph: it takes its step from the
+// cache or runs it, and returns whether it succeeded.
 #pragma once
 
 #include <atomic>
 #include <string>
 
-#include "launcher/compile/inputs.h"
-#include "launcher/compile/memo.h"
+#include "launcher/compile/compile_cache.h"
 
 namespace cuweld::launcher {
 
-// What the tasks of the second half of a compile work with.
-struct Bench {
-  const Job& job;
-  const Recipe& recipe;
-  const Inputs& inputs;
-  Workshop& workshop;
-  Memo& memo;
-  Ledger& ledger;
-};
-
 class DeviceSide {
  public:
-  explicit DeviceSide(const Bench& bench) : bench_(bench) {}
+  DeviceSide(CompileContext& context, const CompileInputs& inputs, const CompileCache& cache)
+      : context_(context), inputs_(inputs), cache_(cache) {}
 
-  // cudafe++. It settles the module id, unless one is given.
-  bool split_host_code(const Step& step, const std::string& given_id);
+  // cudafe++ chooses the module id, unless one is given.
+  bool run_cudafe(const PlannedStep& step, const std::string& given_id);
 
-  // cicc. It does not wait for cudafe++, but that must have started.
-  bool compile(const Step& step);
+  // cudafe++ need not have ended, but must have started.
+  bool run_cicc(const PlannedStep& step);
 
-  bool assemble(const Step& step);
+  bool run_ptxas(const PlannedStep& step);
 
-  // Empty until cudafe++ has ended.
-  std::string module_id() const { return knows_id_ ? module_id_ : ""; }
+  // Call it once cudafe++ has ended.
+  const std::string& module_id() const { return module_id_; }
 
   // Once every cicc has ended: whether the device code has the id, and whether renaming finds it.
   bool holds_module_id() const { return holds_id_; }
   bool is_renamable() const { return is_renamable_; }
 
  private:
-  bool await_module_id(const Step& step) const;
-  bool compile_ahead(const Step& step);
-  bool hides_module_id(const Step& step) const;
-  void restore(const Step& step, const Work& work) const;
-  void keep(const Step& step, const cache::Key& key, bool is_renamable = true) const;
+  void announce_module_id();
+  bool await_module_id(const PlannedStep& step) const;
+  bool run_cicc_early(const PlannedStep& step);
+  bool hides_module_id(const PlannedStep& step, std::string_view code) const;
+  void restore(const PlannedStep& step, const CachedSteps& entry) const;
+  void store(const PlannedStep& step, const cache::Key& key, bool is_renamable = true) const;
 
-  Bench bench_;
+  CompileContext& context_;
+  const CompileInputs& inputs_;
+  const CompileCache& cache_;
   std::string module_id_;
   std::atomic<bool> knows_id_ = false;
+  os::Event id_is_known_;
+  os::Event id_is_random_;
   std::atomic<bool> holds_id_ = false;
   std::atomic<bool> is_renamable_ = true;
 };

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "launcher/tool_identity.h"
 #include "nvcc/unsupported_command.h"
 #include "os/shared_files.h"
 #include "os/text.h"
@@ -33,49 +32,49 @@ void read_command(std::string_view line, HostCompiler& compiler) {
 }
 
 // The rest of each line that has the label.
-std::vector<std::string> labelled(std::string_view label, std::string_view answer) {
+std::vector<std::string> labelled(std::string_view label, std::string_view report) {
   std::vector<std::string> values;
-  while (!answer.empty()) {
-    const std::string_view line = os::take_line(answer);
+  while (!report.empty()) {
+    const std::string_view line = os::take_line(report);
     if (line.starts_with(label)) values.emplace_back(line.substr(label.size()));
   }
   return values;
 }
 
-void read_gccs_searches(std::string_view answer, HostCompiler& compiler) {
-  const auto seek = [&](std::string_view label, std::initializer_list<const char*> names) {
-    for (const std::string& list : labelled(label, answer)) {
+void read_gcc_searches(std::string_view report, HostCompiler& compiler) {
+  const auto add_searched = [&](std::string_view label, std::initializer_list<const char*> names) {
+    for (const std::string& list : labelled(label, report)) {
       for (const std::string& prefix : os::split(list, ":")) {
-        for (const char* name : names) compiler.sought.push_back(prefix + name);
+        for (const char* name : names) compiler.searched_files.push_back(prefix + name);
       }
     }
   };
-  seek("programs: =", {"as", "cc1plus", "specs"});
-  seek("libraries: =", {"specs"});
+  add_searched("programs: =", {"as", "cc1plus", "specs"});
+  add_searched("libraries: =", {"specs"});
 }
 
-void read_clangs_searches(std::string_view answer, HostCompiler& compiler) {
-  compiler.shelves = {"/opt/rh"};  // Red Hat's toolsets come before the system's GCC.
-  for (const std::string& gcc : labelled("Found candidate GCC installation: ", answer)) {
+void read_clang_searches(std::string_view report, HostCompiler& compiler) {
+  compiler.gcc_directories = {"/opt/rh"};  // Red Hat's toolsets come before the system's GCC.
+  for (const std::string& gcc : labelled("Found candidate GCC installation: ", report)) {
     const std::filesystem::path of_target = std::filesystem::path(gcc).parent_path();
-    for (const std::string shelf : {of_target, of_target.parent_path()}) {
-      if (!os::has(compiler.shelves, shelf)) compiler.shelves.push_back(shelf);
+    for (const std::string parent : {of_target, of_target.parent_path()}) {
+      if (!os::has(compiler.gcc_directories, parent)) compiler.gcc_directories.push_back(parent);
     }
   }
-  // Some of its defaults go by the distribution.
-  compiler.consulted = {"/etc/debian_version", "/etc/lsb-release",  "/etc/os-release",
-                        "/etc/redhat-release", "/etc/SuSE-release", "/usr/lib/os-release"};
+  // Some of its defaults depend on the distribution.
+  compiler.config_files = {"/etc/debian_version", "/etc/lsb-release",  "/etc/os-release",
+                           "/etc/redhat-release", "/etc/SuSE-release", "/usr/lib/os-release"};
   std::vector<std::string> names = {"clang.cfg", "clang++.cfg"};
-  for (const std::string& target : labelled("Target: ", answer)) {
+  for (const std::string& target : labelled("Target: ", report)) {
     names.insert(names.end(), {target + ".cfg", target + "-clang.cfg", target + "-clang++.cfg"});
   }
-  const auto seek_in = [&](const std::filesystem::path& folder) {
-    for (const std::string& name : names) compiler.sought.push_back(folder / name);
+  const auto add_searched_in = [&](const std::filesystem::path& directory) {
+    for (const std::string& name : names) compiler.searched_files.push_back(directory / name);
   };
-  seek_in(std::filesystem::path(compiler.driver).parent_path());
+  add_searched_in(std::filesystem::path(compiler.driver).parent_path());
   for (const char* label : {"InstalledDir: ", "System configuration file directory: ",
                             "User configuration file directory: "}) {
-    std::ranges::for_each(labelled(label, answer), seek_in);
+    std::ranges::for_each(labelled(label, report), add_searched_in);
   }
 }
 
@@ -96,28 +95,11 @@ bool has_wrapped_part(const std::vector<std::string>& programs, const cache::Sto
   });
 }
 
-std::string option_that_hides(const std::filesystem::path& scratch) {
+std::string option_to_hide_scratch(const std::filesystem::path& scratch) {
   return "-fdebug-prefix-map=" + scratch.native() + '=' + scratch.parent_path().native();
 }
 
-std::vector<std::string> command_of_host(const Recipe& recipe) {
-  std::vector<std::string> words = recipe.host_options;
-  words.insert(words.begin(), recipe.only(Stage::host).words[0]);
-  return words;
-}
-
-std::vector<std::string> question_for_host_compiler(std::vector<std::string> command,
-                                                    const std::string& object) {
-  command.insert(command.end(), {"-v", "-w", "-c", "-x", "c++", "/dev/null", "-o", object});
-  return command;
-}
-
-std::vector<std::string> question_for_gcc(std::vector<std::string> command) {
-  command.emplace_back("-print-search-dirs");
-  return command;
-}
-
-HostCompiler read_host_compilers_answer(std::string_view answer) {
+HostCompiler read_host_compiler_report(std::string_view report) {
   const auto quoted_in = [](std::string_view line) {
     const std::size_t begin = line.find('"') + 1;
     return std::string(line.substr(begin, line.rfind('"') - begin));
@@ -125,13 +107,13 @@ HostCompiler read_host_compilers_answer(std::string_view answer) {
   HostCompiler compiler;
   std::vector<std::string>* list = nullptr;
   bool has_lists = false;
-  for (std::string_view rest = answer; !rest.empty();) {
+  for (std::string_view rest = report; !rest.empty();) {
     const std::string_view line = os::take_line(rest);
     if (line.starts_with("ignoring nonexistent directory ")) {
-      compiler.missing.push_back(quoted_in(line));
+      compiler.missing_directories.push_back(quoted_in(line));
       compiler.search.angled.push_back(quoted_in(line));
     } else if (line.starts_with("ignoring duplicate directory ")) {
-      compiler.search.twins.push_back(quoted_in(line));
+      compiler.search.duplicates.push_back(quoted_in(line));
     } else if (line.starts_with("COLLECT_GCC=")) {
       compiler.driver = line.substr(line.find('=') + 1);
     } else if (line.starts_with("#include ")) {
@@ -148,18 +130,18 @@ HostCompiler read_host_compilers_answer(std::string_view answer) {
   if (!has_lists || compiler.options.empty() || compiler.driver.empty())
     throw nvcc::UnsupportedCommand("a host compiler that is not GCC or Clang");
   for (const char* label : {"Reading specs from ", "Configuration file: "}) {
-    std::ranges::move(labelled(label, answer), std::back_inserter(compiler.programs));
+    std::ranges::move(labelled(label, report), std::back_inserter(compiler.programs));
   }
-  for (const std::string& file : labelled("Configuration file: ", answer)) {
+  for (const std::string& file : labelled("Configuration file: ", report)) {
     // Clang does not say which further files it took options from.
     if (os::contains(os::try_read(file).value_or("@"), "@")) {
       throw nvcc::UnsupportedCommand("a configuration file of Clang's that names another");
     }
   }
   if (compiler.is_gcc) {
-    read_gccs_searches(answer, compiler);
+    read_gcc_searches(report, compiler);
   } else {
-    read_clangs_searches(answer, compiler);
+    read_clang_searches(report, compiler);
   }
   return compiler;
 }

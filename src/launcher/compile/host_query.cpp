@@ -1,62 +1,72 @@
-#include "launcher/compile/host_query.h"
-
-#include "launcher/tool_identity.h"
+#include "launcher/compile/host_compiler.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
 namespace {
 
-struct Reply {
+struct CachedReport {
   std::string text;
-  cache::Key grounds;
+  cache::Key searches;
 
-  static auto fields(auto& self) { return std::tie(self.text, self.grounds); }
+  static auto fields(auto& self) { return std::tie(self.text, self.searches); }
 };
 
-// What GCC's answer rests on: its programs and specs, those that it seeks, and which of the
-// include folders exist or are one and the same. Empty if the answer is seen to be out of date.
-std::optional<cache::Key> grounds_of(const HostCompiler& compiler) {
+// What GCC's report depends on: its programs and specs files, found or not, and which of the
+// include directories exist or are the same. Empty if the report is seen to be out of date.
+std::optional<cache::Key> key_of_searches(const HostCompiler& compiler) {
   std::string facts = cache::encode(os::file_status(compiler.driver).value_or(os::FileStatus()));
-  for (const auto* list : {&compiler.programs, &compiler.sought}) {
-    for (const std::string& file : *list) {
+  for (const auto* list : {&compiler.programs, &compiler.searched_files}) {
+    for (const std::string& file : *list)
       facts += cache::encode(os::file_status(file).value_or(os::FileStatus()));
-    }
   }
   for (const auto* list :
-       {&compiler.search.quoted, &compiler.search.angled, &compiler.search.twins}) {
-    for (const std::string& folder : *list) {
-      const std::optional<os::FileStatus> stamp = os::file_status(folder);
-      if (stamp.has_value() == os::has(compiler.missing, folder)) return std::nullopt;
-      if (stamp) facts += cache::encode(stamp->kind, stamp->identity);
+       {&compiler.search.quoted, &compiler.search.angled, &compiler.search.duplicates}) {
+    for (const std::string& directory : *list) {
+      const std::optional<os::FileStatus> status = os::file_status(directory);
+      if (status.has_value() == os::has(compiler.missing_directories, directory))
+        return std::nullopt;
+      if (status) facts += cache::encode(status->kind, status->inode);
     }
   }
   return os::hash(facts);
 }
 
+std::string run_query(Words command, std::initializer_list<std::string> options,
+                      StepRunner& runner) {
+  command.insert(command.end(), options);
+  const StepResult result =
+      runner.run_extra({.name = "host query", .command = {command}, .may_be_wrapper = true});
+  return result.err + result.out;
+}
+
 }  // namespace
 
-HostCompiler ask_host_compiler(const Job& job, const Recipe& recipe, Workshop& workshop,
-                               const cache::Store* store) {
-  const std::vector<std::string> command = command_of_host(recipe);
-  const cache::Key key =
-      cache::key_of("host query", key_version, job.settings, job.roots.spelt(), command);
-  if (const auto reply = store ? store->find<Reply>(key) : std::nullopt) {
-    HostCompiler compiler = read_host_compilers_answer(reply->text);
-    if (grounds_of(compiler) == reply->grounds) return compiler;
-  }
-  std::string text = workshop.run_helper(
-      "host query", question_for_host_compiler(command, workshop.temporary("empty.o")));
-  if (read_host_compilers_answer(text).is_gcc) {
-    text += workshop.run_helper("host query", question_for_gcc(command));
-  }
-  HostCompiler compiler = read_host_compilers_answer(text);
+std::string ask_for_host_report(Words command, StepRunner& runner) {
+  return run_query(std::move(command),
+                   {"-v", "-w", "-c", "-x", "c++", "/dev/null", "-o", runner.temporary("empty.o")},
+                   runner);
+}
 
-  // Clang's answer also rests on the GCCs that are installed, and a wrapper's on anything.
-  if (store && compiler.is_gcc && !recipe.asks_the_cpu && compiler.driver == command[0] &&
+HostCompiler ask_host_compiler(const CompileJob& job, const CompilePlan& plan, StepRunner& runner) {
+  const cache::Store* store = runner.local_store();
+  Words command = plan.host_options;
+  command.insert(command.begin(), plan.first(Stage::host).words[0]);
+  const cache::Key key =
+      cache::key_of("host query", key_version, job.variables, job.base_dirs.as_text(), command);
+  if (const auto cached = store ? store->find<CachedReport>(key) : std::nullopt) {
+    HostCompiler compiler = read_host_compiler_report(cached->text);
+    if (key_of_searches(compiler) == cached->searches) return compiler;
+  }
+  std::string text = ask_for_host_report(command, runner);
+  if (read_host_compiler_report(text).is_gcc)
+    text += run_query(command, {"-print-search-dirs"}, runner);
+  HostCompiler compiler = read_host_compiler_report(text);
+
+  // Clang's report also depends on the GCCs that are installed, and a wrapper's on anything.
+  if (store && compiler.is_gcc && !plan.uses_native_cpu && compiler.driver == command[0] &&
       is_genuine(command[0], signature::gcc, store)) {
-    if (const std::optional<cache::Key> grounds = grounds_of(compiler)) {
-      store->commit({cache::pack(key, cache::encode(Reply{std::move(text), *grounds}))}, {});
-    }
+    if (const std::optional<cache::Key> searches = key_of_searches(compiler))
+      store->put(key, CachedReport{std::move(text), *searches});
   }
   return compiler;
 }

@@ -1,162 +1,154 @@
 #include "launcher/compile/host_side.h"
 
-#include <filesystem>
-
-#include "launcher/compile/assembler_includes.h"
 #include "launcher/compile/dependency_file.h"
 #include "launcher/compile/host_wrapper.h"
 #include "launcher/compile/late_fatbin.h"
-#include "launcher/compile/module_id.h"
-#include "launcher/compile/preprocessed.h"
+#include "launcher/keys/module_id.h"
+#include "launcher/steps/files.h"
 #include "nvcc/unsupported_command.h"
 #include "os/mapped_file.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
 
-// Debug information holds the fatbin's size, and Clang reads inline assembly before it writes it.
-HostSide::HostSide(const Bench& bench, bool hides_scratch)
-    : bench_(bench),
-      step_(bench.recipe.only(Stage::host)),
+// The fatbin cannot be attached late with debug information, which holds its size, nor with Clang,
+// which parses inline assembly.
+HostSide::HostSide(CompileContext& context, const CompileInputs& inputs, const CompileCache& cache,
+                   bool hides_scratch)
+    : context_(context),
+      runner_(context.runner),
+      inputs_(inputs),
+      cache_(cache),
+      step_(context.plan.first(Stage::host)),
       hides_scratch_(hides_scratch),
-      attaches_late_(!bench.inputs.host_is_wrapped() && bench.inputs.host_compiler().is_gcc &&
-                     !bench.inputs.host_compiler().has_debug_info),
-      fatbin_file_(bench.recipe.only(Stage::fatbinary).outputs[0]),
-      assembler_report_(bench.workshop.temporary("assembler.d")) {}
+      attaches_late_(!inputs.host_is_wrapped() && inputs.host_compiler().is_gcc &&
+                     !inputs.host_compiler().has_debug_info),
+      assembler_includes_(inputs.host_compiler().is_gcc, runner_.scratch()),
+      fatbin_file_(context.plan.first(Stage::fatbinary).outputs[0]) {}
 
-// `job` is -c or -S.
-Workshop::Words HostSide::command(std::string_view job, const std::string& input,
-                                  const std::string& output) const {
-  Workshop::Words words = step_.words;
-  std::ranges::replace(words, "-c", job);
+// `mode` is -c or -S.
+Words HostSide::command(std::string_view mode, const std::string& input,
+                        const std::string& output) const {
+  Words words = step_.words;
+  std::ranges::replace(words, "-c", mode);
   std::ranges::replace(words, step_.input, input);
   std::ranges::replace(words, step_.outputs[0], output);
+  if (mode == "-c") assembler_includes_.ask_for_report(words);
   return words;
 }
 
-Workshop::Words HostSide::fatbinary_command(const std::string& output, bool with_images) const {
-  Workshop::Words words;
-  for (const std::string& word : bench_.recipe.only(Stage::fatbinary).words) {
+Words HostSide::fatbinary_command(const std::string& output, bool with_images) const {
+  Words words;
+  for (const std::string& word : context_.plan.first(Stage::fatbinary).words) {
     if (with_images || !word.starts_with("--image"))
       words.push_back(os::replace_all(word, fatbin_file_, output));
   }
   return words;
 }
 
-bool HostSide::compile(std::string_view job, const std::string& output) {
-  const std::string scratch = std::filesystem::path(output).parent_path();
+bool HostSide::compile(std::string_view mode, const std::string& output) {
+  const std::string scratch = runner_.scratch();
   const std::string rule = output + ".d";
-  Workshop::Words words = command(job, step_.input, output);
+  Words words = command(mode, step_.input, output);
   words.insert(words.end(), {"-MD", "-MT", "x", "-MF", rule});
-  if (hides_scratch_) words.insert(words.begin() + 1, option_that_hides(scratch));
-  if (job == "-c") ask_for_assembler_report(words);
-  if (!bench_.workshop.run(step_, words)) return false;
+  if (hides_scratch_) words.insert(words.begin() + 1, option_to_hide_scratch(scratch));
+  if (!context_.run(step_, words)) return false;
   std::vector<std::string> headers = read_prerequisites(read_temporary(rule));
   std::erase_if(headers, [&](const std::string& file) { return file.starts_with(scratch); });
-  late_headers_ = bench_.inputs.survey_late_headers(headers);
+  late_headers_ = inputs_.scan_late_headers(headers);
   return true;
 }
 
-cache::Key HostSide::key() const {
+cache::Key HostSide::key_of_assembly() const {
+  const CompilePlan& plan = context_.plan;
   const os::MappedFile code(step_.input);
-  const std::string stub =
-      read_temporary(bench_.recipe.steps[bench_.recipe.stub_writer].outputs[1]);
-  const bool has_places = bench_.inputs.host_records_places();
-  const std::string as_id = is_renamable_ ? blank_of(module_id_) : module_id_;
-  const auto digest = [&](std::string_view text) {
-    std::string tokens =
-        read_preprocessed(text, has_places ? Layout::kept : Layout::dropped).tokens;
-    return os::hash(with_module_id(std::move(tokens), module_id_, as_id));
+  const std::string stub = read_temporary(plan.steps[plan.stub_writer].outputs[1]);
+  const Layout layout = inputs_.host_records_locations() ? Layout::kept : Layout::dropped;
+  const std::string id_in_key = is_renamable_ ? without_varying_parts(module_id_) : module_id_;
+  const auto hash = [&](std::string_view text) {
+    return os::hash(with_module_id(read_preprocessed(text, layout).tokens, module_id_, id_in_key));
   };
-  const std::size_t host_pass = bench_.recipe.only(Stage::cudafe).after[0];
-  return bench_.memo.key_of(
-      step_, frame_, digest(code.bytes()), digest(bench_.workshop.without_scratch(stub)), as_id,
-      bench_.inputs.stream(host_pass).stretches, bench_.job.place(bench_.inputs.host_anchors()));
+  return cache_.key_of(step_, fatbin_template_, hash(code.bytes()),
+                       hash(runner_.without_scratch(stub)), id_in_key,
+                       inputs_.read_by(plan.first(Stage::cudafe)).regions,
+                       context_.job.key_of_dirs(inputs_.dirs_in_host_code()));
 }
 
-bool HostSide::compile_ahead(const std::string& module_id) {
+bool HostSide::compile_to_assembly(const std::string& module_id) {
   if (!attaches_late_) return true;
-  module_id_ = assemblys_module_id_ = module_id;
-  is_renamable_ = only_carries(os::MappedFile(step_.input).bytes(), module_id, bench_.job.roots);
-  bench_.workshop.run_helper("fatbin frame", fatbinary_command(fatbin_file_, false));
-  frame_ = split_fatbin_source(read_temporary(fatbin_file_)).frame;
-  write_temporary(fatbin_file_, frame_);
+  module_id_ = module_id_in_assembly_ = module_id;
+  is_renamable_ = can_rename_in_host_code(os::MappedFile(step_.input).bytes(), module_id,
+                                          context_.job.base_dirs);
+  runner_.run_extra({.name = "empty fatbin", .command = {fatbinary_command(fatbin_file_, false)}});
+  fatbin_template_ = split_fatbin_source(read_temporary(fatbin_file_)).without_data;
+  write_temporary(fatbin_file_, fatbin_template_);
 
-  const cache::Key key = this->key();
-  Account& account = bench_.workshop.account(step_);
-  if (std::optional<Work> work = bench_.memo.find(key)) {
-    assembly_ = std::move(work->outputs.at(0));
-    assemblys_module_id_ = work->module_id.text;
-    account = work->accounts.at(0);
-    late_headers_ = std::move(work->late_headers);
-    bench_.ledger.note_reuse(name_of(Stage::host));
+  const cache::Key key = key_of_assembly();
+  if (std::optional<CachedSteps> entry = cache_.find(key)) {
+    assembly_ = std::move(entry->outputs.at(0));
+    module_id_in_assembly_ = entry->module_id.text;
+    late_headers_ = std::move(entry->late_headers);
+    context_.reuse(step_, entry->results.at(0));
     return true;
   }
-  const std::string output = bench_.workshop.temporary("host.s");
+  const std::string output = runner_.temporary("host.s");
   if (!compile("-S", output)) return false;
   assembly_ = read_temporary(output);
-  Work work;
-  work.outputs = {assembly_};
-  work.accounts = {account};
-  work.late_headers = late_headers_;
-  work.module_id.text = module_id;
-  bench_.memo.keep(key, work, account.said.empty() ? Scope::any : Scope::same_text);
+  CachedSteps entry;
+  entry.outputs = {assembly_};
+  entry.results = {context_.result_of(step_)};
+  entry.late_headers = late_headers_;
+  entry.module_id.text = module_id;
+  cache_.store(key, entry, entry.results[0].is_silent() ? Scope::any : Scope::same_text);
   return true;
 }
 
-bool HostSide::pack_images() {
-  const std::string output =
-      attaches_late_ ? bench_.workshop.temporary("images.fatbin.c") : fatbin_file_;
-  return bench_.workshop.run(bench_.recipe.only(Stage::fatbinary), fatbinary_command(output, true));
+bool HostSide::run_fatbinary() {
+  const std::string output = attaches_late_ ? runner_.temporary("images.fatbin.c") : fatbin_file_;
+  return context_.run(context_.plan.first(Stage::fatbinary), fatbinary_command(output, true));
 }
 
-void HostSide::ask_for_assembler_report(Workshop::Words& words) const {
-  if (!bench_.inputs.host_compiler().is_gcc) return;
-  std::ranges::move(assembler_report_options(assembler_report_), std::back_inserter(words));
-}
-
-bool HostSide::has_assembler_includes() const {
-  return bench_.inputs.host_compiler().is_gcc
-             ? reports_includes(read_temporary(assembler_report_), bench_.workshop.temporary(""))
-             : may_have_assembler_include(os::MappedFile(step_.input).bytes());
+void HostSide::assemble(const std::string& output) {
+  const FatbinSource fatbin =
+      split_fatbin_source(read_temporary(runner_.temporary("images.fatbin.c")));
+  if (fatbin.without_data != fatbin_template_)
+    throw nvcc::UnsupportedCommand("host code that depends on the device code");
+  const std::string whole = runner_.temporary("whole.s");
+  write_temporary(whole, attach_fatbin(std::move(assembly_), fatbin.data));
+  Words words = command("-c", whole, output);
+  std::ranges::replace(words, "c++", "assembler");
+  if (!runner_.run_extra({.name = "assemble", .command = {words}}).is_silent())
+    throw nvcc::UnsupportedCommand("a warning from the assembler");
 }
 
 bool HostSide::run_wrapper() {
-  const std::string scratch = std::filesystem::path(step_.input).parent_path();
-  os::Variables variables;
+  obstacle_ = "the host compiler is a wrapper, which runs every time";
+  Step step{.name = "host wrapper", .command = {step_.words}, .may_be_wrapper = true};
   if (hides_scratch_) {
-    variables =
-        host_wrapper_variables(step_.words[0], bench_.inputs.host_compiler().driver, scratch);
-    if (!bench_.ledger.local_store()) variables["CUWELD_DISABLE"] = "1";
+    step.command.environment =
+        host_wrapper_variables(step_.words[0], inputs_.host_compiler().driver, runner_.scratch());
+    if (!runner_.local_store()) step.command.environment["CUWELD_DISABLE"] = "1";
   }
-  if (!bench_.workshop.run_wrapper(step_, variables)) return false;
+  const std::optional<StepResult> result =
+      runner_.run(step, context_.results.when_cancelled(step_.index));
+  if (!result || !context_.results.set(step_.index, *result)) return false;
   object_ = read_temporary(step_.outputs[0]);
+  runner_.keep_background_processes();
   return true;
 }
 
-bool HostSide::finish() {
-  if (bench_.inputs.host_is_wrapped()) return run_wrapper();
-  const std::string output = bench_.workshop.temporary("host.o");
+bool HostSide::make_object() {
+  if (inputs_.host_is_wrapped()) return run_wrapper();
+  const std::string output = runner_.temporary("host.o");
   if (attaches_late_) {
-    const FatbinSource fatbin =
-        split_fatbin_source(read_temporary(bench_.workshop.temporary("images.fatbin.c")));
-    if (fatbin.frame != frame_) {
-      throw nvcc::UnsupportedCommand("host code that depends on the device code");
-    }
-    const std::string whole = bench_.workshop.temporary("whole.s");
-    write_temporary(whole, attach_fatbin(std::move(assembly_), fatbin.data));
-    Workshop::Words words = command("-c", whole, output);
-    std::ranges::replace(words, "c++", "assembler");
-    ask_for_assembler_report(words);
-    if (!bench_.workshop.run_helper("assemble", words).empty()) {
-      throw nvcc::UnsupportedCommand("a warning from the assembler");
-    }
+    assemble(output);
   } else if (!compile("-c", output)) {
     return false;
   }
-  // Not in the assembly, where a long string is cut into lines.
-  object_ = with_module_id(read_temporary(output), assemblys_module_id_, module_id_);
-  is_cacheable_ = !has_assembler_includes();
+  // The assembly cannot be renamed, as it has long strings cut into lines.
+  object_ = with_module_id(read_temporary(output), module_id_in_assembly_, module_id_);
+  if (assembler_includes_.are_possible_in(os::MappedFile(step_.input).bytes()))
+    obstacle_ = "its inline assembly reads a file";
   return true;
 }
 

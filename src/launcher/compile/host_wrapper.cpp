@@ -1,16 +1,13 @@
 #include "launcher/compile/host_wrapper.h"
 
-#include <cstdio>
 #include <filesystem>
 
 #include "launcher/compile/assembler_includes.h"
 #include "launcher/compile/host_compiler.h"
-#include "launcher/scratch.h"
-#include "launcher/tool_identity.h"
+#include "launcher/steps/files.h"
 #include "nvcc/tool_options.h"
 #include "nvcc/unsupported_command.h"
 #include "os/environment.h"
-#include "os/shared_files.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -18,121 +15,34 @@ namespace {
 
 constexpr const char* scratch_variable = "CUWELD_HOST_WRAPPER_SCRATCH";
 
-class WrappedHostCompile {
- public:
-  using Words = std::vector<std::string>;
+// A wrapper adds its linker's options to every command. The effect of the others that are exempt
+// here shows in the compiler's report.
+void require_cacheable(Words options) {
+  std::erase_if(options, [](const std::string& option) {
+    return option.size() > 2 &&
+           os::starts_with_one_of(option, {"-B", "-L", "-l", "--gcc-toolchain="});
+  });
+  nvcc::require_known_host_options(options);
+}
 
-  WrappedHostCompile(const Words& command, const std::string& scratch, Ledger& ledger)
-      : command_(command),
-        scratch_(scratch),
-        ledger_(ledger),
-        output_(nvcc::value_in(command, "-o")) {
-    const auto input = std::ranges::find_if(
-        command, [](const std::string& word) { return word.ends_with(".cudafe1.cpp"); });
-    if (input == command.end() || !os::has(command, "-c") || output_.empty()) {
-      throw nvcc::UnsupportedCommand("a command of a wrapper's own");
-    }
-    input_ = *input;
-    options_ = options_of_host_compile(command, input_);
-    // A wrapper adds its linker's options to every command, and these others show in the compiler's
-    // answers.
-    Words checked = options_;
-    std::erase_if(checked, [](const std::string& option) {
-      return option.size() > 2 &&
-             os::starts_with_one_of(option, {"-B", "-L", "-l", "--gcc-toolchain="});
-    });
-    nvcc::require_known_host_options(checked);
-    require_ordinary_output(output_);
+cache::Key key_of_tools(const std::string& driver, const HostCompiler& compiler,
+                        const cache::Store* store) {
+  Words files = compiler.programs;
+  files.push_back(driver);
+  for (std::string& file : files) {
+    if (!os::contains(file, "/")) file = os::find_program(file).value();
   }
-
-  int run() {
-    const HostCompiler compiler = read_host_compilers_answer(
-        ask(question_for_host_compiler(program_and_options(), temporary("empty.o"))).err);
-    const cache::Key tools = identity_of(compiler);
-    const std::string code = preprocess();
-    const cache::Key key =
-        cache::key_of("wrapped host compile", key_version, tools, compiler.options, options_,
-                      tool_settings({}), key_of_working_folder(), os::hash(code));
-    if (const std::optional<std::string> object = ledger_.find<std::string>(key)) {
-      write_temporary(output_, *object);
-      ledger_.close(input_, counter::reused + std::string(name_of(Stage::host)), 0);
-      return 0;
-    }
-
-    const os::Captured compiled = compile(compiler);
-    const bool has_includes = compiler.is_gcc
-                                  ? reports_includes(os::try_read(report_).value_or(""), scratch_)
-                                  : may_have_assembler_include(code);
-    // Diagnostics quote the sources, which the key does not hold.
-    if (compiled.status == 0 && compiled.out.empty() && compiled.err.empty() && !has_includes) {
-      ledger_.keep(key, read_temporary(output_));
-    }
-    std::fwrite(compiled.out.data(), 1, compiled.out.size(), stdout);
-    std::fwrite(compiled.err.data(), 1, compiled.err.size(), stderr);
-    ledger_.close(input_, counter::ran + std::string(name_of(Stage::host)), 0);
-    return compiled.status;
+  if (!is_driver(driver, compiler, store) || has_wrapped_part(files, store)) {
+    throw nvcc::UnsupportedCommand("a wrapper behind the host compiler's");
   }
-
- private:
-  std::string temporary(std::string_view name) const { return group_.folder() / name; }
-
-  Words program_and_options() const {
-    Words words = options_;
-    words.insert(words.begin(), command_[0]);
-    return words;
+  const std::string library_path = os::environment("LD_LIBRARY_PATH").value_or("");
+  std::string contents;
+  for (const std::string& file : files) {
+    contents += cache::encode(hash_of_tool(file, store).value(),
+                              loaded_libraries(file, library_path, store).value().content);
   }
-
-  os::Captured ask(Words question) const {
-    os::Captured answer = group_.run({std::move(question), {}, {{"LC_ALL", "C"}}}).value();
-    if (answer.status != 0) throw nvcc::UnsupportedCommand("a host compiler that does not answer");
-    return answer;
-  }
-
-  std::string preprocess() const {
-    Words words = program_and_options();
-    words.insert(words.end(), {"-E", "-x", "c++", input_});
-    return os::replace_all(ask(std::move(words)).out, scratch_, "");
-  }
-
-  cache::Key identity_of(const HostCompiler& compiler) const {
-    const cache::Store* const store = ledger_.local_store();
-    Words files = compiler.programs;
-    files.push_back(command_[0]);
-    for (std::string& file : files) {
-      if (!os::contains(file, "/")) file = os::find_program(file).value();
-    }
-    if (!is_driver(command_[0], compiler, store) || has_wrapped_part(files, store)) {
-      throw nvcc::UnsupportedCommand("a wrapper behind the host compiler's");
-    }
-    const std::string library_path = os::environment("LD_LIBRARY_PATH").value_or("");
-    std::string contents;
-    for (const std::string& file : files) {
-      contents += cache::encode(tool_identity(file, store).value(),
-                                libraries_identity(file, library_path, store).value());
-    }
-    return os::hash(contents);
-  }
-
-  os::Captured compile(const HostCompiler& compiler) const {
-    Words words = command_;
-    words.insert(words.begin() + 1, option_that_hides(scratch_));
-    if (compiler.is_gcc) {
-      std::ranges::move(assembler_report_options(report_), std::back_inserter(words));
-    }
-    os::Captured compiled = group_.run({std::move(words)}).value();
-    if (compiled.was_killed) throw nvcc::UnsupportedCommand("a step that was killed");
-    return compiled;
-  }
-
-  const Words& command_;
-  const std::string& scratch_;
-  Ledger& ledger_;
-  std::string output_;
-  std::string input_;
-  Words options_;
-  os::ProcessGroup group_;
-  std::string report_ = temporary("assembler.d");
-};
+  return os::hash(contents);
+}
 
 }  // namespace
 
@@ -140,15 +50,49 @@ os::Variables host_wrapper_variables(const std::string& wrapper, const std::stri
                                      const std::string& scratch) {
   os::Variables variables = os::intercepting(std::filesystem::path(driver).filename(), wrapper);
   variables[scratch_variable] = scratch;
-  variables["CUWELD_TIMELINE"] = "";  // The wrapper's span covers it.
   return variables;
 }
 
 std::optional<std::string> scratch_of_host_wrapper() { return os::environment(scratch_variable); }
 
-int compile_behind_wrapper(const std::vector<std::string>& command, const std::string& scratch,
-                           Ledger& ledger) {
-  return WrappedHostCompile(command, scratch, ledger).run();
+int compile_behind_wrapper(Words command, const std::string& outer_scratch, StepRunner& runner) {
+  const std::string output = nvcc::value_in(command, "-o");
+  const auto input = std::ranges::find_if(
+      command, [](const std::string& word) { return word.ends_with(".cudafe1.cpp"); });
+  if (input == command.end() || output.empty())
+    throw nvcc::UnsupportedCommand("a command of a wrapper's own");
+  const Words options = options_of_host_compile(command, *input);
+  require_cacheable(options);
+  require_ordinary_output(output);
+
+  Words words = options;
+  words.insert(words.begin(), command[0]);
+  const HostCompiler compiler = read_host_compiler_report(ask_for_host_report(words, runner));
+  const cache::Key tools = key_of_tools(command[0], compiler, runner.local_store());
+  words.insert(words.end(), {"-E", "-x", "c++", *input});
+  const std::string code = os::replace_all(
+      runner.run_extra({.name = "wrapped preprocess", .command = {words}}).out, outer_scratch, "");
+  const cache::Key key =
+      cache::key_of("wrapped host compile", key_version, tools, compiler.options, options,
+                    compiler_variables({}), key_of_working_directory(), os::hash(code));
+  const std::string name(name_of(Stage::host));
+  if (const std::optional<std::string> object = runner.cache().find<std::string>(key)) {
+    write_temporary(output, *object);
+    runner.record_reuse(name);
+    runner.finish(Outcome::unchanged, {});
+    return 0;
+  }
+
+  const AssemblerIncludes includes(compiler.is_gcc, runner.scratch());
+  command.insert(command.begin() + 1, option_to_hide_scratch(outer_scratch));
+  includes.ask_for_report(command);
+  const StepResult result = runner.run({.name = name, .command = {command}}).value();
+  // Diagnostics quote the sources, which the key does not hold.
+  if (result.status == 0 && result.is_silent() && !includes.are_possible_in(code))
+    runner.cache().store(key, read_temporary(output));
+  runner.finish(Outcome::compiled, {});
+  result.print();
+  return result.status;
 }
 
 }  // namespace cuweld::launcher

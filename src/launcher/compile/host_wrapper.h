@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "launcher/ledger.h"
+#include "launcher/steps/step_runner.h"
 #include "os/interception.h"
 
 namespace cuweld::launcher {
@@ -17,12 +17,11 @@ namespace cuweld::launcher {
 os::Variables host_wrapper_variables(const std::string& wrapper, const std::string& driver,
                                      const std::string& scratch);
 
-// The scratch folder of the launcher that runs such a wrapper, if we are below one.
+// The scratch directory of the launcher that has started such a wrapper, if we run below one.
 std::optional<std::string> scratch_of_host_wrapper();
 
-// Does the compiler's command, and returns its status. Throws UnsupportedCommand, having written
-// nothing, for any but a compile of cudafe++'s output.
-int compile_behind_wrapper(const std::vector<std::string>& command, const std::string& scratch,
-                           Ledger& ledger);
+// Runs the intercepted command or takes it from the cache, and returns its status. For anything but
+// a compile of cudafe++'s output it throws UnsupportedCommand, and has written nothing.
+int compile_behind_wrapper(Words command, const std::string& outer_scratch, StepRunner& runner);
 
 }  // namespace cuweld::launcher

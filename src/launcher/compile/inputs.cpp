@@ -5,11 +5,8 @@
 #include <unordered_set>
 
 #include "launcher/compile/dependency_file.h"
-#include "launcher/compile/host_query.h"
-#include "launcher/compile/markers.h"
-#include "launcher/compile/places.h"
-#include "launcher/compile/preprocessed.h"
-#include "launcher/tool_identity.h"
+#include "launcher/keys/line_markers.h"
+#include "launcher/keys/source_locations.h"
 #include "nvcc/forwarder.h"
 #include "nvcc/unsupported_command.h"
 #include "os/mapped_file.h"
@@ -19,8 +16,8 @@
 namespace cuweld::launcher {
 namespace {
 
-// The options that can name a header, as the directives that they stand for.
-std::string preamble_of(const Step& step) {
+// The options that can name a header, written as the directives that they stand for.
+std::string preamble_of(const PlannedStep& step) {
   std::string text;
   for (std::size_t i = 1; i < step.words.size(); ++i) {
     const std::string& word = step.words[i];
@@ -35,181 +32,213 @@ bool is_script(const std::string& program) {
   return os::MappedFile(program).bytes().starts_with("#!");
 }
 
-bool is_hosts(const Step& step) {
+bool runs_host_compiler(const PlannedStep& step) {
   return step.stage == Stage::preprocess || step.stage == Stage::host;
+}
+
+// Clang names a lambda by where it is written.
+bool always_records_locations(const HostCompiler& host) {
+  return host.has_debug_info || host.is_sanitised || !host.is_gcc;
 }
 
 }  // namespace
 
-Inputs::Inputs(const Job& job, Recipe& recipe, const os::Timestamp& start,
-               const cache::Store* store)
-    : job_(job),
-      recipe_(recipe),
+CompileInputs::CompileInputs(CompileContext& context, const os::Timestamp& start)
+    : context_(context),
+      job_(context.job),
+      plan_(context.plan),
       start_(start),
-      store_(store),
-      survey_(job.roots, start),
-      streams_(recipe.steps.size()) {
-  if (!recipe.environment.contains("PATH"))
-    throw nvcc::UnsupportedCommand("a toolkit with no profile");
-  for (Step& step : recipe.steps) {
-    const std::string named = survey_.find_tool(step.words[0], recipe.environment.at("PATH"));
-    step.words[0] = survey_.find_tool(nvcc::behind_forwarder(named), recipe.environment.at("PATH"));
+      store_(context.runner.local_store()),
+      scanner_(job_.base_dirs, start),
+      outputs_(plan_.steps.size()) {
+  const auto path = plan_.environment.find("PATH");
+  if (path == plan_.environment.end())
+    throw nvcc::UnsupportedCommand("a toolkit with no nvcc.profile");
+  for (PlannedStep& step : context.plan.steps) {
+    const std::string named = scanner_.find_tool(step.words[0], path->second);
+    step.words[0] = scanner_.find_tool(nvcc::behind_forwarder(named), path->second);
   }
 }
 
-void Inputs::preprocess(const Step& step, Workshop& workshop) {
+void CompileInputs::preprocess_and_scan() {
+  plan::Graph graph;
+  graph.add([&] {
+    scan_tools();
+    return true;
+  });
+  for (const PlannedStep& step : plan_.steps) {
+    if (step.stage != Stage::preprocess) continue;
+    graph.add([&] {
+      preprocess(step);
+      return true;
+    });
+  }
+  context_.runner.run(graph);
+  scan_sources();
+}
+
+void CompileInputs::preprocess(const PlannedStep& step) {
   start_.await_next_tick();
-  Workshop::Words words = step.words;
+  Words words = step.words;
   const std::string rule = step.outputs[0] + ".d";
-  // A script must get the command that nvcc would give it, and is asked again each time anyway.
+  // A script must get the command that nvcc would give it, and is run each time anyway.
   if (!is_script(words[0])) words.insert(words.end(), {"-MD", "-MT", "x", "-MF", rule});
-  if (!workshop.run(step, words)) throw nvcc::UnsupportedCommand("an error in preprocessing");
+  if (!context_.run(step, words)) throw nvcc::UnsupportedCommand("an error in preprocessing");
   const std::scoped_lock turn(readers_[step.index % readers_.size()]);
   const os::MappedFile output(step.outputs[0]);
   Preprocessed text = read_preprocessed(output.bytes());
-  const RootlessText rootless = without_roots(output.bytes(), job_.roots);
-  const std::optional<std::string> stretches = stretches_with_places(output.bytes());
-  streams_[step.index] = {
-      .exact = rootless.digest,
+  const PortableHash exact = hash_without_base_dirs(output.bytes(), job_.base_dirs);
+  const std::optional<std::string> regions = location_dependent_code(output.bytes());
+  outputs_[step.index] = {
+      .exact = exact.digest,
       .tokens = os::hash(text.tokens),
-      .stretches = os::hash(stretches.value_or("")),
+      .regions = os::hash(regions.value_or("")),
+      .records_any_location = !regions,
+      .reads_clock = has_clock_literal(text.tokens),
       .headers = std::move(text.headers),
       .named_files = std::move(text.named_files),
       .reported_files = read_prerequisites(os::try_read(rule).value_or("")),
-      .reads_clock = has_clock_literal(text.tokens),
-      .asks_for_places = !stretches,
-      .in_code = job_.roots.anchors_in(text.tokens) | job_.roots.anchors_in(stretches.value_or("")),
-      .in_markers = rootless.anchors | (text.has_relative_path ? anchor::working_folder : 0)};
+      .dirs_in_code =
+          job_.base_dirs.named_in(text.tokens) | job_.base_dirs.named_in(regions.value_or("")),
+      .dirs_in_markers = exact.dirs | (text.has_relative_path ? base_dir::working_directory : 0)};
 }
 
-// Returns its files. Those behind a wrapper are found with the wrapper's own variables, later.
-std::vector<std::string> Inputs::survey_host_compiler() {
-  const std::string& started = recipe_.only(Stage::host).words[0];
-  host_is_wrapped_ = !is_driver(started, host_compiler_, store_);
+// Returns its files. Those behind a wrapper are found later, with the wrapper's own variables.
+std::vector<std::string> CompileInputs::scan_host_compiler() {
+  host_compiler_ = ask_host_compiler(job_, plan_, context_.runner);
+  const std::string& program = plan_.first(Stage::host).words[0];
+  host_is_wrapped_ = !is_driver(program, host_compiler_, store_);
   if (host_is_wrapped_) return {};
-  std::vector<std::string> files = {started};
-  for (const std::string& program : host_compiler_.programs) {
-    files.push_back(survey_.find_tool(program, recipe_.environment.at("PATH")));
-  }
+  std::vector<std::string> files = {program};
+  for (const std::string& each : host_compiler_.programs)
+    files.push_back(scanner_.find_tool(each, plan_.environment.at("PATH")));
   host_is_wrapped_ = has_wrapped_part(files, store_);
-  for (const std::string& file : host_compiler_.sought) survey_.add_sought(file);
-  for (const std::string& file : host_compiler_.consulted) survey_.add_tool(file);
-  for (const std::string& folder : host_compiler_.shelves) survey_.add_shelf(folder);
+  for (const std::string& file : host_compiler_.searched_files) scanner_.add_searched_file(file);
+  for (const std::string& file : host_compiler_.config_files) scanner_.add_tool(file);
+  for (const std::string& directory : host_compiler_.gcc_directories)
+    scanner_.add_gcc_directory(directory);
   return files;
 }
 
-void Inputs::question_tools(Workshop& workshop) {
-  std::map<std::string, std::string> variables = recipe_.environment;
-  const std::string library = variables["NVVMIR_LIBRARY_DIR"] + "/libdevice.10.bc";
+void CompileInputs::scan_tools() {
+  std::map<std::string, std::string> variables = plan_.environment;
+  const std::string libdevice = variables["NVVMIR_LIBRARY_DIR"] + "/libdevice.10.bc";
   for (const std::string& file : {job_.nvcc[0], variables["_HERE_"] + "/nvcc",
-                                  variables["_HERE_"] + "/nvcc.profile", library}) {
-    survey_.add_tool(file);
+                                  variables["_HERE_"] + "/nvcc.profile", libdevice}) {
+    scanner_.add_tool(file);
   }
-  host_compiler_ = ask_host_compiler(job_, recipe_, workshop, store_);
-  const std::vector<std::string> host_files = survey_host_compiler();
+  const std::vector<std::string> host_files = scan_host_compiler();
 
-  std::vector<std::string> device_files = {library};
-  for (const Step& step : recipe_.steps) {
-    if (is_hosts(step) || os::has(device_files, step.words[0])) continue;
+  std::vector<std::string> device_files = {libdevice};
+  for (const PlannedStep& step : plan_.steps) {
+    if (runs_host_compiler(step) || os::has(device_files, step.words[0])) continue;
     if (!is_genuine(step.words[0], signature::device_tool, store_)) {
       throw nvcc::UnsupportedCommand(fmt::format("a wrapper around {}", name_of(step.stage)));
     }
     device_files.push_back(step.words[0]);
   }
 
-  survey_.identify_tools(nvcc::variable_in(recipe_.environment, "LD_LIBRARY_PATH"), store_);
-  device_tools_ = survey_.contents_of(device_files);
-  host_tools_ = cache::key_of(survey_.contents_of(host_files), host_compiler_.options);
+  scanner_.hash_tools(nvcc::variable_in(plan_.environment, "LD_LIBRARY_PATH"), store_);
+  device_tools_ = scanner_.contents_of(device_files);
+  host_tools_ = cache::key_of(scanner_.contents_of(host_files), host_compiler_.options);
 }
 
-void Inputs::survey() {
+void CompileInputs::scan_sources() {
   std::vector<std::string> files = {job_.command.source};
   std::unordered_set<std::string_view> seen = {job_.command.source};
-  for (const Stream& stream : streams_) {
-    for (const Header& header : stream.headers) {
+  for (const PreprocessorOutput& output : outputs_) {
+    for (const Header& header : output.headers) {
       if (!seen.insert(header.path).second) continue;
       headers_.push_back(header);
-      if (!stream.named_files.contains(header.path) || os::file_status(header.path)) {
+      if (!output.named_files.contains(header.path) || os::file_status(header.path))
         files.push_back(header.path);
-      }
     }
-    for (const std::string& file : stream.named_files) survey_.add_named_file(file);
+    for (const std::string& file : output.named_files) scanner_.add_named_file(file);
   }
-  survey_.add_sources(files, host_compiler_.search, preamble_of(recipe_.only(Stage::preprocess)));
-  for (const Stream& stream : streams_) survey_.check_against(stream.reported_files);
-  evidence_ = survey_.evidence();
-  evidence_.times_count = recipe_.device_records_times;
+  scanner_.add_sources(files, host_compiler_.search, preamble_of(plan_.first(Stage::preprocess)));
+  for (const PreprocessorOutput& output : outputs_) scanner_.check_against(output.reported_files);
+  manifest_ = scanner_.manifest();
+  manifest_.checks_mtimes = plan_.device_records_mtimes;
 }
 
-const cache::Key& Inputs::tools(const Step& step) const {
-  return is_hosts(step) ? host_tools_ : device_tools_;
+const PreprocessorOutput& CompileInputs::read_by(const PlannedStep& cudafe_or_cicc) const {
+  return outputs_[*std::ranges::find(cudafe_or_cicc.after, Stage::preprocess,
+                                     [&](std::size_t index) { return plan_.steps[index].stage; })];
 }
 
-cache::Key Inputs::tokens() const {
-  std::string parts;
-  for (const Step& step : recipe_.steps) {
-    const Stream& stream = streams_[step.index];
-    if (step.stage == Stage::preprocess) parts += cache::encode(stream.tokens, stream.stretches);
-  }
-  return os::hash(parts);
+const cache::Key& CompileInputs::tools(const PlannedStep& step) const {
+  return runs_host_compiler(step) ? host_tools_ : device_tools_;
 }
 
-cache::Key Inputs::times() const {
-  std::string parts;
-  for (const Evidence::File& file : evidence_.files) {
-    if (evidence_.times_count) parts += cache::encode(file.stamp.written, file.stamp.size);
-  }
-  return os::hash(parts);
-}
-
-cache::Key Inputs::text() const {
+cache::Key CompileInputs::text() const {
   std::vector<cache::Key> parts;
-  for (const Evidence::File& file : evidence_.files) parts.push_back(file.content);
-  for (const Stream& stream : streams_) parts.push_back(stream.exact);
+  for (const Manifest::File& file : manifest_.files) parts.push_back(file.content);
+  for (const PreprocessorOutput& output : outputs_) parts.push_back(output.exact);
   return cache::key_of(parts);
 }
 
-bool Inputs::host_records_places() const {
-  // Clang names a lambda by where it is written.
-  return host_compiler_.has_debug_info || host_compiler_.is_sanitised || !host_compiler_.is_gcc ||
-         std::ranges::any_of(streams_, &Stream::asks_for_places);
+cache::Key CompileInputs::tokens() const {
+  std::string parts;
+  for (const PlannedStep& step : plan_.steps) {
+    if (step.stage == Stage::preprocess)
+      parts += cache::encode(output_of(step).tokens, output_of(step).regions);
+  }
+  return os::hash(parts);
 }
 
-Anchors Inputs::anchors(bool with_markers) const {
-  Anchors found = 0;
-  for (const Stream& stream : streams_) {
-    found |= stream.in_code | (with_markers || stream.asks_for_places ? stream.in_markers : 0);
+cache::Key CompileInputs::mtimes() const {
+  std::string parts;
+  for (const Manifest::File& file : manifest_.files) {
+    if (manifest_.checks_mtimes) parts += cache::encode(file.status.mtime, file.status.size);
+  }
+  return os::hash(parts);
+}
+
+bool CompileInputs::host_records_locations() const {
+  return always_records_locations(host_compiler_) ||
+         std::ranges::any_of(outputs_, &PreprocessorOutput::records_any_location);
+}
+
+BaseDirSet CompileInputs::dirs(bool with_markers) const {
+  BaseDirSet found = 0;
+  for (const PreprocessorOutput& output : outputs_) {
+    found |= output.dirs_in_code |
+             (with_markers || output.records_any_location ? output.dirs_in_markers : 0);
   }
   return found;
 }
 
-Anchors Inputs::host_anchors() const {
-  const HostCompiler& host = host_compiler_;
-  return host.has_debug_info || host.is_sanitised || !host.is_gcc ? anchor::all : anchors(false);
+BaseDirSet CompileInputs::dirs_in_host_code() const {
+  return always_records_locations(host_compiler_) ? base_dir::all : dirs(false);
 }
 
-Anchors Inputs::device_anchors() const {
-  return recipe_.device_records_folder ? anchor::all : anchors(recipe_.device_records_places);
+BaseDirSet CompileInputs::dirs_in_device_code() const {
+  return plan_.device_records_directory ? base_dir::all : dirs(plan_.device_records_locations);
 }
 
-bool Inputs::are_settled() const {
-  return survey_.is_settled() && evidence_.holds(job_.roots, store_);
+BaseDirSet CompileInputs::dirs_in_result() const {
+  return dirs_in_host_code() | dirs_in_device_code() | scanner_.named_base_dirs();
 }
 
-std::optional<Ties> Inputs::ties() const {
-  if (!survey_.is_predictable() || recipe_.asks_the_cpu || job_.command.asks_the_gpu() ||
-      std::ranges::any_of(streams_, &Stream::reads_clock)) {
-    return std::nullopt;
-  }
-  return Ties{.to_place = host_anchors() | device_anchors() | survey_.named_roots()};
+bool CompileInputs::are_unchanged() const {
+  return scanner_.is_unchanged() && manifest_.is_current(job_.base_dirs, store_);
 }
 
-Evidence Inputs::survey_late_headers(const std::vector<std::string>& files) const {
-  Survey late(job_.roots, start_);
+std::string CompileInputs::obstacle_to_direct_mode() const {
+  if (plan_.uses_native_cpu) return "a host flag such as -march=native depends on the CPU";
+  if (job_.command.asks_the_gpu()) return "-arch=native depends on the GPU";
+  if (!scanner_.obstacle().empty()) return scanner_.obstacle();
+  return std::ranges::any_of(outputs_, &PreprocessorOutput::reads_clock)
+             ? "it has a string that may come from __DATE__ or __TIME__"
+             : "";
+}
+
+Manifest CompileInputs::scan_late_headers(const std::vector<std::string>& files) const {
+  DependencyScanner late(job_.base_dirs, start_);
   late.add_sources(files, host_compiler_.search);
-  if (!late.is_settled())
+  if (!late.is_unchanged())
     throw nvcc::UnsupportedCommand("a toolkit that changed during the compile");
-  return late.evidence();
+  return late.manifest();
 }
 
 }  // namespace cuweld::launcher

@@ -1,92 +1,95 @@
-// The first half of a compile: preprocessing, and finding out all that the rest will depend on.
+// The first half of a compile: preprocessing, and finding out all that the other steps depend on.
 #pragma once
 
 #include <array>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "launcher/compile/direct.h"
+#include "launcher/compile/context.h"
 #include "launcher/compile/host_compiler.h"
-#include "launcher/compile/survey.h"
-#include "launcher/compile/workshop.h"
 
 namespace cuweld::launcher {
 
-// The output of one pass of the preprocessor.
-struct Stream {
-  cache::Key exact;  // But for the roots in its line markers.
-  cache::Key tokens;
-  cache::Key stretches;  // Those whose places go into the code, unless any line's may.
-  std::vector<Header> headers;
-  std::set<std::string> named_files;
-  std::vector<std::string> reported_files;  // By the preprocessor, as read.
+// What is kept of one pass of the preprocessor.
+struct PreprocessorOutput {
+  cache::Key exact;    // Of the whole text, except for base directories in its line markers.
+  cache::Key tokens;   // Of the text without its layout.
+  cache::Key regions;  // Of the code whose line numbers matter: see keys/source_locations.h.
+  bool records_any_location = false;  // Any line's number may matter.
   bool reads_clock = false;
-  bool asks_for_places = false;  // Any line's may.
-  Anchors in_code = 0;
-  Anchors in_markers = 0;
+  std::vector<Header> headers;
+  std::set<std::string> named_files;        // By #line.
+  std::vector<std::string> reported_files;  // By -MD.
+  BaseDirSet dirs_in_code = 0;
+  BaseDirSet dirs_in_markers = 0;
 };
 
-class Inputs {
+class CompileInputs {
  public:
-  // Gives each step of the recipe the path of its tool. `store` may be null.
-  Inputs(const Job& job, Recipe& recipe, const os::Timestamp& start, const cache::Store* store);
+  // Gives each step of the plan the path of its tool. `start` is a time before nvcc was first run.
+  CompileInputs(CompileContext& context, const os::Timestamp& start);
 
-  // These two kinds of task may run at once. They throw UnsupportedCommand on any failure: it comes
-  // quickly, and nvcc reports it best.
-  void preprocess(const Step& step, Workshop& workshop);
-  void question_tools(Workshop& workshop);
+  // Call this first. On any failure it throws UnsupportedCommand: nvcc soon meets the same, and
+  // reports it best.
+  void preprocess_and_scan();
 
-  // After all of those, and before any of what follows.
-  void survey();
-
-  const Stream& stream(std::size_t step) const { return streams_[step]; }
+  const PreprocessorOutput& output_of(const PlannedStep& preprocess) const {
+    return outputs_[preprocess.index];
+  }
+  const PreprocessorOutput& read_by(const PlannedStep& cudafe_or_cicc) const;
   const HostCompiler& host_compiler() const { return host_compiler_; }
   bool host_is_wrapped() const { return host_is_wrapped_; }
   const std::vector<Header>& headers() const { return headers_; }
-  const Evidence& evidence() const { return evidence_; }
+  const Manifest& manifest() const { return manifest_; }
 
-  // All that a step depends on, beyond its command and its input.
-  const cache::Key& tools(const Step& step) const;
+  // Parts of keys.
+  const cache::Key& tools(const PlannedStep& step) const;
+  cache::Key text() const;    // Of every file and every pass.
+  cache::Key tokens() const;  // Of every pass.
+  cache::Key mtimes() const;  // Of every file, if the device code records them.
 
-  cache::Key text() const;
-  cache::Key tokens() const;  // Of every stream.
-  cache::Key times() const;   // Of every source, if the device code records them.
+  // Whether the host code, or any code, may hold line numbers and paths.
+  bool host_records_locations() const;
+  bool records_locations() const {
+    return host_records_locations() || plan_.device_records_locations;
+  }
 
-  // Whether the host's code, or any code, may hold line numbers and paths.
-  bool host_records_places() const;
-  bool records_places() const { return host_records_places() || recipe_.device_records_places; }
+  // The directories whose paths may be in the source code itself, as by __FILE__, or in what is
+  // made of it.
+  BaseDirSet dirs_in_code() const { return dirs(false); }
+  BaseDirSet dirs_in_host_code() const;
+  BaseDirSet dirs_in_device_code() const;
+  BaseDirSet dirs_in_result() const;
 
-  // The folders whose paths the code may hold: by its own doing, or once compiled for either side.
-  Anchors code_anchors() const { return anchors(false); }
-  Anchors host_anchors() const;
-  Anchors device_anchors() const;
+  // Whether no file has changed since before it was preprocessed.
+  bool are_unchanged() const;
 
-  // Whether no source has changed since before it was preprocessed.
-  bool are_settled() const;
+  // Why the manifest cannot stand in for preprocessing. Empty if it can.
+  std::string obstacle_to_direct_mode() const;
 
-  // Empty if the evidence cannot stand in for preprocessing.
-  std::optional<Ties> ties() const;
-
-  // Evidence for further files that the host compiler read. Throws UnsupportedCommand if they have
+  // A manifest of further files that the host compiler read. Throws UnsupportedCommand if they
   // changed.
-  Evidence survey_late_headers(const std::vector<std::string>& files) const;
+  Manifest scan_late_headers(const std::vector<std::string>& files) const;
 
  private:
-  std::vector<std::string> survey_host_compiler();
-  Anchors anchors(bool with_markers) const;
+  void preprocess(const PlannedStep& step);
+  void scan_tools();
+  std::vector<std::string> scan_host_compiler();
+  void scan_sources();
+  BaseDirSet dirs(bool with_markers) const;
 
-  const Job& job_;
-  const Recipe& recipe_;
+  CompileContext& context_;
+  const CompileJob& job_;
+  const CompilePlan& plan_;
   const os::Timestamp& start_;
   const cache::Store* store_;
-  Survey survey_;
-  std::vector<Stream> streams_;        // By step.
-  std::array<std::mutex, 2> readers_;  // A stream takes tens of megabytes while it is read.
+  DependencyScanner scanner_;
+  std::vector<PreprocessorOutput> outputs_;  // By step.
+  std::array<std::mutex, 2> readers_;        // Reading an output takes tens of megabytes.
   HostCompiler host_compiler_;
   std::vector<Header> headers_;
-  Evidence evidence_;
+  Manifest manifest_;
   cache::Key device_tools_;
   cache::Key host_tools_;
   bool host_is_wrapped_ = false;

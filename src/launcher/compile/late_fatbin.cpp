@@ -8,7 +8,7 @@
 namespace cuweld::launcher {
 namespace {
 
-constexpr std::string_view fatbin_mark = ".error cuweld_has_not_attached_the_fatbin";
+constexpr std::string_view placeholder = ".error cuweld_has_not_attached_the_fatbin";
 
 }  // namespace
 
@@ -19,23 +19,24 @@ FatbinSource split_fatbin_source(std::string_view text) {
   while (!text.empty()) {
     const std::string_view line = os::take_line(text);
     if (line.starts_with("\".quad ") && line.ends_with(line_end)) {
-      if (source.data.empty()) source.frame += fmt::format("\"{}{}\n", fatbin_mark, line_end);
+      if (source.data.empty())
+        source.without_data += fmt::format("\"{}{}\n", placeholder, line_end);
       source.data.append(line.substr(1, line.size() - 1 - line_end.size())) += '\n';
     } else if (line.starts_with(declaration)) {
-      source.frame += fmt::format("{}];\n", declaration);
+      source.without_data += fmt::format("{}];\n", declaration);
     } else {
-      source.frame.append(line) += '\n';
+      source.without_data.append(line) += '\n';
     }
   }
   return source;
 }
 
 std::string attach_fatbin(std::string assembly, std::string_view data) {
-  const std::size_t at = os::find(assembly, fatbin_mark);
-  if (at == std::string::npos || os::find(assembly, fatbin_mark, at + 1) != std::string::npos) {
+  const std::size_t at = os::find(assembly, placeholder);
+  if (at == std::string::npos || os::find(assembly, placeholder, at + 1) != std::string::npos) {
     throw nvcc::UnsupportedCommand("assembly with no place for the fatbin");
   }
-  return assembly.replace(at, fatbin_mark.size(), data);
+  return assembly.replace(at, placeholder.size(), data);
 }
 
 }  // namespace cuweld::launcher

@@ -1,8 +1,10 @@
 #include "launcher/compile/pipeline.h"
 
+#include "launcher/compile/device_side.h"
 #include "launcher/compile/host_side.h"
-#include "launcher/compile/rename.h"
-#include "launcher/lto_meaning.h"
+#include "launcher/compile/rename_module.h"
+#include "launcher/keys/lto_key.h"
+#include "launcher/steps/files.h"
 #include "nvcc/unsupported_command.h"
 #include "os/mapped_file.h"
 #include "os/text.h"
@@ -12,206 +14,192 @@ namespace {
 
 using Node = plan::Graph::Node;
 
-Recipe ask_for_recipe(const Job& job, const os::ProcessGroup& group, const Accidents& accidents) {
-  TemporaryNames names{group.folder()};
-  if (!accidents.temporary_stem.empty()) names.stem = accidents.temporary_stem;
-  os::Command command = job.plain_command(names.folder);
-  command.arguments.insert(command.arguments.begin() + 1, "--dryrun");
-  const os::Captured answer = group.run(command).value();
-  if (answer.status != 0 || !answer.out.empty())
-    throw nvcc::UnsupportedCommand("a command that nvcc refuses");
-  return {nvcc::read_dry_run(answer.err, names.folder), job.command, names};
-}
+// nvcc's own has its process id in it, which would end up in the object.
+constexpr const char* usual_stem = "tmpxft_00000000_00000000";
 
 class Pipeline {
  public:
-  Pipeline(const Job& job, const os::ProcessGroup& group, Ledger& ledger,
-           const Accidents& accidents)
+  Pipeline(const CompileJob& job, StepRunner& runner, const RunNames& names)
       : job_(job),
-        ledger_(ledger),
-        accidents_(accidents),
-        recipe_(ask_for_recipe(job, group, accidents)),
-        inputs_(job, recipe_, start_, ledger.local_store()),
-        workshop_(recipe_, group, graph_, ledger) {}
+        runner_(runner),
+        names_(names),
+        context_(job, runner, names.temporary_stem.empty() ? usual_stem : names.temporary_stem),
+        inputs_(context_, start_) {}
 
-  Compiled run(plan::Slots& slots, DirectPath* direct) {
-    preprocess(slots);
-    Memo memo(job_, inputs_, workshop_, ledger_);
-    const cache::Key key = key_of_tokens(memo);
-    const bool had_same_tokens = !inputs_.host_is_wrapped() && recall(memo, key);
-    if (!had_same_tokens) compile(slots, memo);
+  CompileResult run(DirectMode* direct) {
+    inputs_.preprocess_and_scan();
+    const CompileCache cache(context_, inputs_);
+    const cache::Key key = key_of_tokens(cache);
+    const bool has_same_tokens = !inputs_.host_is_wrapped() && find_by_tokens(cache, key);
+    if (!has_same_tokens) run_steps(cache);
+    sum_up(has_same_tokens);
 
-    Product product = workshop_.sum_up();
-    // With threads nvcc has an exit status of its own, and with -pipe GCC removes the old object.
-    if (product.status != 0 &&
-        (job_.command.has("threads") || os::has(recipe_.host_options, "-pipe"))) {
-      throw nvcc::UnsupportedCommand("an error under --threads or -pipe");
+    const bool is_cacheable = result_.total.status == 0 && obstacle_.empty();
+    if (is_cacheable && !has_same_tokens) store_by_tokens(cache, key);
+    if (obstacle_.empty()) obstacle_ = inputs_.obstacle_to_direct_mode();
+    if (direct) {
+      const Conditions conditions = {{inputs_.manifest(), late_headers_}, inputs_.dirs_in_result()};
+      if (is_cacheable && obstacle_.empty()) direct->store(result_, conditions);
+      direct->record_dependencies(result_, conditions);
     }
-    product.headers = inputs_.headers();
-    product.object = std::move(object_);
-    product.is_in_place = inputs_.host_is_wrapped();
-    product.module_id = whole_.module_id;
-    if (is_cacheable_ && !had_same_tokens) remember(memo, key, product.object);
-    if (std::optional<Ties> ties = inputs_.ties(); ties && direct && is_cacheable_) {
-      direct->keep(product, {inputs_.evidence(), whole_.late_headers}, *ties);
+    if (!inputs_.are_unchanged()) {
+      runner_.cache().discard_new_entries();
+      obstacle_ = "a file changed while it was being compiled";
     }
-    if (!inputs_.are_settled()) ledger_.keep_nothing();
-    return {std::move(product), had_same_tokens};
+    if (!obstacle_.empty()) runner_.record().obstacle = obstacle_;
+    return std::move(result_);
   }
 
  private:
-  void preprocess(plan::Slots& slots) {
-    graph_.add([&] {
-      inputs_.question_tools(workshop_);
-      return true;
-    });
-    for (const Step& step : recipe_.steps) {
-      if (step.stage != Stage::preprocess) continue;
-      graph_.add([&] {
-        inputs_.preprocess(step, workshop_);
-        return true;
-      });
-    }
-    graph_.run(slots);
-    inputs_.survey();
-  }
-
-  // Every stream counts: the host's and the device's may each change alone.
-  cache::Key key_of_tokens(const Memo& memo) const {
-    std::string parts =
-        cache::encode(inputs_.tokens(), inputs_.times(),
-                      job_.place(inputs_.host_anchors() | inputs_.device_anchors()));
-    for (const Step& step : recipe_.steps) {
+  // Every pass of the preprocessor counts, as the host's and the device's may each change alone.
+  cache::Key key_of_tokens(const CompileCache& cache) const {
+    std::string parts = cache::encode(
+        inputs_.tokens(), inputs_.mtimes(),
+        job_.key_of_dirs(inputs_.dirs_in_host_code() | inputs_.dirs_in_device_code()));
+    for (const PlannedStep& step : plan_.steps) {
       if (step.stage != Stage::preprocess) {
-        parts += cache::encode(memo.key_of(step));
-      } else if (inputs_.records_places()) {
-        parts += cache::encode(inputs_.stream(step.index).exact);
+        parts += cache::encode(cache.key_of(step));
+      } else if (inputs_.records_locations()) {
+        parts += cache::encode(inputs_.output_of(step).exact);
       }
     }
     return cache::key_of("tokens", parts);
   }
 
-  bool recall(const Memo& memo, const cache::Key& key) {
-    Product product;
-    std::optional<Work> work = memo.find(key, [&](const Work& found) {
-      const auto object_key = cache::decode<cache::Key>(found.outputs.at(0)).value();
-      product = {.object = ledger_.find<std::string>(object_key).value_or(""),
-                 .module_id = found.module_id};
-      return !product.object.empty() && rename_for(job_, product, ledger_);
+  bool find_by_tokens(const CompileCache& cache, const cache::Key& key) {
+    CompileResult found;
+    std::optional<CachedSteps> entry = cache.find(key, [&](const CachedSteps& each) {
+      const auto object_key = cache::decode<cache::Key>(each.outputs.at(0)).value();
+      found = {.object = runner_.cache().find<std::string>(object_key).value_or(""),
+               .module_id = each.module_id};
+      return !found.object.empty() && rename_module(job_, found, runner_);
     });
-    if (!work) return false;
-    for (const Step& step : recipe_.steps) {
+    if (!entry) return false;
+    result_ = std::move(found);
+    late_headers_ = std::move(entry->late_headers);
+    const std::string& old_id = entry->module_id.text;
+    for (const PlannedStep& step : plan_.steps) {
       if (step.stage == Stage::preprocess) continue;
-      Account& account = workshop_.account(step) = work->accounts.at(step.index);
-      account.said = with_module_id(account.said, work->module_id.text, product.module_id.text);
+      context_.results.set(step.index, with_module_id(entry->results.at(step.index), old_id,
+                                                      result_.module_id.text));
     }
-    const bool is_renamed = work->module_id.text != product.module_id.text;
-    whole_ = std::move(*work);
-    whole_.module_id = product.module_id;
-    object_ = std::move(product.object);
-    if (is_renamed) ledger_.keep(key_of_object(object_), object_);
-    is_cacheable_ = true;
+    if (old_id != result_.module_id.text)
+      runner_.cache().store(key_of_object(result_.object), result_.object);
     return true;
   }
 
-  void remember(Memo& memo, const cache::Key& key, const std::string& object) {
-    const bool quotes_source = std::ranges::any_of(recipe_.steps, [&](const Step& step) {
+  void store_by_tokens(const CompileCache& cache, const cache::Key& key) {
+    const bool quotes_source = std::ranges::any_of(plan_.steps, [&](const PlannedStep& step) {
       return step.stage != Stage::preprocess && step.stage != Stage::ptxas &&
-             !workshop_.account(step).said.empty();
+             !context_.result_of(step).is_silent();
     });
-    const cache::Key object_key = key_of_object(object);
-    ledger_.keep(object_key, object);
-    whole_.outputs = {cache::encode(object_key)};
-    whole_.accounts = workshop_.accounts();
-    memo.keep(key, whole_,
-              quotes_source                   ? Scope::same_text
-              : whole_.module_id.is_renamable ? Scope::any
-                                              : Scope::same_source);
+    const cache::Key object_key = key_of_object(result_.object);
+    runner_.cache().store(object_key, result_.object);
+    CachedSteps entry{.results = context_.results.all(),
+                      .module_id = result_.module_id,
+                      .late_headers = late_headers_};
+    entry.outputs = {cache::encode(object_key)};
+    const Scope by_module_id = result_.module_id.is_renamable ? Scope::any : Scope::same_source;
+    cache.store(key, entry, quotes_source ? Scope::same_text : by_module_id);
   }
 
-  // Tasks are added longest path first. cudafe++ must lead, as cicc may come to wait for it.
-  void compile(plan::Slots& slots, Memo& memo) {
-    const Bench bench{job_, recipe_, inputs_, workshop_, memo, ledger_};
-    DeviceSide device(bench);
-    HostSide host(bench, accidents_.temporary_stem.empty());
-
-    const Node split = graph_.add(
-        [&] { return device.split_host_code(recipe_.only(Stage::cudafe), accidents_.module_id); });
+  // Tasks are added longest path first. cudafe++ must lead, as cicc may have to wait for it.
+  void run_steps(const CompileCache& cache) {
+    DeviceSide device(context_, inputs_, cache);
+    HostSide host(context_, inputs_, cache, names_.temporary_stem.empty());
+    plan::Graph graph;
+    const Node cudafe =
+        graph.add([&] { return device.run_cudafe(plan_.first(Stage::cudafe), names_.module_id); });
     std::map<std::size_t, Node> images;
-    const auto add_cicc = [&](const Step& step) {
-      return images[step.index] = graph_.add([&] { return device.compile(step); });
+    const auto add_cicc = [&](const PlannedStep& step) {
+      return images[step.index] = graph.add([&] { return device.run_cicc(step); });
     };
-    const Node stub = add_cicc(recipe_.steps[recipe_.stub_writer]);
-    const Node ahead =
-        graph_.add([&] { return host.compile_ahead(device.module_id()); }, {split, stub});
-    for (const Step& step : recipe_.steps) {
-      if (step.stage == Stage::cicc && step.index != recipe_.stub_writer) add_cicc(step);
+    const Node stub = add_cicc(plan_.steps[plan_.stub_writer]);
+    const Node assembly =
+        graph.add([&] { return host.compile_to_assembly(device.module_id()); }, {cudafe, stub});
+    for (const PlannedStep& step : plan_.steps) {
+      if (step.stage == Stage::cicc && step.index != plan_.stub_writer) add_cicc(step);
     }
-    for (const Step& step : recipe_.steps) {
+    for (const PlannedStep& step : plan_.steps) {
       if (step.stage != Stage::ptxas) continue;
       images[step.index] =
-          graph_.add([&] { return device.assemble(step); }, {images.at(step.after[0])});
+          graph.add([&] { return device.run_ptxas(step); }, {images.at(step.after[0])});
     }
     std::vector<Node> every_image;
     for (const auto& [index, node] : images) every_image.push_back(node);
-    const Node packed = graph_.add([&] { return host.pack_images(); }, every_image);
-    graph_.add([&] { return host.finish(); }, {ahead, packed});
-    graph_.run(slots);
+    const Node fatbin = graph.add([&] { return host.run_fatbinary(); }, every_image);
+    graph.add([&] { return host.make_object(); }, {assembly, fatbin});
+    runner_.run(graph);
 
-    object_ = host.object();
-    is_cacheable_ = host.is_cacheable();
-    whole_.module_id = {device.module_id(), host.is_renamable() && device.is_renamable()};
-    whole_.late_headers = host.late_headers();
-    if (object_.empty()) return;
-    if (is_cacheable_) describe_module_id(memo, device.holds_module_id());
-    explain_lto_code(memo);
+    result_.object = host.object();
+    result_.module_id = {device.module_id(), host.is_renamable() && device.is_renamable()};
+    obstacle_ = host.obstacle();
+    late_headers_ = host.late_headers();
+    if (result_.object.empty()) return;
+    if (obstacle_.empty()) prepare_for_renaming(cache, device.holds_module_id());
+    describe_lto_code(cache);
   }
 
-  void describe_module_id(const Memo& memo, bool is_in_device_code) {
-    ModuleId& id = whole_.module_id;
-    if (!exports_module_id(object_, id.text)) id.kept_by = job_.key_of_object_path();
-    if (!is_in_device_code || !id.is_renamable) return;
-    id.images = keep_images(memo.portable_command(recipe_.only(Stage::fatbinary)),
-                            workshop_.temporary(""), id.text, ledger_);
+  void sum_up(bool has_same_tokens) {
+    StepResult& total = result_.total = {.err = plan_.messages};
+    for (const StepResult& step : context_.results.all()) total.append(step);
+    // With threads nvcc has an exit status of its own, and with -pipe GCC removes the old object.
+    if (total.status != 0 &&
+        (job_.command.has("threads") || os::has(plan_.host_options, "-pipe"))) {
+      throw nvcc::UnsupportedCommand("an error under --threads or -pipe");
+    }
+    result_.headers = inputs_.headers();
+    result_.is_in_place = inputs_.host_is_wrapped();
+    result_.outcome =
+        runner_.record().has_reused_a_step() ? Outcome::partly_reused : Outcome::compiled;
+    if (has_same_tokens) result_.outcome = Outcome::same_tokens;
+    if (total.status != 0) result_.outcome = Outcome::failed;
   }
 
-  void explain_lto_code(const Memo& memo) {
-    const auto makes_lto_code = [](const Step& step) { return os::has(step.words, "-olto"); };
-    if (std::ranges::none_of(recipe_.steps, makes_lto_code)) return;
+  void prepare_for_renaming(const CompileCache& cache, bool is_in_device_code) {
+    ModuleId& id = result_.module_id;
+    if (!exports_module_id(result_.object, id.text)) id.object_path = job_.key_of_object_path();
+    if (is_in_device_code && id.is_renamable)
+      id.images =
+          store_images(cache.portable_command(plan_.first(Stage::fatbinary)), id.text, runner_);
+  }
+
+  void describe_lto_code(const CompileCache& cache) {
+    const auto makes_lto_code = [](const PlannedStep& step) {
+      return os::has(step.words, "-olto");
+    };
+    if (std::ranges::none_of(plan_.steps, makes_lto_code)) return;
     std::string parts;
-    for (const Step& step : recipe_.steps) {
+    for (const PlannedStep& step : plan_.steps) {
       if (step.stage == Stage::ptxas || step.stage == Stage::fatbinary)
-        parts += cache::encode(memo.key_of(step));
+        parts += cache::encode(cache.key_of(step));
       if (step.stage != Stage::cicc) continue;
       const std::string c = read_temporary(step.value_of("--gen_device_file_name"));
       const os::MappedFile source(step.input);
       parts += cache::encode(
-          memo.key_of(step),
-          meaning_of(source.bytes(), c, read_temporary(step.outputs[0]), whole_.module_id.text));
+          cache.key_of(step),
+          lto_key_of(source.bytes(), c, read_temporary(step.outputs[0]), result_.module_id.text));
     }
-    note_meaning(ledger_, object_, os::hash(parts));
+    store_lto_key(runner_.cache(), result_.object, os::hash(parts));
   }
 
-  const Job& job_;
-  Ledger& ledger_;
-  const Accidents& accidents_;
+  const CompileJob& job_;
+  StepRunner& runner_;
+  const RunNames& names_;
   os::Timestamp start_;
-  Recipe recipe_;
-  Inputs inputs_;
-  plan::Graph graph_;
-  Workshop workshop_;
-  std::string object_;
-  bool is_cacheable_ = false;
-  Work whole_;
+  CompileContext context_;
+  const CompilePlan& plan_ = context_.plan;
+  CompileInputs inputs_;
+  CompileResult result_;
+  Manifest late_headers_;
+  std::string obstacle_;  // Why the result is not stored, or not for direct mode.
 };
 
 }  // namespace
 
-Compiled run_pipeline(const Job& job, const os::ProcessGroup& group, plan::Slots& slots,
-                      Ledger& ledger, DirectPath* direct, const Accidents& accidents) {
-  Compiled compiled = Pipeline(job, group, ledger, accidents).run(slots, direct);
-  if (compiled.product.is_in_place && compiled.product.status == 0) group.spare_background_work();
-  return compiled;
+CompileResult run_pipeline(const CompileJob& job, StepRunner& runner, DirectMode* direct,
+                           const RunNames& names) {
+  return Pipeline(job, runner, names).run(direct);
 }
 
 }  // namespace cuweld::launcher

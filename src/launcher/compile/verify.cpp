@@ -1,30 +1,28 @@
 #include "launcher/compile/verify.h"
 
 #include <filesystem>
+#include <future>
 
 #include "launcher/compile/dependency_file.h"
-#include "launcher/compile/module_id.h"
 #include "launcher/compile/pipeline.h"
-#include "launcher/compile/workshop.h"
+#include "launcher/keys/module_id.h"
 #include "os/shared_files.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
 namespace {
 
-namespace fs = std::filesystem;
-
-struct Visible {
-  int status = 0;
-  Diagnostics said;
+// All that a build can see of a compile.
+struct Observed {
+  StepResult total;
   std::string rule;
   std::string object;
 };
 
-Visible visible_part(const Job& job, const Product& product) {
-  const bool has_rule = product.status == 0 && job.command.dependency_file;
-  return {product.status, product.said,
-          has_rule ? dependency_rule(job.command, product.headers) : "", product.object};
+Observed observed_part(const CompileJob& job, const CompileResult& result) {
+  const bool has_rule = result.total.status == 0 && job.command.dependency_file;
+  return {result.total, has_rule ? dependency_rule(job.command, result.headers) : "",
+          result.object};
 }
 
 std::string masked(std::string text, std::string_view prefix, std::size_t count) {
@@ -39,7 +37,7 @@ std::string without_temporary_names(std::string bytes) {
   return masked(masked(std::move(bytes), "tmpxft_", 8), "/cuweld-", 6);
 }
 
-std::vector<std::string> comparable_lines(const std::string& text, const Job& job) {
+std::vector<std::string> comparable_lines(const std::string& text, const CompileJob& job) {
   std::vector<std::string> lines = os::split(without_temporary_names(text), "\n");
   std::erase_if(lines,
                 [](const std::string& line) { return os::contains(line, ": Compile time = "); });
@@ -48,10 +46,11 @@ std::vector<std::string> comparable_lines(const std::string& text, const Job& jo
   return lines;
 }
 
-std::optional<std::string> difference(const Visible& one, const Visible& other, const Job& job) {
-  if (one.status != other.status) return "the exit status";
-  if (comparable_lines(one.said.out, job) != comparable_lines(other.said.out, job) ||
-      comparable_lines(one.said.err, job) != comparable_lines(other.said.err, job)) {
+std::optional<std::string> difference(const Observed& one, const Observed& other,
+                                      const CompileJob& job) {
+  if (one.total.status != other.total.status) return "the exit status";
+  if (comparable_lines(one.total.out, job) != comparable_lines(other.total.out, job) ||
+      comparable_lines(one.total.err, job) != comparable_lines(other.total.err, job)) {
     return "the diagnostics";
   }
   if (one.rule != other.rule) return "the dependency file";
@@ -60,57 +59,59 @@ std::optional<std::string> difference(const Visible& one, const Visible& other, 
   return std::nullopt;
 }
 
-// nvcc removes its temporary files as it ends, so they are watched while it runs.
-void note_accidents(const fs::path& folder, Accidents& accidents) {
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    const std::string name = entry.path().filename();
-    if (name.ends_with(".module_id")) {
-      accidents = {name.substr(0, name.find('-')), os::try_read(entry.path()).value_or("")};
+// nvcc removes its temporary files as it ends, so they are read while it runs.
+RunNames watch_for_names(const std::filesystem::path& scratch,
+                         const os::StopCondition& nvcc_has_ended) {
+  const os::DirectoryWatch watch(scratch);
+  for (std::error_code gone; !nvcc_has_ended.is_met(); watch.reset()) {
+    for (const auto& entry : std::filesystem::directory_iterator(scratch, gone)) {
+      const std::string name = entry.path().filename();
+      const std::string id =
+          name.ends_with(".module_id") ? os::try_read(entry.path()).value_or("") : "";
+      if (!id.empty()) return {name.substr(0, name.find('-')), id};
     }
+    (watch.when_set() | nvcc_has_ended).wait();
   }
+  return {};
 }
 
-Visible run_nvcc(const Job& job, const os::ProcessGroup& group, Accidents& accidents) {
-  const auto watch = [&] {
-    if (accidents.module_id.empty()) note_accidents(group.folder(), accidents);
-    return true;
-  };
-  const os::Captured captured = group.run(job.plain_command(group.folder()), watch).value();
-  Visible result{captured.status, diagnostics_of(captured, group)};
-  if (result.status != 0) return result;
-  result.object = os::read_file(job.command.object);
-  if (job.command.dependency_file) result.rule = os::read_file(job.command.dependency_file->path);
-  return result;
-}
-
-Visible compile_afresh(const Job& job, const os::ProcessGroup& group, plan::Slots& slots,
-                       const Accidents& accidents) {
-  Ledger without_cache;
-  return visible_part(job,
-                      run_pipeline(job, group, slots, without_cache, nullptr, accidents).product);
+Observed run_nvcc(const CompileJob& job, StepRunner& runner, RunNames& names) {
+  const os::Event has_ended;
+  std::future<RunNames> watcher =
+      std::async(std::launch::async, watch_for_names, runner.scratch(), has_ended.when_set());
+  Observed observed;
+  try {
+    observed.total = runner.run({.name = "nvcc", .command = {job.nvcc}}).value();
+  } catch (...) {
+    has_ended.set();
+    throw;
+  }
+  has_ended.set();
+  names = watcher.get();
+  if (observed.total.status != 0) return observed;
+  observed.object = os::read_file(job.command.object);
+  if (job.command.dependency_file) observed.rule = os::read_file(job.command.dependency_file->path);
+  return observed;
 }
 
 }  // namespace
 
-std::optional<std::string> difference_from_nvcc(const Job& job, const Product& product,
-                                                plan::Slots& slots) {
-  const Visible ours = visible_part(job, product);
-  {
-    const os::ProcessGroup group;
-    Accidents accidents;
-    const Visible theirs = run_nvcc(job, group, accidents);
-    auto found = difference(ours, theirs, job);
-    if (!found || accidents.module_id.empty()) return found;
-    if (!is_random(accidents.module_id) && accidents.module_id != product.module_id.text) {
-      return "the module id";
-    }
-    found = difference(compile_afresh(job, group, slots, accidents), theirs, job);
-    if (found) return found;
-  }
-  return difference(
-      compile_afresh(job, os::ProcessGroup(), slots, {.module_id = product.module_id.text}), ours,
-      job);
+std::optional<std::string> difference_from_nvcc(const CompileJob& job,
+                                                const CompileResult& result) {
+  const Observed ours = observed_part(job, result);
+  StepRunner as_nvcc(nullptr);
+  RunNames names;
+  const Observed theirs = run_nvcc(job, as_nvcc, names);
+  auto found = difference(ours, theirs, job);
+  if (!found || names.module_id.empty()) return found;
+  if (!is_random(names.module_id) && names.module_id != result.module_id.text)
+    return "the module id";
+  found = difference(observed_part(job, run_pipeline(job, as_nvcc, nullptr, names)), theirs, job);
+  if (found) return found;
+  StepRunner as_launcher(nullptr);
+  return difference(observed_part(job, run_pipeline(job, as_launcher, nullptr,
+                                                    {.module_id = result.module_id.text})),
+                    ours, job);
 }
 
 }  // namespace cuweld::launcher

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "launcher/link/module_ids.h"
-#include "launcher/link/unsplit.h"
-#include "launcher/scratch.h"
+#include "launcher/keys/module_id.h"
+#include "launcher/link/cannot_split.h"
+#include "launcher/steps/files.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -31,84 +31,85 @@ std::string options_to_keep(const symbols::Batch& batch, const symbols::Table& t
   return fmt::format("{}", fmt::join(lines, ""));
 }
 
-// For the key: the kept names, with the place of an object in the batch for its module id.
+// For the key: the kept names, in which each object's index in the batch replaces its module id.
 std::vector<std::string> kept_without_ids(const symbols::Batch& batch, const symbols::Table& table,
                                           const symbols::Inputs& inputs) {
   std::vector<std::string> names;
   for (const symbols::Index index : batch.kept) {
     const symbols::Symbol& symbol = table.symbols[index];
-    const auto place =
+    const auto position =
         std::ranges::lower_bound(batch.members, symbol.definers[0]) - batch.members.begin();
     names.push_back(os::replace_all(symbol.name, inputs.objects[symbol.definers[0]].id,
-                                    fmt::format("<{}>", place)));
+                                    fmt::format("<{}>", position)));
   }
   std::ranges::sort(names);
   return names;
 }
 
-void require_silence(const Report& report) {
-  if (!report.out.empty() || !report.err.empty()) throw Unsplit("a message about an island");
+void require_no_messages(const StepResult& result) {
+  if (!result.is_silent()) throw CannotSplit("a message about an island");
 }
 
 }  // namespace
 
 BatchLink::BatchLink(const symbols::Batch& batch, const nvcc::NvlinkCommand& command,
-                     const symbols::Table& table, const Material& material, Crew& crew)
+                     const symbols::Table& table, const LinkInputs& inputs,
+                     const LinkContext& context)
     : batch_(batch),
       command_(command),
-      material_(material),
-      crew_(crew),
+      inputs_(inputs),
+      context_(context),
       objects_(merged(batch.members, lenders_to(batch.members, table))),
       kept_(options_to_keep(batch, table)) {
   std::vector<cache::Key> object_keys;
   for (const symbols::Index object : objects_) {
-    object_keys.push_back(material.object_keys[object]);
-    ids_.emplace_back(material.inputs.objects[object].id);
+    object_keys.push_back(inputs.object_keys[object]);
+    ids_.emplace_back(inputs.parsed.objects[object].id);
   }
-  key_ = cache::key_of("batch", crew.linker(), command.options_for_part(), material.runtime_key,
-                       kept_without_ids(batch, table, material.inputs), object_keys);
-  crew.ledger().find_first<BatchResult>({key_}, [&](const BatchResult& found) {
+  key_ = cache::key_of("batch", context.linker(), command.options_for_part(), inputs.runtime_key,
+                       kept_without_ids(batch, table, inputs.parsed), object_keys);
+  context.runner.cache().find_first<BatchResult>({key_}, [&](const BatchResult& found) {
     if (found.sources != key_of_sources(found.cubin)) return false;
     std::optional<std::string> cubin = with_module_ids(found.cubin, found.ids, ids_);
-    if (cubin) result_ = {found.report, std::move(*cubin), ids_};
+    if (cubin) result_ = {found.step, std::move(*cubin), ids_};
     return is_done();
   });
   is_reused_ = is_done();
-  if (is_reused_) require_silence(result_->report);
+  if (is_reused_) require_no_messages(result_->step);
 }
 
-std::vector<BatchLink::Input> BatchLink::inputs() const {
-  std::vector<Input> inputs;
+std::vector<BatchLink::Input> BatchLink::files() const {
+  std::vector<Input> files;
   for (const symbols::Index index : objects_) {
-    const symbols::Object& object = material_.inputs.objects[index];
-    inputs.push_back(
-        {cache::key_of(object.id, material_.object_keys[index]).hex() + ".fatbin", object.fatbin});
+    const symbols::Object& object = inputs_.parsed.objects[index];
+    files.push_back(
+        {cache::key_of(object.id, inputs_.object_keys[index]).hex() + ".fatbin", object.fatbin});
   }
-  return inputs;
+  return files;
 }
 
-void BatchLink::run(const Crew::Wanted& is_wanted) {
-  const symbols::Object& first = material_.inputs.objects[batch_.members[0]];
+void BatchLink::run() {
+  StepRunner& runner = context_.runner;
+  const symbols::Object& first = inputs_.parsed.objects[batch_.members[0]];
   const std::string stem = cache::key_of(key_, first.id).hex();  // Two batches may have one key.
   const std::string output = stem + ".cubin";
-  Crew::Words inputs;
-  for (const Input& input : this->inputs()) inputs.push_back(input.name);
+  Words names;
+  for (const Input& file : files()) names.push_back(file.name);
 
-  Crew::Words words = crew_.lto_command(command_.options_for_part(), material_.runtime_archive());
-  words.insert(words.end(), inputs.begin(), inputs.end());
-  inputs.push_back(stem + ".kept");
-  write_temporary(crew_.temporary(inputs.back()), kept_);
-  words.insert(words.end(), {"-optf=" + inputs.back(), "-Xptxas=-ewp", "-o", output});
+  Words words = context_.lto_command(command_.options_for_part(), inputs_.runtime_archive());
+  words.insert(words.end(), names.begin(), names.end());
+  names.push_back(stem + ".kept");
+  write_temporary(runner.temporary(names.back()), kept_);
+  words.insert(words.end(), {"-optf=" + names.back(), "-Xptxas=-ewp", "-o", output});
   const std::string title = std::filesystem::path(first.name()).filename();
-  const std::optional<Report> report =
-      crew_.run_nvlink(title + ' ' + command_.architecture, words, inputs,
-                       material_.runtime_archive(), {output}, is_wanted);
-  if (!report) return;
-  if (report->status != 0) throw Unsplit("an island that failed");
-  result_ = {*report, read_temporary(crew_.temporary(output)), ids_};
+  const std::optional<StepResult> step = context_.run_nvlink_anywhere(
+      title + ' ' + command_.architecture, words, names, inputs_.runtime_archive(), output);
+  if (!step) return;
+  if (step->status != 0) throw CannotSplit("an island that failed");
+  result_ = {*step, read_temporary(runner.temporary(output)), ids_};
   result_->sources = key_of_sources(result_->cubin);
-  crew_.ledger().keep(key_, *result_);
-  require_silence(*report);
+  runner.cache().store(key_, *result_);
+  require_no_messages(*step);
 }
 
 }  // namespace cuweld::launcher

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "binary/cubin.h"
-#include "launcher/link/unsplit.h"
-#include "launcher/scratch.h"
+#include "launcher/link/cannot_split.h"
+#include "launcher/steps/files.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -47,35 +47,36 @@ void add_layout(const Elf& cubin, ConstantLayout& layout) {
 
 }  // namespace
 
-std::string join_parts(std::vector<std::string_view> parts, std::size_t link, Crew& crew) {
-  const nvcc::NvlinkCommand& command = crew.plan().links[link];
+std::string join_parts(std::vector<std::string_view> parts, std::size_t link,
+                       const LinkContext& context) {
+  const nvcc::NvlinkCommand& command = context.plan.links[link];
   const auto with_constants = std::ranges::find_if(parts, has_module_constants);
   if (with_constants != parts.end()) std::iter_swap(parts.begin(), with_constants);
 
-  const std::string output = crew.temporary(fmt::format("joined-{}.cubin", link));
-  Crew::Words words = {command.words[0], "-o", output};
+  const std::string output = context.runner.temporary(fmt::format("joined-{}.cubin", link));
+  Words words = {command.words[0], "-o", output};
   std::ranges::copy(command.target_options, std::back_inserter(words));
   ConstantLayout expected;
   for (const std::string_view part : parts) {
     const Elf elf(part);
     if (elf.type() != type_extensible_whole_program)
-      throw Unsplit("an island that is not all LTO code");
+      throw CannotSplit("an island that is not all LTO code");
     add_layout(elf, expected);
-    words.push_back(crew.temporary(fmt::format("part-{}-{}.cubin", link, words.size())));
+    words.push_back(context.runner.temporary(fmt::format("part-{}-{}.cubin", link, words.size())));
     write_temporary(words.back(), part);
   }
-  const Report report = crew.run("join", command.architecture, words).value();
-  if (report.status != 0 || !report.err.empty())
-    throw Unsplit("a message about joining the islands");
+  const StepResult result = context.run("join", command.architecture, words).value();
+  if (result.status != 0 || !result.err.empty())
+    throw CannotSplit("a message about joining the islands");
 
   std::string joined = read_temporary(output);
   ConstantLayout layout;
   add_layout(Elf(joined), layout);
   if (layout != expected)
-    throw Unsplit("islands that share a kernel, a variable or a bank of constants");
+    throw CannotSplit("islands that share a kernel, a variable or a bank of constants");
   // With recursion or alloca, one link still records the kernel's own frame for the driver.
   for (const binary::Kernel& kernel : binary::read_cubin(joined).kernels) {
-    if (!kernel.resources->stack) throw Unsplit("a kernel whose stack size is unknown");
+    if (!kernel.resources->stack) throw CannotSplit("a kernel whose stack size is unknown");
   }
   return joined;
 }

@@ -8,12 +8,13 @@
 #include <string_view>
 #include <vector>
 
-#include "launcher/link/crew.h"
+#include "launcher/link/context.h"
 
 namespace cuweld::launcher {
 
-// `parts` are the batches' cubins for the plan's link of that index. Throws Unsplit unless nvlink
-// joins them in silence, and leaves each as its code expects.
-std::string join_parts(std::vector<std::string_view> parts, std::size_t link, Crew& crew);
+// `parts` are the batches' cubins for the plan's link of that index. Throws CannotSplit unless
+// nvlink joins them with no message, and moves nothing that their code depends on.
+std::string join_parts(std::vector<std::string_view> parts, std::size_t link,
+                       const LinkContext& context);
 
 }  // namespace cuweld::launcher

@@ -11,15 +11,16 @@ namespace cuweld::launcher {
 namespace {
 
 // nvlink searches before it opens its inputs, so with a missing one it does nothing else.
-std::string warnings_of_search(const nvcc::NvlinkCommand& link, Crew& crew) {
-  Crew::Words words = {link.words[0], crew.temporary("absent.o"), "-o", crew.temporary("absent")};
+std::string warnings_of_search(const nvcc::NvlinkCommand& link, const LinkContext& context) {
+  Words words = {link.words[0], context.runner.temporary("absent.o"), "-o",
+                 context.runner.temporary("absent")};
   std::ranges::copy(link.target_options, std::back_inserter(words));
   for (const std::string& folder : link.library_folders) words.push_back("-L=" + folder);
   for (const std::string& name : link.libraries) words.push_back("-l=" + name);
-  const std::string said = crew.run("library search", link.architecture, words).value().err;
-  const std::size_t end = said.find("absent.o");
+  const std::string printed = context.run("library search", link.architecture, words).value().err;
+  const std::size_t end = printed.find("absent.o");
   if (end == std::string::npos) throw nvcc::UnsupportedCommand("a library that nvlink cannot read");
-  return said.substr(0, said.rfind('\n', end) + 1);
+  return printed.substr(0, printed.rfind('\n', end) + 1);
 }
 
 // In the order of the search. A shared library in any of the folders hides the archives in all.
@@ -37,12 +38,12 @@ std::vector<std::string> archives_named(const std::string& name,
 
 }  // namespace
 
-Libraries find_libraries(const nvcc::NvlinkCommand& link, Crew& crew) {
+Libraries find_libraries(const nvcc::NvlinkCommand& link, const LinkContext& context) {
   std::vector<std::string> folders = link.library_folders;
-  const std::string path = nvcc::variable_in(crew.plan().environment, "LIBRARY_PATH");
+  const std::string path = nvcc::variable_in(context.plan.environment, "LIBRARY_PATH");
   std::ranges::move(os::split(path, ":"), std::back_inserter(folders));
 
-  Libraries found{.warnings = warnings_of_search(link, crew)};
+  Libraries found{.warnings = warnings_of_search(link, context)};
   std::string_view warnings = found.warnings;
   for (const std::string& name : link.libraries) {
     for (const std::string& archive : archives_named(name, folders)) {

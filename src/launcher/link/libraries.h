@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "launcher/link/crew.h"
+#include "launcher/link/context.h"
 
 namespace cuweld::launcher {
 
@@ -13,8 +13,8 @@ struct Libraries {
   std::string warnings;  // One for each file that it skips, such as glibc's empty librt.a.
 };
 
-// nvlink never says which archive it takes, but it does say which it skips, so it is asked that.
+// nvlink never reports which archive it takes, but it does report those that it skips.
 // Throws UnsupportedCommand if its answer does not fit the files that are there.
-Libraries find_libraries(const nvcc::NvlinkCommand& link, Crew& crew);
+Libraries find_libraries(const nvcc::NvlinkCommand& link, const LinkContext& context);
 
 }  // namespace cuweld::launcher

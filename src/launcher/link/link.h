@@ -1,14 +1,12 @@
 // A device link in nvcc's place.
 //
-// nvcc is asked for its plan, and each step of it runs as written, but for the device link. That is
-// split into batches of islands (split.h) where it is safe and pays, and else is one link
+// nvcc is asked for its plan, and every step except nvlink runs as written. nvlink's work is split
+// into batches of islands (split.h) where that is safe and faster, and otherwise stays one link
 // (one_link.h). Either way its results are cached, and it yields one cubin for each architecture.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "launcher/ledger.h"
+#include "launcher/steps/step_runner.h"
+#include "nvcc/command_line.h"
 
 namespace cuweld::launcher {
 
@@ -19,7 +17,9 @@ struct LinkSettings {
   bool verifies = false;
 };
 
-// Returns nvcc's exit status. Throws UnsupportedCommand before it has printed anything.
-int link(const std::vector<std::string>& command, Ledger& ledger, const LinkSettings& settings);
+// `line` is the parsed form of `command`. Finishes the runner, and returns nvcc's exit status. If
+// it throws, it has printed nothing, and nvcc can still be run.
+int link(const Words& command, const nvcc::CommandLine& line, StepRunner& runner,
+         const LinkSettings& settings);
 
 }  // namespace cuweld::launcher

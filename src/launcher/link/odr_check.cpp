@@ -7,11 +7,10 @@
 
 #include "binary/ptx.h"
 #include "binary/ptx_definitions.h"
-#include "launcher/link/unsplit.h"
-#include "launcher/lto_meaning.h"
-#include "launcher/scratch.h"
+#include "launcher/keys/lto_key.h"
+#include "launcher/link/cannot_split.h"
+#include "launcher/steps/files.h"
 #include "os/shared_files.h"
-#include "plan/graph.h"
 
 namespace cuweld::launcher {
 namespace {
@@ -24,54 +23,57 @@ struct DefinitionHash {
 };
 
 std::vector<DefinitionHash> definitions_in(symbols::Index index, const nvcc::NvlinkCommand& link,
-                                           const Material& material, Crew& crew) {
-  const cache::Key key =
-      cache::key_of("definitions", crew.linker(), link.target_options, material.object_keys[index]);
-  if (auto found = crew.ledger().find<std::vector<DefinitionHash>>(key)) return std::move(*found);
+                                           const LinkInputs& inputs, const LinkContext& context) {
+  const cache::Key key = cache::key_of("definitions", context.linker(), link.target_options,
+                                       inputs.object_keys[index]);
+  if (auto found = context.runner.cache().find<std::vector<DefinitionHash>>(key))
+    return std::move(*found);
 
   // With -r, nvlink passes over a bare fatbin.
-  const symbols::Object& object = material.inputs.objects[index];
-  const std::string stem = crew.temporary(fmt::format("{}-{}", key.hex(), index));
+  const symbols::Object& object = inputs.parsed.objects[index];
+  const std::string stem = context.runner.temporary(fmt::format("{}-{}", key.hex(), index));
   write_temporary(stem + ".o", object.file);
-  Crew::Words words = crew.lto_command(link.target_options, material.runtime_archive());
+  Words words = context.lto_command(link.target_options, inputs.runtime_archive());
   words.insert(words.end(),
                {"-dlto", "-r", "-ignore-host-info", "-Xnvvm=-Ofast-compile=max",
                 "-Xnvvm=--force-device-c", "--emit-ptx", stem + ".o", "-o", stem + ".ptx"});
   const std::string title = std::filesystem::path(object.name()).filename();
-  const Report report = crew.run("ODR check", title + ' ' + link.architecture, words).value();
+  const StepResult result =
+      context.run("ODR check", title + ' ' + link.architecture, words).value();
   const std::string ptx = os::try_read(stem + ".ptx").value_or("");
-  if (report.status != 0 || !binary::is_ptx(ptx)) throw Unsplit("LTO code that cannot be compared");
+  if (result.status != 0 || !binary::is_ptx(ptx))
+    throw CannotSplit("LTO code that cannot be compared");
 
   std::vector<DefinitionHash> definitions;
   for (const auto& [name, body] : binary::hash_ptx_definitions(without_module_id(ptx, object.id))) {
     definitions.push_back({os::hash(name).low, body});
   }
-  crew.ledger().keep(key, definitions);
+  context.runner.cache().store(key, definitions);
   return definitions;
 }
 
 }  // namespace
 
-void require_one_definition_rule(const Material& material, Crew& crew) {
-  const std::vector<nvcc::NvlinkCommand>& links = crew.plan().links;
+void require_one_definition_rule(const LinkInputs& inputs, const LinkContext& context) {
+  const std::vector<nvcc::NvlinkCommand>& links = context.plan.links;
   std::vector<std::unordered_map<std::uint64_t, cache::Key>> seen(links.size());
   std::mutex mutex;
   plan::Graph graph;
   for (std::size_t link = 0; link < links.size(); ++link) {
-    for (symbols::Index object = 0; object < material.inputs.objects.size(); ++object) {
+    for (symbols::Index object = 0; object < inputs.parsed.objects.size(); ++object) {
       graph.add([&, link, object] {
-        const auto definitions = definitions_in(object, links[link], material, crew);
+        const auto definitions = definitions_in(object, links[link], inputs, context);
         const std::scoped_lock lock(mutex);
         for (const auto& [name, body] : definitions) {
           if (seen[link].try_emplace(name, body).first->second != body) {
-            throw Unsplit("a function or a variable that files define differently");
+            throw CannotSplit("a function or a variable that files define differently");
           }
         }
         return true;
       });
     }
   }
-  graph.run(*crew.ledger().executor().slots());
+  context.runner.run(graph);
 }
 
 }  // namespace cuweld::launcher

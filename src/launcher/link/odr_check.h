@@ -6,12 +6,12 @@
 // That is quick, and its hashes are cached.
 #pragma once
 
-#include "launcher/link/crew.h"
-#include "launcher/link/material.h"
+#include "launcher/link/context.h"
+#include "launcher/link/inputs.h"
 
 namespace cuweld::launcher {
 
-// Throws Unsplit unless all definitions of each name are seen to be the same.
-void require_one_definition_rule(const Material& material, Crew& crew);
+// Throws CannotSplit unless all definitions of each name are seen to be the same.
+void require_one_definition_rule(const LinkInputs& inputs, const LinkContext& context);
 
 }  // namespace cuweld::launcher

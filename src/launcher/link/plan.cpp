@@ -8,11 +8,11 @@
 namespace cuweld::launcher {
 namespace {
 
-bool runs(const LinkPlan::Words& words, std::string_view program) {
+bool runs(const Words& words, std::string_view program) {
   return std::filesystem::path(words[0]).filename() == program;
 }
 
-std::string macro_in(const LinkPlan::Words& words, const std::string& name) {
+std::string macro_in(const Words& words, const std::string& name) {
   const std::string start = "-D" + name + '=';
   const auto found =
       std::ranges::find_if(words, [&](auto& word) { return word.starts_with(start); });
@@ -21,17 +21,10 @@ std::string macro_in(const LinkPlan::Words& words, const std::string& name) {
 
 }  // namespace
 
-LinkPlan::LinkPlan(const Words& command, const os::ProcessGroup& group) {
-  os::Command question{command, {}, {{"TMPDIR", group.folder()}}};
-  question.arguments.insert(question.arguments.begin() + 1, "--dryrun");
-  const os::Captured answer = group.run(question).value();
-  if (answer.status != 0 || !answer.out.empty())
-    throw nvcc::UnsupportedCommand("a command that nvcc refuses");
-  nvcc::DryRun plan = nvcc::read_dry_run(answer.err, group.folder().native());
-  environment = std::move(plan.environment);
-  messages = std::move(plan.messages);
-  has_threads = os::contains(answer.err, " > " + group.folder().native());
-
+LinkPlan::LinkPlan(nvcc::DryRun plan)
+    : environment(std::move(plan.environment)),
+      messages(std::move(plan.messages)),
+      has_threads(plan.has_threads) {
   bool is_known = plan.dependency_file.empty() && environment.contains("PATH");
   for (Words& words : plan.commands) {
     if (!runs(words, "nvlink")) {
@@ -44,8 +37,10 @@ LinkPlan::LinkPlan(const Words& command, const os::ProcessGroup& group) {
   }
   if (links.empty())
     throw nvcc::UnsupportedCommand("a command that is not a compile to an object, or a link");
-  if (!is_known) throw nvcc::UnsupportedCommand("a plan of another shape than a device link's");
-  // Here the compiles run one by one, which only an LTO link makes up for.
+  if (!is_known)
+    throw nvcc::UnsupportedCommand("a plan of nvcc's that is not that of a device link");
+  // The compiles would run one by one and uncached, which only the gain on an LTO link makes up
+  // for.
   if (!before.empty() && (has_threads || !links[0].has_lto()))
     throw nvcc::UnsupportedCommand("a compile and a link in one");
 }

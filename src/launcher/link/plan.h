@@ -7,28 +7,25 @@
 #include <vector>
 
 #include "arch/version.h"
+#include "launcher/steps/step_runner.h"
 #include "nvcc/nvlink_command.h"
-#include "os/process_group.h"
 
 namespace cuweld::launcher {
 
 //   compiles of any sources ── nvlink, for each architecture ── fatbinary ── stub ── host link
 struct LinkPlan {
-  using Words = std::vector<std::string>;
-
-  // Asks nvcc, with the group's folder for temporary files. Throws UnsupportedCommand for a plan
-  // with no device link in it.
-  LinkPlan(const Words& command, const os::ProcessGroup& group);
+  // Throws UnsupportedCommand unless the plan has the shape above.
+  explicit LinkPlan(nvcc::DryRun plan);
 
   std::map<std::string, std::string> environment;
   std::string messages;
-  bool has_threads = false;  // With which nvcc has an exit status of its own.
+  bool has_threads = false;  // nvcc then has an exit status of its own.
 
   std::vector<Words> before;
   std::vector<nvcc::NvlinkCommand> links;  // They differ only in architecture and output.
   std::vector<Words> after;
 
-  // The toolkit's release, if it is a known one. Only the compile of link.stub tells.
+  // The toolkit's release, if it is a known one. It shows only in the compile of link.stub.
   std::optional<arch::Version> release() const;
 };
 

@@ -32,8 +32,8 @@ std::set<std::string> hosts_symbols(std::string_view cubin, const symbols::Input
 
 std::optional<std::string> difference_between(const LinkOutput& one_link, const LinkOutput& islands,
                                               const symbols::Inputs& inputs) {
-  if (one_link.report.status != 0) return "an error";
-  if (one_link.report.err != islands.report.err) return "their messages";
+  if (one_link.result.status != 0) return "an error";
+  if (one_link.result.err != islands.result.err) return "their messages";
   if (!std::ranges::is_permutation(os::split(one_link.registrations, "\n"),
                                    os::split(islands.registrations, "\n"))) {
     return "the objects that they register";

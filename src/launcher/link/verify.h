@@ -7,8 +7,8 @@
 
 namespace cuweld::launcher {
 
-// The first that is found of: a failure, the messages, the objects to register, and for some
-// architecture a kernel or a variable of the host's that the islands lack.
+// CUWELD_VERIFY for links. Returns the first difference: in the status, the messages, the objects
+// to register, or a kernel or a variable that the host uses and the islands lack.
 std::optional<std::string> difference_between(const LinkOutput& one_link, const LinkOutput& islands,
                                               const symbols::Inputs& inputs);
 

@@ -1,0 +1,63 @@
+// nvcc's plan for one compile, as steps with their inputs and outputs.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "launcher/compile/job.h"
+#include "nvcc/dry_run.h"
+
+namespace cuweld::launcher {
+
+enum class Stage { preprocess, cudafe, cicc, ptxas, fatbinary, host };
+
+std::string_view name_of(Stage stage);
+
+struct PlannedStep {
+  std::size_t index = 0;  // In nvcc's order, which is that of the diagnostics.
+  Stage stage = Stage::preprocess;
+  std::vector<std::string> words;
+  std::vector<std::string> outputs;  // Those that later steps need.
+  std::vector<std::size_t> after;    // The steps whose outputs it reads.
+  std::string input;                 // The file that it compiles, if that is an earlier step's.
+
+  // The word that follows an option, or nothing.
+  std::string value_of(std::string_view option) const;
+};
+
+// The options of a host compiler's command, without -c, -x, the input and the output.
+std::vector<std::string> options_of_host_compile(const std::vector<std::string>& words,
+                                                 const std::string& input);
+
+//   preprocess ── cudafe++ ───────────────────────────┐
+//                    │ module id                      ├── host compile
+//   preprocess ──── cicc ─┬─ stub ────────────────────┤
+//   (one for each         └─ ptxas ── fatbinary ──────┘
+//   architecture)
+struct CompilePlan {
+  // Throws UnsupportedCommand unless the plan has the shape above, and writes where the command
+  // says. Temporary files are renamed to <scratch>/<stem>-<number>_<name>.
+  CompilePlan(const nvcc::DryRun& plan, const nvcc::CompileCommand& command,
+              const std::string& scratch, const std::string& stem);
+
+  std::vector<PlannedStep> steps;
+  std::map<std::string, std::string> environment;
+  std::string messages;
+
+  std::string module_id_file;
+  std::size_t stub_writer = 0;  // The cicc whose stub the host compile includes.
+
+  std::vector<std::string> host_options;
+  bool uses_native_cpu = false;  // -march=native
+  bool device_records_locations = false;
+  bool device_records_mtimes = false;  // ptxas records each source's mtime.
+  bool device_records_directory =
+      false;  // The working directory, even where every path is absolute.
+
+  // There is exactly one of cudafe, fatbinary and host.
+  const PlannedStep& first(Stage stage) const;
+};
+
+}  // namespace cuweld::launcher

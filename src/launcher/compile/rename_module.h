@@ -1,0 +1,24 @@
+// Giving a whole object from the cache the module id that nvcc would give it now.
+//
+// The host code is renamed in place. The device images are compressed in the object, so they are
+// also cached apart, to be renamed and packed again by fatbinary.
+#pragma once
+
+#include "launcher/compile/job.h"
+
+namespace cuweld::launcher {
+
+// Stores the images that fatbinary has packed, and returns their key. `command` is its portable
+// command.
+cache::Key store_images(Words command, const std::string& module_id, StepRunner& runner);
+
+// Whether another object with the same id would clash with this one in a link.
+bool exports_module_id(std::string_view object, std::string_view module_id);
+
+StepResult with_module_id(const StepResult& result, std::string_view old_id,
+                          std::string_view new_id);
+
+// Returns false, and leaves the result as it is, if the source must be compiled again.
+bool rename_module(const CompileJob& job, CompileResult& result, StepRunner& runner);
+
+}  // namespace cuweld::launcher

@@ -1,0 +1,117 @@
+#include "launcher/log/record.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "os/environment.h"
+#include "os/shared_files.h"
+#include "os/text.h"
+
+namespace cuweld::launcher {
+namespace {
+
+using LogLine = nlohmann::ordered_json;
+
+constexpr auto outcome_names =
+    std::to_array<std::string_view>({"unchanged", "same_tokens", "partly_reused", "compiled",
+                                     "linked", "failed", "passed_through"});
+
+double in_seconds(std::int64_t microseconds) { return static_cast<double>(microseconds) / 1e6; }
+std::int64_t in_microseconds(const LogLine& seconds) {
+  return std::llround(seconds.get<double>() * 1e6);
+}
+
+std::string as_log_line(const Record& record) {
+  LogLine steps = LogLine::array();
+  std::uint64_t peak_memory = record.peak_memory;
+  for (const StepRecord& step : record.steps) {
+    peak_memory = std::max(peak_memory, step.peak_memory);
+    steps.push_back({{"name", step.name},
+                     {"detail", step.detail},
+                     {"reused", step.is_reused},
+                     {"start", in_seconds(step.start)},
+                     {"seconds", in_seconds(step.end - step.start)},
+                     {"peak_memory", step.peak_memory}});
+  }
+  const LogLine line = {{"file", record.file},
+                        {"output", record.output},
+                        {"kind", record.kind == Record::Kind::link ? "link" : "compile"},
+                        {"outcome", name_of(record.outcome)},
+                        {"reason", record.reason},
+                        {"linked_as_one", record.linked_as_one},
+                        {"start", in_seconds(record.start)},
+                        {"seconds", in_seconds(record.end - record.start)},
+                        {"seconds_saved", in_seconds(record.time_saved)},
+                        {"peak_memory", peak_memory},
+                        {"steps", steps}};
+  return line.dump(-1, ' ', false, LogLine::error_handler_t::replace) + '\n';
+}
+
+Record record_in(const LogLine& line) {
+  const auto* outcome = std::ranges::find(outcome_names, line.at("outcome").get<std::string>());
+  Record record{.file = line.at("file"),
+                .outcome = outcome == outcome_names.end()
+                               ? Outcome::failed
+                               : static_cast<Outcome>(outcome - outcome_names.begin()),
+                .start = in_microseconds(line.at("start")),
+                .time_saved = in_microseconds(line.at("seconds_saved"))};
+  record.end = record.start + in_microseconds(line.at("seconds"));
+  for (const LogLine& step : line.at("steps")) {
+    const std::int64_t start = in_microseconds(step.at("start"));
+    record.steps.push_back({step.at("name"), step.at("detail"), start,
+                            start + in_microseconds(step.at("seconds")), step.at("peak_memory"),
+                            step.at("reused")});
+  }
+  return record;
+}
+
+}  // namespace
+
+std::int64_t now() {
+  using namespace std::chrono;
+  return duration_cast<microseconds>(steady_clock::now().time_since_epoch()).count();
+}
+
+std::string_view name_of(Outcome outcome) {
+  return outcome_names.at(static_cast<std::size_t>(outcome));
+}
+
+void Record::set_files(const std::string& source_or_link, const std::string& written) {
+  std::error_code ignored;
+  file = std::filesystem::absolute(source_or_link, ignored);
+  output = std::filesystem::absolute(written, ignored);
+}
+
+bool Record::has_reused_a_step() const {
+  return std::ranges::any_of(steps, &StepRecord::is_reused);
+}
+
+bool Record::has_run(std::string_view step) const {
+  return std::ranges::any_of(
+      steps, [&](const StepRecord& each) { return !each.is_reused && each.name == step; });
+}
+
+void append_to_logs(const Record& record) {
+  if (record.kind == Record::Kind::wrapped_host_compile) return;
+  for (const char* variable : {"CUWELD_LOG", build_log_variable}) {
+    if (const auto log = os::environment(variable)) os::try_append(*log, as_log_line(record));
+  }
+}
+
+std::vector<Record> read_log(std::string_view log) {
+  std::vector<Record> records;
+  while (!log.empty()) {
+    try {
+      records.push_back(record_in(LogLine::parse(os::take_line(log))));
+    } catch (
+        const LogLine::exception&) {  // NOLINT(bugprone-empty-catch): a full disk cut it short.
+    }
+  }
+  return records;
+}
+
+}  // namespace cuweld::launcher

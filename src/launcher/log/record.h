@@ -1,0 +1,99 @@
+// The one record of a compile or link. The log, the statistics, the trace and `cuweld cache why`
+// all come from it. It names variables and macros, but never holds their values, which may be
+// secrets.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "cache/store.h"
+
+namespace cuweld::launcher {
+
+// Microseconds, on a clock that all processes of the machine share.
+std::int64_t now();
+
+// The values are stored in the cache, so a new one goes last.
+enum class Outcome {
+  unchanged,    // No compiler was started, or no device code was linked.
+  same_tokens,  // Only the preprocessor ran.
+  partly_reused,
+  compiled,
+  linked,
+  failed,
+  passed_through,
+};
+
+std::string_view name_of(Outcome outcome);
+
+struct StepRecord {
+  std::string name;
+  std::string detail;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::uint64_t peak_memory = 0;
+  bool is_reused = false;
+};
+
+// One thing that the result depends on. Comparing those of two compiles shows what changed.
+struct Dependency {
+  enum class Kind {
+    setting,  // A flag or a variable.
+    file,     // One that comes or goes mostly does so because of another change.
+    context,  // Such as the order of the flags. It is named only if nothing else changed.
+  };
+
+  Kind kind = Kind::file;
+  std::string name;  // "the header /src/a.h"
+  cache::Key value;
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.name, self.value); }
+};
+
+struct RemoteCounts {
+  std::uint64_t hits = 0;
+  std::uint64_t misses = 0;
+  std::uint64_t uploads = 0;
+  std::uint64_t faults = 0;  // 1 if the shared cache or the cluster failed.
+  cache::Counters steps;     // How often each tool ran on the cluster.
+};
+
+struct Record {
+  // The last is part of another launcher's compile, so only its steps are counted.
+  enum class Kind { compile, link, wrapped_host_compile };
+
+  Kind kind = Kind::compile;
+  std::string file;  // A compile's source, or a link's output.
+  std::string output;
+  Outcome outcome = Outcome::passed_through;
+  std::string reason;         // Why it was no hit.
+  std::string obstacle;       // Why it would be no hit even with nothing changed.
+  std::string linked_as_one;  // Why a link was not split into islands.
+  std::vector<Dependency> dependencies;
+  std::vector<StepRecord> steps;
+  RemoteCounts remote;
+  std::int64_t start = now();
+  std::int64_t end = 0;
+  std::int64_t time_saved = 0;
+  std::uint64_t peak_memory = 0;  // Of the launcher itself.
+
+  // Makes both paths absolute.
+  void set_files(const std::string& source_or_link, const std::string& written);
+
+  bool has_reused_a_step() const;
+  bool has_run(std::string_view step) const;
+};
+
+// `cuweld build` reads a log of its own, which this variable names, beside the user's CUWELD_LOG.
+constexpr const char* build_log_variable = "CUWELD_TIMELINE";
+
+// Adds a line of JSON to each log that the environment names.
+void append_to_logs(const Record& record);
+
+// As much of the records as a trace needs. Damaged lines are skipped.
+std::vector<Record> read_log(std::string_view log);
+
+}  // namespace cuweld::launcher

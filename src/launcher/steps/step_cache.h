@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "cache/store.h"
+#include "launcher/log/record.h"
+#include "sharing/shared_cache.h"
+
+namespace cuweld::launcher {
+
+// The local cache and the shared one behind it, as one compile or link sees them. It is
+// thread-safe. New entries are held back until the end, when it is known that no input was edited
+// meanwhile.
+class StepCache {
+ public:
+  // With no store, nothing is found or stored.
+  explicit StepCache(const cache::Store* store);
+
+  template <typename T>
+  std::optional<T> find(const cache::Key& key) {
+    return find_first<T>({key}, [](const T& /*value*/) { return true; });
+  }
+
+  // The first value under any of the keys that `fits` accepts. Use it wherever a value may be
+  // stale: the shared cache is asked once, and only if no local value fits.
+  template <typename T, typename Fits>
+  std::optional<T> find_first(const std::vector<cache::Key>& keys, const Fits& fits) {
+    std::optional<T> value;
+    const bool is_found = look_up(keys, [&](std::string_view bytes) {
+      value = cache::decode<T>(bytes);
+      return value && fits(*value);
+    });
+    return is_found ? std::move(value) : std::nullopt;
+  }
+
+  template <typename T>
+  void store(const cache::Key& key, const T& value) {
+    if (store_ && (store_->is_usable() || shared_)) add(cache::pack(key, cache::encode(value)));
+  }
+
+  // The rest is for when no other thread runs.
+  void discard_new_entries() { new_entries_.clear(); }
+
+  // Uploads the new entries, and returns all that the local store is to get.
+  std::vector<cache::Packed> finish();
+
+  const RemoteCounts& remote_counts() const { return counts_; }
+
+ private:
+  bool look_up(const std::vector<cache::Key>& keys,
+               const std::function<bool(std::string_view)>& accepts);
+  void add(cache::Packed entry);
+
+  const cache::Store* store_;
+  std::optional<sharing::SharedCache> shared_;
+  std::mutex mutex_;
+  std::vector<cache::Packed> new_entries_;
+  std::vector<cache::Packed> downloaded_;
+  RemoteCounts counts_;
+};
+
+}  // namespace cuweld::launcher

@@ -1,0 +1,114 @@
+#include "launcher/steps/step_runner.h"
+
+#include "launcher/log/history.h"
+#include "launcher/log/statistics.h"
+#include "nvcc/invocation.h"
+#include "nvcc/unsupported_command.h"
+#include "os/capacity.h"
+#include "os/environment.h"
+#include "os/text.h"
+
+namespace cuweld::launcher {
+
+StepRunner::StepRunner(const cache::Store* store, Record::Kind kind)
+    : store_(store), record_{.kind = kind}, cache_(store) {
+  // A wrapped host compile would wait for the shared slot that the launcher above it holds.
+  if (store && kind != Record::Kind::wrapped_host_compile &&
+      os::environment(sharing::cluster_variable)) {
+    cluster_.emplace();
+  }
+}
+
+os::ProcessGroup& StepRunner::group() {
+  if (!group_) {
+    slots_ = executor().slots();
+    group_.emplace();
+  }
+  return *group_;
+}
+
+std::string StepRunner::without_scratch(std::string text) {
+  return os::replace_all(std::move(text), scratch().native(), scratch().parent_path().native());
+}
+
+nvcc::DryRun StepRunner::ask_for_plan(const Words& nvcc_command) {
+  const std::int64_t start = now();
+  nvcc::DryRun plan = nvcc::ask_for_plan(nvcc_command, group());
+  add_to_record({.name = "dry run", .start = start, .end = now()});
+  nvcc_environment_ = plan.environment;
+  return plan;
+}
+
+void StepRunner::run(plan::Graph& graph) {
+  group();
+  when_abandoned_ = graph.when_abandoned();
+  try {
+    graph.run(*slots_);
+  } catch (...) {
+    when_abandoned_ = {};
+    throw;
+  }
+  when_abandoned_ = {};
+}
+
+std::optional<StepResult> StepRunner::run(Step step, const os::StopCondition& cancel) {
+  const os::StopCondition stop = cancel | when_abandoned_;
+  if (stop.is_met()) return std::nullopt;
+  if (!step.may_be_wrapper) step.command.environment.emplace("TMPDIR", scratch());
+  step.command.environment.insert(nvcc_environment_.begin(), nvcc_environment_.end());
+
+  const std::int64_t start = now();
+  std::optional<os::ProcessResult> result =
+      executor().run(group(), step.command, step.remote, stop);
+  const std::int64_t end = now();
+  add_to_record({step.name, step.detail, start, end, result ? result->peak_memory : 0});
+  if (!result) return std::nullopt;
+  // It may have run out of memory, which nvcc might not, as that runs one step at a time.
+  if (result->was_killed) throw nvcc::UnsupportedCommand("a step that was killed");
+  return StepResult{result->status, without_scratch(std::move(result->out)),
+                    without_scratch(std::move(result->err)), end - start};
+}
+
+StepResult StepRunner::run_extra(Step step) {
+  const std::string failure = "a failure of the step `" + step.name + "`";
+  step.command.environment["LC_ALL"] = "C";
+  std::optional<StepResult> result = run(std::move(step));
+  if (!result || result->status != 0) throw nvcc::UnsupportedCommand(failure);
+  return std::move(*result);
+}
+
+void StepRunner::record_reuse(std::string_view step) {
+  const std::int64_t time = now();
+  add_to_record({.name = std::string(step), .start = time, .end = time, .is_reused = true});
+}
+
+void StepRunner::add_to_record(StepRecord step) {
+  const std::scoped_lock lock(mutex_);
+  record_.steps.push_back(std::move(step));
+}
+
+void StepRunner::finish(Outcome outcome, const StepResult& total) {
+  std::vector<cache::Packed> entries = cache_.finish();
+  record_.outcome = outcome;
+  record_.remote = cache_.remote_counts();
+  if (cluster_) {
+    record_.remote.steps = cluster_->runs();
+    if (cluster_->has_failed()) record_.remote.faults = 1;
+  }
+  record_.end = now();
+  record_.time_saved = std::max<std::int64_t>(total.cost - (record_.end - record_.start), 0);
+  record_.peak_memory = os::peak_memory();
+  if (store_) {
+    explain_and_remember(record_, *store_, entries);
+    store_->commit(entries, [&](cache::Counters& counters) { count(record_, counters); });
+  }
+  append_to_logs(record_);
+}
+
+void StepRunner::pass_through(std::string reason) {
+  cache_.discard_new_entries();
+  record_.reason = std::move(reason);
+  finish(Outcome::passed_through, {});
+}
+
+}  // namespace cuweld::launcher

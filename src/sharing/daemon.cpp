@@ -1,0 +1,34 @@
+#include "sharing/daemon.h"
+
+#include <fmt/core.h>
+
+#include "cache/record.h"
+#include "os/environment.h"
+#include "os/session.h"
+#include "os/shared_files.h"
+#include "os/text.h"
+
+namespace cuweld::sharing {
+
+Daemon::Daemon(os::Command command, const std::filesystem::path& code,
+               std::initializer_list<std::string_view> prefixes)
+    : command_(std::move(command)) {
+  const std::optional<os::FileStatus> status = os::file_status(code);
+  if (!status) throw os::Error(code.string() + " is missing", "install cuweld again");
+  std::vector<std::string_view> settings = os::whole_environment();
+  std::erase_if(settings, [&](auto entry) { return !os::starts_with_one_of(entry, prefixes); });
+  std::ranges::sort(settings);
+
+  folder_ = os::runtime_folder() / cache::key_of(command_.arguments, *status, settings).hex();
+  if (!os::claim_private_folder(folder_)) throw os::Error("cannot make " + folder_.string());
+  command_.directory = folder_;
+}
+
+os::Error Daemon::stopped_error() const {
+  return os::Error(fmt::format("the daemon {} has stopped", command_.arguments[0]),
+                   fmt::format("see {}", (folder_ / "log").string()));
+}
+
+std::filesystem::path install_prefix() { return os::this_program().parent_path().parent_path(); }
+
+}  // namespace cuweld::sharing
