@@ -5,7 +5,7 @@
 
 namespace cuweld::buildlog {
 
-// Twice what Linux lets a shell command have. A longer line loses its middle.
+// Twice the length that Linux allows a shell command. The middle of a longer line is dropped.
 inline constexpr std::size_t longest_line = 256 << 10;
 
 struct Line {

@@ -1,5 +1,6 @@
-// Most messages fit on one line, which formats.cpp reads. This file supplies what is spread over
-// several: the build step, include chains, the object that a linker is in, and CMake's blocks.
+// Most messages fit on one line, which line_formats.cpp parses. This file handles what spans
+// several lines: the build step, include chains, the object that a linker is reading, and CMake's
+// blocks.
 #include "buildlog/log.h"
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 #include <tuple>
 #include <utility>
 
-#include "buildlog/formats.h"
+#include "buildlog/line_formats.h"
 #include "buildlog/lines.h"
 #include "buildlog/pattern.h"
 #include "buildlog/problems.h"
@@ -17,7 +18,7 @@
 namespace cuweld::buildlog {
 namespace {
 
-// What one line says of many messages is copied into each, so it must be short.
+// Context such as a path or an include chain is copied into many messages, so its size is limited.
 constexpr std::size_t longest_path = 4096;
 constexpr std::size_t deepest_stack = 200;  // GCC's own limit on includes.
 
@@ -56,13 +57,13 @@ class Reader {
   using Filter = std::function<bool(const Message&)>;
 
   // Messages get their step's output and command until those copies fill `room_for_steps` bytes.
-  Reader(std::string_view log, Filter is_wanted, std::size_t room_for_steps)
-      : rest_(log), is_wanted_(std::move(is_wanted)), room_for_steps_(room_for_steps) {}
+  Reader(std::string_view log, Filter is_wanted, std::size_t step_budget)
+      : lines_(log), is_wanted_(std::move(is_wanted)), step_budget_(step_budget) {}
 
   std::vector<Message> read() && {
     constexpr std::size_t shortest_message = std::string_view("ld: x").size();
-    while (!rest_.empty()) {
-      const Line line = rest_.take();
+    while (!lines_.empty()) {
+      const Line line = lines_.take();
       if (line.text.size() < shortest_message) continue;
       if (!read_cmake_block(line) && !read_step(line)) read_tool_line(line);
     }
@@ -72,15 +73,15 @@ class Reader {
  private:
   void add(Message message, const Line& line) {
     classify(message);
-    if (is_echo(message) || !is_wanted_(message)) return;
-    name_step(message, output_, command_);
+    if (is_summary(message) || !is_wanted_(message)) return;
+    set_step(message, output_, command_);
     message.log_line = line.number;
     messages_.push_back(std::move(message));
   }
 
-  void name_step(Message& message, std::string_view output, std::string_view command) {
-    if (output.size() + command.size() > room_for_steps_) return;
-    room_for_steps_ -= output.size() + command.size();
+  void set_step(Message& message, std::string_view output, std::string_view command) {
+    if (output.size() + command.size() > step_budget_) return;
+    step_budget_ -= output.size() + command.size();
     message.output = output;
     message.command = command;
   }
@@ -95,7 +96,7 @@ class Reader {
       const std::string_view output = goal.substr(goal.rfind(' ') + 1);
       for (; assigned_ < messages_.size(); ++assigned_) {
         Message& message = messages_[assigned_];
-        if (message.is_error) name_step(message, output, {});
+        if (message.is_error) set_step(message, output, {});
       }
       return true;
     }
@@ -103,7 +104,7 @@ class Reader {
     if (text.starts_with("FAILED: ")) {
       const auto outputs = match("FAILED: [code={}] {}", text);
       start_step(outputs ? outputs->at(1) : text.substr(8));
-      if (!rest_.empty() && !read_line(rest_.front().text)) command_ = trim(rest_.take().text);
+      if (!lines_.empty() && !read_line(lines_.front().text)) command_ = trim(lines_.take().text);
     } else if (progress && number(progress->at(0)) > 0) {
       const auto object = match("Building {} object {}", progress->at(2));
       announced_ = object ? object->at(1) : "";
@@ -131,7 +132,7 @@ class Reader {
     std::optional<Message> message = read_line(text);
     if (text.ends_with("\", referenced from:") || match("duplicate symbol '{}' in:", text)) {
       message = {.tool = Tool::host_linker, .text = std::string(text)};
-      const auto user = rest_.empty() ? std::nullopt : match("{} in {}", rest_.front().text);
+      const auto user = lines_.empty() ? std::nullopt : match("{} in {}", lines_.front().text);
       if (user) message->file = user->at(1);
     }
     if (!message || (message->line == 0 && message->tool == Tool::host_compiler)) {
@@ -139,7 +140,7 @@ class Reader {
     }
     if (!message) return;
     if (message->tool == Tool::host_compiler) message->stack = std::move(includes_);
-    if (message->tool == Tool::host_linker) name_object(*message);
+    if (message->tool == Tool::host_linker) set_object(*message);
     includes_.clear();
     add(std::move(*message), line);
   }
@@ -162,15 +163,15 @@ class Reader {
   }
 
   // GNU ld names the object on an earlier line, and lld on a later one.
-  void name_object(Message& message) {
+  void set_object(Message& message) {
     const bool names_binary = match("{}.o", message.file) || match("{}.a({})", message.file) ||
                               match("{}.so{}", message.file);
     if (!object_.empty() && !names_binary && message.text.find("reference") != std::string::npos) {
       message.file = object_;
       message.line = 0;
     }
-    for (bool found = false; !rest_.empty() && trim(rest_.front().text).starts_with(">>>");) {
-      const Line line = rest_.take();
+    for (bool found = false; !lines_.empty() && trim(lines_.front().text).starts_with(">>>");) {
+      const Line line = lines_.take();
       const auto place = match(">>>  {}:({}", trim(line.text));
       if (place && !std::exchange(found, true)) message.file = trim(place->at(0));
     }
@@ -195,17 +196,17 @@ class Reader {
       message.text = trim(heading->at(0).substr(std::min(kind.size() + 1, heading->at(0).size())));
     }
 
-    // These two go on without indentation.
-    const bool runs_on = message.text.ends_with("set to NOTFOUND.") ||
-                         message.text.starts_with("Error required internal CMake variable");
-    while (runs_on && !rest_.empty() && !rest_.front().text.empty() &&
-           !rest_.front().text.starts_with("CMake ") && !rest_.front().text.starts_with("--")) {
-      append_words(message.text, rest_.take().text);
+    // These two messages continue on lines that are not indented.
+    const bool continues = message.text.ends_with("set to NOTFOUND.") ||
+                           message.text.starts_with("Error required internal CMake variable");
+    while (continues && !lines_.empty() && !lines_.front().text.empty() &&
+           !lines_.front().text.starts_with("CMake ") && !lines_.front().text.starts_with("--")) {
+      append_words(message.text, lines_.take().text);
     }
 
     const std::size_t margin = line.text.find_first_not_of(' ');
-    Lines body = rest_;
-    while (const auto paragraph = take_paragraph(rest_, margin)) {
+    Lines body = lines_;
+    while (const auto paragraph = take_paragraph(lines_, margin)) {
       append_words(message.text, paragraph->text);
     }
     message.stack = take_call_stack(margin);
@@ -220,11 +221,11 @@ class Reader {
 
   std::vector<Message::Frame> take_call_stack(std::size_t margin) {
     std::vector<Message::Frame> stack;
-    if (!trim(rest_.front().text).starts_with("Call Stack (")) return stack;
-    rest_.take();
-    while (is_indented(rest_, margin)) {
+    if (!trim(lines_.front().text).starts_with("Call Stack (")) return stack;
+    lines_.take();
+    while (is_indented(lines_, margin)) {
       Message caller;
-      set_cmake_place(caller, trim(rest_.take().text));
+      set_cmake_place(caller, trim(lines_.take().text));
       if (caller.line > 0 && stack.size() < deepest_stack)
         stack.push_back({caller.file, caller.line});
     }
@@ -236,9 +237,9 @@ class Reader {
     set_place(message, place.ends_with(')') ? place.substr(0, place.rfind(" (")) : place);
   }
 
-  Lines rest_;
+  Lines lines_;
   Filter is_wanted_;
-  std::size_t room_for_steps_;
+  std::size_t step_budget_;
   std::vector<Message> messages_;
   std::size_t assigned_ = 0;  // Messages before this one know their step.
   std::string announced_;
@@ -255,13 +256,13 @@ std::vector<Message> read(std::string_view log) {
 }
 
 std::vector<Message> read_sample(std::string_view log, std::size_t most) {
-  constexpr std::size_t room_for_steps = 16 << 20;
-  std::map<std::tuple<Tool, Problem, bool>, std::set<std::string>> wordings;
+  constexpr std::size_t step_budget = 16 << 20;
+  std::map<std::tuple<Tool, Problem, bool>, std::set<std::string>> texts_by_kind;
   const auto is_new = [&](const Message& message) {
-    std::set<std::string>& seen = wordings[{message.tool, message.problem, message.is_error}];
+    std::set<std::string>& seen = texts_by_kind[{message.tool, message.problem, message.is_error}];
     return seen.size() < most && seen.insert(message.text).second;
   };
-  return Reader(log, is_new, room_for_steps).read();
+  return Reader(log, is_new, step_budget).read();
 }
 
 Message read_cmake_text(std::string_view text) {

@@ -1,5 +1,5 @@
-// Reads what configuring, building or running a project printed. Each tool words the same trouble
-// in its own way; a Message says what the trouble is and what it is about.
+// Parses the output of configuring, building or running a project. Each tool has its own wording
+// for the same problem, so a Message states the problem and its subject in a common form.
 #pragma once
 
 #include <string>
@@ -27,7 +27,7 @@ enum class Problem {
   undeclared_name,           // The name; `detail` is the namespace that lacks it, if any.
   unknown_option,            // The option.
   bad_option_value,          // The value; `detail` is the option, without dashes.
-  stray_input,               // nvcc took an argument for a second input; the argument, if named.
+  extra_input,               // The argument, if named, that nvcc treated as a second input.
   unsupported_architecture,  // The architecture, such as compute_35.
   unsupported_host_compiler,
   missing_toolkit_program,  // The program that nvcc could not start, such as cicc.
@@ -68,13 +68,13 @@ struct Message {
   int log_line = 0;     // From 1.
 };
 
-// The errors and warnings, in order, without mere echoes such as "ld returned 1 exit status". What
-// a compiler printed inside a CMake error follows that error. Takes any bytes, with any line ends,
-// colour codes, and the prefixes that Visual Studio and CI services put before each line.
+// Returns the errors and warnings in order, without summaries such as "ld returned 1 exit status".
+// A compiler's message that is quoted in a CMake error follows that error. The log may hold any
+// bytes, line ends and colour codes, and the line prefixes of Visual Studio and CI services.
 std::vector<Message> read(std::string_view log);
 
-// As read(), in memory and time that are linear in the log's size, whatever it holds. Of each kind
-// of message (tool, problem and severity) it gives the first `most` wordings.
+// As read(), but memory and time are linear in the log's size, whatever it holds. For each kind of
+// message (tool, problem and severity) it returns only the first `most` distinct texts.
 std::vector<Message> read_sample(std::string_view log, std::size_t most);
 
 // For the body of a CMake error that was pasted without its heading.

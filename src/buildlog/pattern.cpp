@@ -29,11 +29,6 @@ std::optional<Captures> match(std::string_view pattern, std::string_view text) {
   return text.empty() ? std::optional(captures) : std::nullopt;
 }
 
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 int number(std::string_view text) {
   int value = 0;
   const auto result = std::from_chars(text.data(), text.data() + text.size(), value);

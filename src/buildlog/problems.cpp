@@ -11,8 +11,8 @@ namespace {
 
 constexpr int none = -1;
 
-// Patterns write every kind of quote as '. The numbers say which {} holds what.
-struct Wording {
+// In a pattern, ' stands for any kind of quote. The numbers say which {} captures each field.
+struct MessagePattern {
   Problem problem;
   std::string_view pattern;
   int subject = 0;
@@ -23,11 +23,11 @@ struct Wording {
 using enum Problem;
 
 // The first match wins.
-constexpr auto compiler_wordings = std::to_array<Wording>({
+constexpr auto compiler_patterns = std::to_array<MessagePattern>({
     {missing_header, "Cannot open include file: '{}'{}"},
     {missing_header, "cannot open source file '{}'{}"},
-    {stray_input, "{}: linker input file not found{}"},
-    {stray_input, "no such file or directory: '{}'"},
+    {extra_input, "{}: linker input file not found{}"},
+    {extra_input, "no such file or directory: '{}'"},
     {missing_header, "{}: No such file or directory"},
     {missing_header, "'{}' file not found{}"},
 
@@ -63,8 +63,8 @@ constexpr auto compiler_wordings = std::to_array<Wording>({
     {bad_option_value, "Value '{}' is not defined for option '{}'", 0, 1},
     {bad_option_value, "'{}': expected a number"},
     {bad_option_value, "unrecognized debug output level '{}'"},
-    {stray_input, "A single input file is required{}", none},
-    {stray_input, "Don't know what to do with '{}'"},
+    {extra_input, "A single input file is required{}", none},
+    {extra_input, "Don't know what to do with '{}'"},
 
     {unsupported_host_compiler, "{}-- unsupported {}", none},
     {unsupported_host_compiler, "The version {} of the host compiler {} is not supported", none},
@@ -79,7 +79,7 @@ constexpr auto compiler_wordings = std::to_array<Wording>({
     {needs_relocatable_code, "{}External calls are not supported{}", none},
 });
 
-constexpr auto linker_wordings = std::to_array<Wording>({
+constexpr auto linker_patterns = std::to_array<MessagePattern>({
     {undefined_symbol, "Undefined reference to '{}' in '{}'{}", 0, none, 1},
     {undefined_symbol, "undefined reference to symbol '{}'"},
     {undefined_symbol, "undefined reference to '{}'"},
@@ -124,7 +124,7 @@ constexpr auto linker_wordings = std::to_array<Wording>({
     {unsupported_architecture, "Unsupported gpu architecture '{}'{}"},
 });
 
-constexpr auto cmake_wordings = std::to_array<Wording>({
+constexpr auto cmake_patterns = std::to_array<MessagePattern>({
     {missing_target, "Target '{}' links to: {} but the target was not found{}", 1, 0},
     {missing_target, "Target '{}' links to target '{}' but the target was not found{}", 1, 0},
     {missing_target, "The link interface of target '{}' contains: {} but the target was{}", 1, 0},
@@ -142,7 +142,7 @@ struct RuntimeError {
   std::string_view description;
 };
 
-// Those that come from how a program was built.
+// The errors that the way a program was built can cause.
 constexpr auto runtime_errors = std::to_array<RuntimeError>({
     {"cudaErrorNoKernelImageForDevice", "no kernel image is available for execution"},
     {"cudaErrorInvalidDeviceFunction", "invalid device function"},
@@ -158,33 +158,29 @@ constexpr auto runtime_errors = std::to_array<RuntimeError>({
     {"cudaErrorNoDevice", "no CUDA-capable device is detected"},
 });
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 template <std::size_t size>
-void classify(Message& message, const std::array<Wording, size>& wordings) {
+void classify(Message& message, const std::array<MessagePattern, size>& patterns) {
   std::string text = message.text;
   std::ranges::replace_if(text, [](char c) { return c == '"' || c == '`'; }, '\'');
-  for (const Wording& wording : wordings) {
-    const auto captures = match(wording.pattern, text);
+  for (const MessagePattern& entry : patterns) {
+    const auto captures = match(entry.pattern, text);
     if (!captures) continue;
-    message.problem = wording.problem;
-    if (wording.subject != none) message.subject = captures->at(wording.subject);
-    if (wording.detail != none) message.detail = captures->at(wording.detail);
-    if (wording.file != none) message.file = captures->at(wording.file);
+    message.problem = entry.problem;
+    if (entry.subject != none) message.subject = captures->at(entry.subject);
+    if (entry.detail != none) message.detail = captures->at(entry.detail);
+    if (entry.file != none) message.file = captures->at(entry.file);
     return;
   }
 }
 
-// Takes off what Windows and macOS put before the name that the source code gave.
+// Removes the prefixes that Windows and macOS add to a symbol's name.
 void undecorate(Message& message) {
   std::string& symbol = message.subject;
   if (symbol.starts_with("__imp_")) symbol.erase(0, std::string_view("__imp_").size());
   const bool from_apple = message.text.ends_with("referenced from:") ||
                           message.text.ends_with("' in:") ||
-                          contains(message.text, "flat namespace");
-  if (from_apple && symbol.starts_with('_') && !contains(symbol, "(")) symbol.erase(0, 1);
+                          os::contains(message.text, "flat namespace");
+  if (from_apple && symbol.starts_with('_') && !os::contains(symbol, "(")) symbol.erase(0, 1);
 }
 
 }  // namespace
@@ -192,24 +188,24 @@ void undecorate(Message& message) {
 void classify(Message& message) {
   switch (message.tool) {
     case Tool::cmake:
-      return classify(message, cmake_wordings);
+      return classify(message, cmake_patterns);
     case Tool::nvcc:
     case Tool::ptxas:
     case Tool::host_compiler:
-      return classify(message, compiler_wordings);
+      return classify(message, compiler_patterns);
     case Tool::nvlink:
     case Tool::host_linker:
     case Tool::loader:
     case Tool::build_tool:
-      classify(message, linker_wordings);
+      classify(message, linker_patterns);
       return undecorate(message);
     case Tool::runtime:
       return;
   }
 }
 
-bool is_echo(const Message& message) {
-  constexpr std::array echoes = {
+bool is_summary(const Message& message) {
+  constexpr std::array summaries = {
       "ld returned {} exit status",
       "linker command failed with exit code{}",
       "final link failed{}",
@@ -226,14 +222,14 @@ bool is_echo(const Message& message) {
       "{}: more undefined references to {}",
       "too many errors emitted{}",
   };
-  return std::ranges::any_of(echoes, [&](const char* echo) {
-    return message.problem == other && match(echo, message.text);
+  return std::ranges::any_of(summaries, [&](const char* summary) {
+    return message.problem == other && match(summary, message.text);
   });
 }
 
 std::optional<Message> read_runtime_error(std::string_view line) {
   for (const RuntimeError& error : runtime_errors) {
-    if (contains(line, error.name) || contains(line, error.description)) {
+    if (os::contains(line, error.name) || os::contains(line, error.description)) {
       return Message{.tool = Tool::runtime,
                      .problem = cuda_error,
                      .text = std::string(trim(line)),

@@ -1,4 +1,5 @@
-# Causes come before their consequences: findings of equal weight are reported in this order.
+# One entry for each file in rules/. The rules run in this order, and findings of equal severity are
+# reported in it, so a cause must come before its consequences. rule.h says how to add a rule.
 set(
   rules
   syntax_error
@@ -69,39 +70,34 @@ list(TRANSFORM rules REPLACE ".+" "rules/\\0.cpp")
 
 add_component(
   SOURCES
-    architecture_edits.cpp
-    architectures.cpp
-    attempts.cpp
-    binaries.cpp
-    calls.cpp
     context.cpp
     diagnose.cpp
     diagnosis.cpp
-    drop_architectures.cpp
-    entities.cpp
     explain.cpp
-    failures.cpp
-    flags.cpp
-    guard.cpp
-    hidden.cpp
-    includes.cpp
-    linkage.cpp
-    linking.cpp
-    mend.cpp
-    remove_flag.cpp
     rule.cpp
-    separable.cpp
-    settings.cpp
-    silence.cpp
-    standards.cpp
-    toolkit_parts.cpp
-    trial.cpp
-    unexplained.cpp
-    unlinked.cpp
-    unresolved.cpp
-    unsupported.cpp
-    user_values.cpp
-    versions.cpp
+    edits/architectures.cpp
+    edits/calls.cpp
+    edits/conditions.cpp
+    edits/defaults.cpp
+    edits/drop_architectures.cpp
+    edits/flags.cpp
+    edits/remove_flag.cpp
+    edits/targets.cpp
+    queries/architectures.cpp
+    queries/cmake_calls.cpp
+    queries/declarations.cpp
+    queries/flags.cpp
+    queries/includes.cpp
+    queries/link_errors.cpp
+    queries/link_graph.cpp
+    queries/misrouted_flags.cpp
+    queries/object_symbols.cpp
+    queries/recompile.cpp
+    queries/settings.cpp
+    queries/toolkit.cpp
+    rules/shared/separable_compilation.cpp
+    rules/shared/unexplained_failures.cpp
+    rules/shared/unsupported_architectures.cpp
     ${rules}
   LINKS cuweld_binary cuweld_nvcc cuweld_project cuweld_report
 )

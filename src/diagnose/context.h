@@ -1,14 +1,12 @@
+// Everything that a rule may look at.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <set>
-#include <string>
-#include <vector>
 
-#include "buildlog/log.h"
-#include "diagnose/binaries.h"
-#include "project/project.h"
-#include "project/source_text.h"
+#include "diagnose/queries/object_symbols.h"
 
 namespace cuweld::diagnose {
 
@@ -18,18 +16,29 @@ struct Options {
   bool windows = false;    // --platform windows.
 };
 
-// What a rule may look at.
-struct Context {
-  const project::Project& project;
+class Context {
+ public:
+  Context(const Project& checked, const Options& given);
+
+  // The errors and warnings of the configure and the build that match, in order.
+  Messages messages(Problem problem) const;
+  Messages messages(const std::function<bool(const Message&)>& matches) const;
+
+  // The errors that one compile, device link or link printed.
+  const Messages& errors_of(const Step& step) const;
+
+  const Project& project;
   const Options& options;
-  project::SourceTexts& sources;
-  Binaries& binaries;
 
-  // The messages that need no further finding, after the rules that came earlier.
-  const std::set<const buildlog::Message*>& explained;
+  // These read a file when a rule first asks about it, and cache it for later rules.
+  mutable project::SourceTexts sources;
+  mutable ObjectSymbols symbols;
 
-  // The errors and warnings about one kind of trouble.
-  std::vector<const buildlog::Message*> messages(buildlog::Problem problem) const;
+  // The messages that the findings of earlier rules explain.
+  std::set<const Message*> explained;
+
+ private:
+  std::map<const Step*, Messages> errors_;
 };
 
 }  // namespace cuweld::diagnose

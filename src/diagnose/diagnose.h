@@ -1,20 +1,19 @@
+// The engine, which runs the rules and turns their diagnoses into findings.
 #pragma once
 
 #include <vector>
 
 #include "diagnose/context.h"
-#include "project/project.h"
 #include "project/workspace.h"
-#include "report/finding.h"
 
 namespace cuweld::diagnose {
 
-// Runs every rule. The root cause comes first and its consequences are folded into it. Lines marked
-// `# cuweld: ignore RULE` are passed over, but a failed configure or build always gives an error.
-std::vector<report::Finding> diagnose(const project::Project& project, const Options& options);
+// Runs every rule. Root causes come first, and their consequences are merged into them. A comment
+// `# cuweld: ignore RULE` suppresses a finding, but a failed configure or build is always an error.
+std::vector<report::Finding> diagnose(const Project& project, const Options& options);
 
-// Findings about a workspace's copy, made to speak of the original. Their fixes still edit the
-// copy.
+// Rewrites the paths in findings about a workspace's copy to those of the original project. Their
+// fixes still edit the copy.
 std::vector<report::Finding> in_original(std::vector<report::Finding> findings,
                                          const project::Workspace& workspace);
 

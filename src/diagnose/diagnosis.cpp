@@ -1,81 +1,88 @@
 #include "diagnose/diagnosis.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+
+#include "diagnose/edits/calls.h"
+#include "diagnose/queries/cmake_calls.h"
 
 namespace cuweld::diagnose {
 namespace {
 
-void relate_uses(Diagnosis& diagnosis, const project::Trail& trail) {
-  for (std::size_t i = 1; i < trail.size(); ++i) {
-    diagnosis.relate(place_of(trail[i]), i + 1 == trail.size() ? "used here" : "passed on here");
+void relate_uses(Diagnosis& diagnosis, const OriginChain& origin) {
+  for (std::size_t i = 1; i < origin.size(); ++i) {
+    diagnosis.relate(place_of(origin[i]), i + 1 == origin.size() ? "used here" : "passed on here");
   }
 }
 
 }  // namespace
 
-bool Diagnosis::shows(const report::Place& where) const {
-  const auto is_there = [&](const report::Place& other) {
+bool Diagnosis::shows(const Place& where) const {
+  const auto is_there = [&](const Place& other) {
     return other.line == where.line && other.file == where.file;
   };
   return is_there(place) || std::ranges::any_of(related, is_there, &report::Related::place);
 }
 
-void Diagnosis::relate(const report::Place& where, std::string text) {
+void Diagnosis::relate(const Place& where, std::string text) {
   if (!where.file.empty() && !shows(where)) related.push_back({where, std::move(text)});
 }
 
-void Diagnosis::blame(const project::Trail& trail) {
-  if (trail.empty()) return;
-  place = place_of(trail.front());
-  relate_uses(*this, trail);
+void Diagnosis::point_at(const OriginChain& origin) {
+  if (origin.empty()) return;
+  place = place_of(origin.front());
+  relate_uses(*this, origin);
 }
 
-void Diagnosis::relate(const project::Trail& trail, std::string text) {
-  if (trail.empty()) return;
-  relate(place_of(trail.front()), std::move(text));
-  relate_uses(*this, trail);
+void Diagnosis::relate(const OriginChain& origin, std::string text) {
+  if (origin.empty()) return;
+  relate(place_of(origin.front()), std::move(text));
+  relate_uses(*this, origin);
 }
 
-void Diagnosis::relate(const project::Target& target, std::string text) {
+void Diagnosis::relate(const Target& target, std::string text) {
   relate(place_of(target),
          text.empty() ? fmt::format("`{}` is declared here", target.name) : std::move(text));
-  for (const project::Call* call = target.created_by; call; call = call->caller) {
+  for (const Call* call = target.created_by; call; call = call->caller) {
     if (call->own() && (call == target.created_by->own_call() || call->definition)) {
-      relate(place_of(*call), fmt::format("`{}` is made through this call", target.name));
+      relate(place_of(*call), fmt::format("`{}` is created through this call", target.name));
     }
   }
 }
 
-report::Place place_of(const project::Mention& mention) {
-  return mention.call ? report::place_of(mention.file(), mention.span) : report::Place{};
+void Diagnosis::add_fix(std::string summary, const std::vector<Edits>& parts) {
+  Edits edits = combine(parts);
+  if (!edits.empty()) fixes.push_back({std::move(summary), std::move(edits)});
 }
 
-report::Place place_of(const project::Call& call) { return place_of(project::mention(call)); }
+Place place_of(const Mention& mention) {
+  return mention.call ? report::place_of(mention.file(), mention.span) : Place{};
+}
 
-report::Place place_of(const project::Word& word) {
+Place place_of(const Call& call) { return place_of(project::mention(call)); }
+
+Place place_of(const Word& word) {
   if (!word.call) return {};
-  const listfile::Command* command = word.call->own() ? word.call->written() : nullptr;
+  const listfile::Command* command = own_command(*word.call);
   if (!command) return place_of(*word.call);
   return report::place_of(word.call->script->syntax(), command->arguments[word.argument].span);
 }
 
-report::Place place_of(const project::Target& target) {
-  const project::Call* call = target.declaration();
+Place place_of(const Target& target) {
+  const Call* call = target.declaration();
   if (!call) return {};
-  const listfile::Command* command = call->written();
-  const auto name = std::ranges::find(call->arguments, target.name);
-  if (!command || name == call->arguments.end()) return place_of(*call);
-  const report::Place place = report::place_of(
-      call->script->syntax(), command->arguments[name - call->arguments.begin()].span);
+  const listfile::Argument* name = find_argument(*call, target.name).argument;
+  if (!name) return place_of(*call);
+  const Place place = report::place_of(call->script->syntax(), name->span);
   return place.line == call->line ? place : place_of(*call);
 }
 
-report::Place place_of(const project::Project& project, const buildlog::Message& message) {
+Place place_of(const Project& project, const Message& message) {
   const std::filesystem::path file = project.file_of(message);
   if (message.line > 0 && project.owns(file)) return {file, message.line, message.column};
-  for (const buildlog::Message::Frame& frame : message.stack) {
+  for (const Message::Frame& frame : message.stack) {
     const auto outer =
         project.file_of({.tool = message.tool, .file = frame.file, .output = message.output});
     if (project.owns(outer)) return {outer, frame.line};
@@ -83,7 +90,7 @@ report::Place place_of(const project::Project& project, const buildlog::Message&
   return {};
 }
 
-report::Place place_of(const project::SourceText& source, std::size_t offset) {
+Place place_of(const SourceText& source, std::size_t offset) {
   return {source.path, source.line_of(offset), source.column_of(offset)};
 }
 

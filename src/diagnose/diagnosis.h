@@ -1,47 +1,48 @@
-// What a rule reports, and the ways to point at the project.
+// What a rule reports, and how it points at places in the project.
 #pragma once
 
-#include <cstddef>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "buildlog/log.h"
-#include "project/project.h"
-#include "project/source_text.h"
-#include "report/finding.h"
+#include "diagnose/common.h"
 
 namespace cuweld::diagnose {
 
-// A finding in the making. Its `rule` is filled in later, as is a place that is left empty.
+// A finding that a rule is building. The engine fills in `rule`, and `place` if it is left empty.
 struct Diagnosis : report::Finding {
-  // The messages that this fault caused. They, and the rest of their step's, need no other finding.
-  std::vector<const buildlog::Message*> explains;
+  // The messages that this fault caused. No other finding is needed for them, or for the other
+  // messages of their build steps.
+  Messages explains;
 
-  // Whether its place, or a related one, is on the same line.
-  bool shows(const report::Place& where) const;
+  // Whether `place` or a related place is on the same line as `where`.
+  bool shows(const Place& where) const;
+
+  // Sets `place` to where a value was written, and relates each line on its way to being used.
+  void point_at(const OriginChain& origin);
 
   // Adds a related place, unless it is empty or its line is already shown.
-  void relate(const report::Place& where, std::string text);
+  void relate(const Place& where, std::string text);
 
-  // Points at where a value was written, and relates the way from there to its use.
-  void blame(const project::Trail& trail);
+  // Relates where a value was written, with `text`, and each line on its way to being used.
+  void relate(const OriginChain& origin, std::string text);
 
-  // Relates a trail, with `text` at its start.
-  void relate(const project::Trail& trail, std::string text);
+  // Relates a target's declaration, and the calls of the project's functions that create it.
+  void relate(const Target& target, std::string text = {});
 
-  // Relates a target's declaration, and the project's own functions that it goes through.
-  void relate(const project::Target& target, std::string text = {});
+  // Adds a fix that consists of all the parts, unless one of them is empty. Add the best fix first.
+  void add_fix(std::string summary, const std::vector<Edits>& parts);
 };
 
-// Each is empty if it would lie outside the project's own files. A call inside a module stands for
-// the project's call that led to it.
-report::Place place_of(const project::Mention& mention);
-report::Place place_of(const project::Call& call);
-report::Place place_of(const project::Word& word);
-report::Place place_of(const project::Target& target);
-report::Place place_of(const project::Project& project, const buildlog::Message& message);
+using Diagnoses = std::vector<Diagnosis>;
 
-report::Place place_of(const project::SourceText& source, std::size_t offset);
+// Each returns an empty place if it would lie outside the project's own files. For a call inside a
+// CMake module, the place is that of the project's call that led to it.
+Place place_of(const Mention& mention);
+Place place_of(const Call& call);
+Place place_of(const Word& word);
+Place place_of(const Target& target);
+Place place_of(const Project& project, const Message& message);
+
+Place place_of(const SourceText& source, std::size_t offset);
 
 }  // namespace cuweld::diagnose

@@ -1,4 +1,4 @@
-// What can be said with no project to look at: a rule's page, and the likely causes behind a log.
+// `cuweld explain`, which needs no project: a rule's page, and the likely causes of a log's errors.
 #pragma once
 
 #include <string>
@@ -11,8 +11,8 @@ namespace cuweld::diagnose {
 // In Markdown.
 std::string page_of(const Rule& rule);
 
-// Each rule that may be behind a log, with the message that points to it. The likeliest comes
-// first, with its cure; among equals, the one behind the earliest error.
+// Lists each rule that may explain a log, with the message that points to it. The likeliest comes
+// first, with how to fix it. Among equally likely rules, the one for the earliest error wins.
 std::string explain_log(std::string_view pasted);
 
 }  // namespace cuweld::diagnose

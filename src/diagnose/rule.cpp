@@ -4,18 +4,19 @@
 
 namespace cuweld::diagnose {
 
+// CMakeLists.txt generates rule-list.h, which has one line RULE(name) for each file in rules/.
 namespace rules {
-#define RULE(name)          \
-  namespace name {          \
-  const Rule& definition(); \
+#define RULE(name)        \
+  namespace name {        \
+  extern const Rule rule; \
   }
 #include "rule-list.h"
 #undef RULE
 }  // namespace rules
 
-const std::vector<const Rule*>& all_rules() {
-  static const std::vector<const Rule*> all = {
-#define RULE(name) &rules::name::definition(),
+std::span<const Rule* const> all_rules() {
+  static constexpr std::array all = {
+#define RULE(name) &rules::name::rule,
 #include "rule-list.h"
 #undef RULE
   };

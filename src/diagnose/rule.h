@@ -1,10 +1,14 @@
-// A rule is one kind of fault: its explanation, its check and its fix, in one file of rules/.
+// A rule detects one kind of fault. One file in rules/ holds its page, its check and its fix.
+//
+// To add a rule, copy a small one such as rules/device_linked_twice.cpp, add the file's name to the
+// list in CMakeLists.txt, and run scripts/rule-pages to write its page in docs/rules/. A check asks
+// queries/ about the project, and builds its fix from edits/.
 #pragma once
 
+#include <array>
+#include <span>
 #include <string_view>
-#include <vector>
 
-#include "buildlog/log.h"
 #include "diagnose/context.h"
 #include "diagnose/diagnosis.h"
 
@@ -12,26 +16,40 @@ namespace cuweld::diagnose {
 
 enum class Likelihood { none, possible, likely, certain };
 
+inline Likelihood possible_if(bool matches) {
+  return matches ? Likelihood::possible : Likelihood::none;
+}
+inline Likelihood likely_if(bool matches) {
+  return matches ? Likelihood::likely : Likelihood::none;
+}
+inline Likelihood certain_if(bool matches) {
+  return matches ? Likelihood::certain : Likelihood::none;
+}
+
+using RuleNames = std::array<std::string_view, 4>;  // Unused entries are empty.
+
 struct Rule {
-  std::string_view name;         // Released for ever. The file is named the same, with underscores.
+  std::string_view name;         // Public, so it never changes. The file's name has underscores.
   std::string_view summary;      // One line, with no full stop.
-  std::string_view explanation;  // The body of its page, in Markdown.
+  std::string_view explanation;  // The body of its page, in Markdown, with a "## How to fix".
 
-  // Diagnoses with the same place are merged, so a check may give one for each target or source.
-  std::vector<Diagnosis> (*check)(const Context& context) = nullptr;
+  // Finds the fault in a project. It may return a diagnosis for each target or source file, since
+  // the engine merges those that have the same place.
+  Diagnoses (*check)(const Context& context) = nullptr;
 
-  // How likely this fault is behind one message of a log, with no project to look at. May be null.
-  Likelihood (*recognise)(const buildlog::Message& message,
-                          const std::vector<buildlog::Message>& log) = nullptr;
+  // For `cuweld explain LOG`, which has no project: how likely it is that this fault caused a
+  // message. May be null.
+  Likelihood (*recognise)(const Message& message) = nullptr;
 
-  // Rules whose findings are folded into one of this rule's that already shows their line.
-  std::vector<std::string_view> absorbs;
+  // The rules that report consequences of this fault. Such a finding is dropped if one of this
+  // rule's findings already shows its line.
+  RuleNames absorbs;
 };
 
-// Causes before their consequences, in the order of the list in CMakeLists.txt.
-const std::vector<const Rule*>& all_rules();
+// In the order of the list in CMakeLists.txt, which puts causes before their consequences.
+std::span<const Rule* const> all_rules();
 
-// Null if there is none of that name.
+// Null if there is no rule of that name.
 const Rule* find_rule(std::string_view name);
 
 }  // namespace cuweld::diagnose

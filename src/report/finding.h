@@ -18,7 +18,7 @@ enum class Severity {
 std::string_view name(Severity severity);
 
 struct Place {
-  std::filesystem::path file;  // Absolute. The writers make it relative to the project.
+  std::filesystem::path file;  // Absolute. It is printed relative to the project.
   int line = 0;                // From 1. With 0 the place is the whole file.
   int column = 0;              // From 1, in characters. With 0 the place is the whole line.
   int length = 0;              // In characters. With 0 it reaches the end of the word.
@@ -29,7 +29,7 @@ struct Place {
 // The place of a span of a CMake file, as far as it lies on its first line.
 Place place_of(const listfile::File& file, listfile::Span span);
 
-// A file as users are shown it: relative to the project's folder if it lies below it.
+// A file as users are shown it: relative to the project's directory if it lies below it.
 std::string shown_path(const std::filesystem::path& file, const std::filesystem::path& root);
 
 struct Related {
@@ -37,7 +37,7 @@ struct Related {
   std::string message;
 };
 
-// One way to mend a fault.
+// One way to fix a fault.
 struct Fix {
   std::string summary;  // What the edits do, as an imperative: "link CUDA::cublas to `dot`".
   std::vector<listfile::Edit> edits;
@@ -48,7 +48,7 @@ struct Finding {
   Severity severity = Severity::error;
   Place place;
   std::string message;  // What is wrong: one line, with no full stop.
-  std::string help;     // The cure. May have several lines.
+  std::string help;     // How to fix it. May have several lines.
   std::vector<Related> related;
   std::vector<Fix> fixes;  // Alternatives, best first. `cuweld fix` keeps the first it can prove.
 

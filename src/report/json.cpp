@@ -67,7 +67,7 @@ Json sarif_result(const Finding& finding, const Path& root,
   return result;
 }
 
-Json list_of(const std::vector<Finding>& findings, const Path& root) {
+Json findings_json(const std::vector<Finding>& findings, const Path& root) {
   Json list = Json::array();
   for (const Finding& finding : findings) {
     Json related = Json::array();
@@ -89,7 +89,7 @@ Json list_of(const std::vector<Finding>& findings, const Path& root) {
   return list;
 }
 
-Json judged(const Summary& summary) {
+Json summary_json(const Summary& summary) {
   return {{"configured", summary.configured},       {"built", summary.built},
           {"configuration", summary.configuration}, {"targets", summary.targets},
           {"cuda_files", summary.cuda_files},       {"architectures", summary.architectures}};
@@ -114,15 +114,16 @@ std::string as_json(const std::vector<Finding>& findings, const Path& root,
     warnings.push_back(
         {{"name", warning.name}, {"message", warning.message}, {"help", warning.help}});
   }
-  return dump(
-      {{"findings", list_of(findings, root)}, {"judged", judged(summary)}, {"warnings", warnings}});
+  return dump({{"findings", findings_json(findings, root)},
+               {"judged", summary_json(summary)},
+               {"warnings", warnings}});
 }
 
-std::string repair_as_json(const std::vector<Finding>& mended, const std::vector<Finding>& left,
+std::string repair_as_json(const std::vector<Finding>& fixed, const std::vector<Finding>& left,
                            const Path& root) {
-  Json json = {{"findings", list_of(mended, root)}, {"left", list_of(left, root)}};
-  for (std::size_t index = 0; index < mended.size(); ++index) {
-    json["findings"][index]["fix"] = mended[index].fixes.at(0).summary;
+  Json json = {{"findings", findings_json(fixed, root)}, {"left", findings_json(left, root)}};
+  for (std::size_t index = 0; index < fixed.size(); ++index) {
+    json["findings"][index]["fix"] = fixed[index].fixes.at(0).summary;
   }
   return dump(json);
 }
@@ -141,7 +142,7 @@ std::string as_sarif(const std::vector<Finding>& findings, const Path& root,
               {"columnKind", "unicodeCodePoints"},
               {"results", Json::array()}};
   run["invocations"].push_back(sarif_invocation(summary));
-  run["properties"]["judged"] = judged(summary);
+  run["properties"]["judged"] = summary_json(summary);
   run["originalUriBaseIds"]["PROJECT"]["uri"] = file_uri((root / "").generic_string());
   for (const Finding& finding : findings) {
     run["results"].push_back(sarif_result(finding, root, rules));

@@ -1,4 +1,4 @@
-// What a command judged, so that "no findings" is not taken for more than it is.
+// What a command checked, so that "no findings" is not mistaken for more than it means.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 namespace cuweld::report {
 
-// About the run and its options. Unlike a finding it is no fault of the project.
+// A warning about the run or its options. Unlike a finding, it is not a fault of the project.
 struct Warning {
   std::string name;
   std::string message;
@@ -14,7 +14,7 @@ struct Warning {
 };
 
 struct Summary {
-  bool configured = false;  // If not, there were no commands to judge.
+  bool configured = false;  // If not, there were no compile commands to check.
   bool built = false;       // Whether a build ran and succeeded.
   std::string configuration;
   std::vector<std::string> targets;

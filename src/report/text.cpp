@@ -6,6 +6,7 @@
 
 #include "os/error.h"
 #include "os/files.h"
+#include "os/units.h"
 #include "os/utf8.h"
 #include "report/write.h"
 
@@ -140,8 +141,7 @@ class Printer {
 
 std::string counted(const std::vector<std::string>& names, std::string_view noun) {
   if (names.empty()) return fmt::format("no {}", noun);
-  return fmt::format("{} {}{} ({})", names.size(), noun, names.size() == 1 ? "" : "s",
-                     abridged(names));
+  return fmt::format("{} ({})", os::format_count(names.size(), noun), abridged(names));
 }
 
 }  // namespace
@@ -196,7 +196,7 @@ std::string tally(const std::vector<Finding>& findings) {
   std::vector<std::string> parts;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
     if (const auto count = std::ranges::count(findings, severity, &Finding::severity)) {
-      parts.push_back(fmt::format("{} {}{}", count, name(severity), count == 1 ? "" : "s"));
+      parts.push_back(os::format_count(count, name(severity)));
     }
   }
   return parts.empty() ? "no findings" : fmt::format("{}", fmt::join(parts, ", "));

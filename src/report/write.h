@@ -1,5 +1,5 @@
-// Findings for people and for programs. `root` is the project's folder: files below it are named
-// relative to it. Bytes that are not UTF-8 never make the JSON invalid.
+// Formats findings as text, JSON and SARIF. `root` is the project's directory, and files below it
+// are named relative to it. Bytes that are not UTF-8 never make the JSON invalid.
 #pragma once
 
 #include <filesystem>
@@ -12,10 +12,11 @@
 
 namespace cuweld::report {
 
-// Control characters in a user's file must not drive the terminal.
+// Replaces control characters, so that text from a user's file cannot drive the terminal.
 std::string printable(std::string_view text);
 
-// As rustc prints: the line, a caret, the related places and the cure. Reads the lines from disk.
+// In the style of rustc: the source line, a caret, the related places and the help. The source
+// lines are read from disk.
 std::string as_text(const std::vector<Finding>& findings, const std::filesystem::path& root,
                     bool colour);
 
@@ -25,8 +26,8 @@ std::string tally(const std::vector<Finding>& findings);
 std::string as_json(const std::vector<Finding>& findings, const std::filesystem::path& root,
                     const Summary& summary = {});
 
-// What `cuweld fix` mended, each with the fix that it made, and what it left.
-std::string repair_as_json(const std::vector<Finding>& mended, const std::vector<Finding>& left,
+// The findings that `cuweld fix` fixed, each with its fix, and those that it left.
+std::string repair_as_json(const std::vector<Finding>& fixed, const std::vector<Finding>& left,
                            const std::filesystem::path& root);
 
 struct RuleDescription {

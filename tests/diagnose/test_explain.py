@@ -34,7 +34,9 @@ class Pages(unittest.TestCase):
         rules = [line.split()[0] for line in cuweld("explain").stdout.splitlines()]
         self.assertIn("syntax-error", rules)
         for rule in rules:
-            self.assertRegex(cuweld("explain", rule).stdout, rf"(?s)^# {rule}\n.*\n## Cure\n\n\S")
+            self.assertRegex(
+                cuweld("explain", rule).stdout, rf"(?s)^# {rule}\n.*\n## How to fix\n\n\S"
+            )
 
 
 class Logs(unittest.TestCase):

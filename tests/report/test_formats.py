@@ -1,12 +1,17 @@
-"""The JSON and SARIF of a real finding, in a folder and a file whose names need escaping."""
+"""The JSON and SARIF of a real finding, in a directory and a file whose names need escaping."""
 
 import json
 import unittest
 from urllib.parse import unquote, urljoin
 
-from support import TOOLS, cuweld, scratch, write_files
+from support import TOOLS, cuweld, run, scratch, write_files
 
 SCHEMA = TOOLS / "sarif-schema-2.1.0.json"
+VALIDATE = """
+import json, sys, jsonschema
+schema = json.load(open(sys.argv[1]))
+jsonschema.validate(json.load(sys.stdin), schema, format_checker=jsonschema.FormatChecker())
+"""
 
 
 class Formats(unittest.TestCase):
@@ -35,18 +40,16 @@ class Formats(unittest.TestCase):
         self.assertEqual(list(finding["related"][0]), ["file", "line", "message"])
 
     def test_sarif_leads_to_the_rule_and_the_file(self):
-        [run] = self.check("sarif")["runs"]
-        [result] = run["results"]
+        [sarif_run] = self.check("sarif")["runs"]
+        [result] = sarif_run["results"]
         self.assertEqual(
-            run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"], result["ruleId"]
+            sarif_run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"], result["ruleId"]
         )
         place = result["locations"][0]["physicalLocation"]["artifactLocation"]
-        uri = urljoin(run["originalUriBaseIds"][place["uriBaseId"]]["uri"], place["uri"])
+        uri = urljoin(sarif_run["originalUriBaseIds"][place["uriBaseId"]]["uri"], place["uri"])
         self.assertEqual(unquote(uri), f"file://{self.project}/my tools.cmake")
 
     @unittest.skipUnless(SCHEMA.exists(), f"OASIS's schema is not at {SCHEMA}")
     def test_sarif_validates_against_the_schema(self):
-        import jsonschema
-
-        schema = json.loads(SCHEMA.read_text())
-        jsonschema.validate(self.check("sarif"), schema, format_checker=jsonschema.FormatChecker())
+        python = TOOLS / "python/bin/python"  # The one that has jsonschema.
+        run(python, "-c", VALIDATE, SCHEMA, input=json.dumps(self.check("sarif")))

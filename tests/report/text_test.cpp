@@ -22,7 +22,7 @@ class Text : public testing::Test {
   os::ScratchFolder folder_;
 };
 
-TEST_F(Text, ShowsTheLineTheRelatedPlacesAndTheCure) {
+TEST_F(Text, ShowsTheLineTheRelatedPlacesAndTheHelp) {
   EXPECT_EQ(print("one(a)\n\n\n\n\n\n\n\n\ntwo(flag)\r\n", {"a-rule",
                                                             Severity::warning,
                                                             {{}, 10, 5, 4},

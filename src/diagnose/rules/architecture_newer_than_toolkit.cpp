@@ -1,17 +1,15 @@
-#include <fmt/format.h>
-
+#include "diagnose/edits/drop_architectures.h"
 #include "diagnose/rule.h"
-#include "diagnose/unsupported.h"
-#include "nvcc/releases.h"
+#include "diagnose/rules/shared/unsupported_architectures.h"
 
 namespace cuweld::diagnose::rules::architecture_newer_than_toolkit {
 namespace {
 
 constexpr std::string_view explanation = R"(
-nvcc knows only the GPUs that were out when it was released. For any other it stops with
-"Unsupported gpu architecture".
+nvcc knows only the GPUs that existed when it was released. For any other it stops with "Unsupported
+gpu architecture".
 
-## Cure
+## How to fix
 
 Install a newer toolkit, or name the architecture only for the toolkits that have it. PTX for the
 newest architecture that a toolkit knows also runs on later GPUs, after the driver has compiled it.
@@ -23,30 +21,20 @@ endif()
 ```
 )";
 
-std::vector<Diagnosis> check(const Context& context) {
-  return unsupported_architectures(context, Age::too_new);
-}
+Diagnoses check(const Context& context) { return unsupported_architectures(context, Age::too_new); }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
-  const auto named = arch::Architecture::parse(message.subject);
-  if (message.problem != buildlog::Problem::unsupported_architecture || !named)
-    return Likelihood::none;
-  return named->number < nvcc::releases().back().architectures.front() ? Likelihood::none
-                                                                       : Likelihood::certain;
+Likelihood recognise(const Message& message) {
+  return certain_if(rejects_architecture(message, Age::too_new));
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "architecture-newer-than-toolkit",
-      .summary = "An architecture is newer than the toolkit",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "architecture-newer-than-toolkit",
+    .summary = "An architecture is newer than the toolkit",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::architecture_newer_than_toolkit

@@ -1,8 +1,6 @@
-#include <fmt/format.h>
-
+#include "diagnose/edits/drop_architectures.h"
 #include "diagnose/rule.h"
-#include "diagnose/unsupported.h"
-#include "nvcc/releases.h"
+#include "diagnose/rules/shared/unsupported_architectures.h"
 
 namespace cuweld::diagnose::rules::architecture_removed_from_toolkit {
 namespace {
@@ -12,7 +10,7 @@ Each major release of CUDA drops old GPUs. CUDA 12 removed Kepler (sm_35 and sm_
 removed Maxwell, Pascal and Volta (sm_50 to sm_72). nvcc stops at the first architecture that it
 does not know.
 
-## Cure
+## How to fix
 
 Name the old architectures only for the toolkits that have them. The version is known once CUDA is
 enabled:
@@ -29,30 +27,20 @@ If your GPU is one of them, keep it and use an older toolkit. `cuweld fix` never
 architecture of this machine's GPU, or the one that `--gpu` names.
 )";
 
-std::vector<Diagnosis> check(const Context& context) {
-  return unsupported_architectures(context, Age::too_old);
-}
+Diagnoses check(const Context& context) { return unsupported_architectures(context, Age::too_old); }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
-  const auto named = arch::Architecture::parse(message.subject);
-  if (message.problem != buildlog::Problem::unsupported_architecture || !named)
-    return Likelihood::none;
-  return named->number < nvcc::releases().back().architectures.front() ? Likelihood::certain
-                                                                       : Likelihood::none;
+Likelihood recognise(const Message& message) {
+  return certain_if(rejects_architecture(message, Age::too_old));
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "architecture-removed-from-toolkit",
-      .summary = "The toolkit no longer compiles for an architecture",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "architecture-removed-from-toolkit",
+    .summary = "The toolkit no longer compiles for an architecture",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::architecture_removed_from_toolkit

@@ -1,19 +1,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <optional>
 #include <set>
 
-#include "diagnose/architecture_edits.h"
-#include "diagnose/architectures.h"
-#include "diagnose/failures.h"
-#include "diagnose/flags.h"
-#include "diagnose/linkage.h"
-#include "diagnose/linking.h"
-#include "diagnose/mend.h"
+#include "diagnose/edits/architectures.h"
+#include "diagnose/edits/calls.h"
+#include "diagnose/edits/conditions.h"
+#include "diagnose/edits/targets.h"
+#include "diagnose/queries/architectures.h"
+#include "diagnose/queries/flags.h"
+#include "diagnose/queries/link_graph.h"
+#include "diagnose/queries/settings.h"
 #include "diagnose/rule.h"
-#include "diagnose/versions.h"
 #include "listfile/condition.h"
+#include "nvcc/command_line.h"
 #include "nvcc/releases.h"
+#include "nvcc/toolkit.h"
 
 namespace cuweld::diagnose::rules::architectures_do_not_cover_gpu {
 namespace {
@@ -24,9 +28,10 @@ on every later GPU, but `-real` and `code=sm_NN` leave it out. With neither, the
 every launch fails with "no kernel image is available for execution on the device".
 
 This is an error for the GPU that `--gpu` names, and a warning for this machine's own. It is a note
-for a part of a program that has other code for the GPU, and asks which GPU it runs on.
+if the program also has code that does run on the GPU, and checks the compute capability at run
+time.
 
-## Cure
+## How to fix
 
 Add the GPU's architecture, or keep the PTX of an older one by leaving off `-real`:
 
@@ -37,47 +42,43 @@ set(CMAKE_CUDA_ARCHITECTURES 86-real 90)
 `cuweld inspect --gpu sm_90 FILE` tells whether a binary runs on a GPU.
 )";
 
-using project::Compile;
-
-bool misses(const Compile& compile, arch::Architecture gpu) {
+bool cannot_run_on(const Compile& compile, Architecture gpu) {
   if (!compile.is_cuda() || compile.output.extension() != ".o") return false;
-  const std::vector<nvcc::Output> outputs = nvcc::Arguments(compile.arguments).outputs();
-  return !runs_on(outputs, gpu) && !is_shown_to_run(compile, gpu).value_or(outputs.empty());
+  const std::vector<nvcc::Output> outputs = nvcc::CommandLine(compile.arguments).outputs();
+  return !runs_on(outputs, gpu) && !output_runs_on(compile, gpu).value_or(outputs.empty());
 }
 
-// A command that nvcc refuses does not tell what was asked for.
-bool is_garbled(const Compile& compile, const Failures& failures) {
-  return std::ranges::any_of(failures.of(compile),
-                             [](auto* each) { return is_about_arguments(*each); }) ||
+// If nvcc rejects the command line, its architectures may not be those that the project meant.
+bool has_invalid_command(const Compile& compile, const Context& context) {
+  return failed_on_arguments(context, compile) ||
          std::ranges::any_of(flags_of(compile.arguments),
                              [](const Flag& flag) { return flag.option.starts_with("arch="); });
 }
 
-bool asks_for_capability(const project::SourceText* text) {
+bool queries_compute_capability(const SourceText* text) {
   return !text->find("cudaDevAttrComputeCapabilityMajor").empty() ||
          (!text->find("cudaGetDeviceProperties").empty() && !text->find("major").empty());
 }
 
-// Kernels for one kind of GPU are often built on their own, beside general ones.
-bool may_be_passed_over(const Context& context, const Compile& compile, arch::Architecture gpu) {
-  const std::vector<arch::Architecture> named = nvcc::Arguments(compile.arguments).architectures();
+// Kernels for one kind of GPU are often built separately, and chosen at run time over general ones.
+bool may_be_skipped_at_run_time(const Context& context, const Compile& compile, Architecture gpu) {
+  const std::vector<Architecture> named = nvcc::CommandLine(compile.arguments).architectures();
   if (named.empty() || (named.back() < gpu && named.back().features == arch::Features::baseline)) {
     return false;
   }
-  const Targets binaries = binaries_with(context.project, *compile.target);
-  return !binaries.empty() && std::ranges::all_of(binaries, [&](const project::Target* binary) {
+  const Targets binaries = binaries_containing(context.project, *compile.target);
+  return !binaries.empty() && std::ranges::all_of(binaries, [&](const Target* binary) {
     const Compiles all = compiles_in(*binary);
     return std::ranges::any_of(
-               all, [&](auto* each) { return each->is_cuda() && !misses(*each, gpu); }) &&
+               all, [&](auto* each) { return each->is_cuda() && !cannot_run_on(*each, gpu); }) &&
            std::ranges::any_of(all, [&](auto* each) {
-             return std::ranges::any_of(context.sources.read_by(*each), asks_for_capability);
+             return std::ranges::any_of(context.sources.read_by(*each), queries_compute_capability);
            });
   });
 }
 
 // A toolkit that lacks the architecture must not be asked for it.
-Edits for_toolkits_with(const project::Project& project, const project::Call* user,
-                        arch::Architecture gpu, Edits edits) {
+Edits if_toolkit_supports(const Project& project, const Call* user, Architecture gpu, Edits edits) {
   if (!user) return {};
   const VersionTest version(project, *user);
   const nvcc::Release* first = nvcc::first_release_for(gpu);
@@ -85,7 +86,7 @@ Edits for_toolkits_with(const project::Project& project, const project::Call* us
   std::vector<std::string> tests;
   if (first != &nvcc::releases().front()) {
     tests.push_back(
-        version.from(first ? first->version : release_after(nvcc::releases().back().version)));
+        version.at_least(first ? first->version : release_after(nvcc::releases().back().version)));
   }
   if (last && last != &nvcc::releases().back())
     tests.push_back(version.below(release_after(last->version)));
@@ -94,111 +95,102 @@ Edits for_toolkits_with(const project::Project& project, const project::Call* us
                           : Edits{};
 }
 
-void prescribe(const project::Project& project, Diagnosis& diagnosis, const Compile& compile,
-               const project::Trail& trail, arch::Architecture gpu) {
+void add_fixes(const Project& project, Diagnosis& diagnosis, const Compile& compile,
+               const OriginChain& origin, Architecture gpu) {
   diagnosis.help = fmt::format("add {} to the architectures", gpu.text());
-  if (trail.empty()) return;
+  if (origin.empty()) return;
   const std::string summary = fmt::format("also build for {}", gpu.real_name());
-  offer(
-      diagnosis, summary,
-      {for_toolkits_with(project, trail.front().call, gpu, add_architecture(trail.front(), gpu))});
-  const project::Value* list = compile.target->property(architectures_property);
+  diagnosis.add_fix(summary, {if_toolkit_supports(project, origin.front().call, gpu,
+                                                  add_architecture(origin.front(), gpu))});
+  const Value* list = compile.target->property(architectures_property);
   if (compile.custom || !list || !list->is_true()) {
-    const std::string flag = fmt::format("-gencode=arch=compute_{0},code=sm_{0}", gpu.text());
-    offer(diagnosis, summary,
-          {for_toolkits_with(project, compile.target->declaration(), gpu,
-                             add_cuda_flag(*compile.target, flag))});
+    const std::string flag = gencode_flag(gpu);
+    diagnosis.add_fix(summary, {if_toolkit_supports(project, compile.target->declaration(), gpu,
+                                                    add_cuda_flag(*compile.target, flag))});
     return;
   }
-  const project::Call* setter = list->set_by ? list->set_by->own_call() : nullptr;
-  const bool is_later = setter && setter->index > compile.target->created_by->index;
-  const project::Call* last = is_later ? setter : compile.target->declaration();
-  const std::string code = fmt::format(
-      "set_property(TARGET {} APPEND PROPERTY {} {})",
-      is_later ? listfile::literal(compile.target->name) : written_name(*compile.target),
-      architectures_property, gpu.text());
-  offer(diagnosis, summary, {for_toolkits_with(project, last, gpu, after(last, code))});
+  const Call* setter = later_setter(*compile.target, architectures_property);
+  const Call* last = setter ? setter : compile.target->declaration();
+  const std::string code =
+      fmt::format("set_property(TARGET {} APPEND PROPERTY {} {})",
+                  setter ? listfile::literal(compile.target->name) : written_name(*compile.target),
+                  architectures_property, gpu.text());
+  diagnosis.add_fix(summary, {if_toolkit_supports(project, last, gpu, insert_after(last, code))});
 }
 
 Diagnosis diagnose_compile(const Context& context, const Compile& compile,
-                           const nvcc::Toolkit& toolkit, arch::Architecture gpu) {
-  const project::Project& project = context.project;
-  const nvcc::Arguments arguments(compile.arguments);
+                           const nvcc::Toolkit& toolkit, Architecture gpu) {
+  const Project& project = context.project;
+  const nvcc::CommandLine arguments(compile.arguments);
   Diagnosis diagnosis{{
-      .severity = context.options.gpu ? report::Severity::error : report::Severity::warning,
+      .severity = context.options.gpu ? Severity::error : Severity::warning,
       .message = fmt::format("`{}` is built for {}, and will not run on {}", compile.target->name,
                              describe(arguments.outputs()), gpu.real_name()),
   }};
-  const std::vector<project::Word> words = architecture_words(project, compile);
-  std::vector<project::Trail> trails;
-  for (const arch::Architecture each : arguments.architectures()) {
-    std::ranges::move(architecture_trails(project, words, each), std::back_inserter(trails));
+  const std::vector<Word> words = architecture_words(project, compile);
+  OriginChains origins;
+  for (const Architecture each : arguments.architectures()) {
+    append(origins, architecture_origins(project, words, each));
   }
-  // The newest is the one after which another belongs.
-  if (!trails.empty()) diagnosis.blame(trails.back());
-  for (const project::Trail& trail : trails)
-    diagnosis.relate(trail, "this does not cover it either");
+  // The diagnosis points at the newest architecture, after which the new one belongs.
+  if (!origins.empty()) diagnosis.point_at(origins.back());
+  for (const OriginChain& origin : origins)
+    diagnosis.relate(origin, "this does not cover it either");
   diagnosis.relate(*compile.target);
-  if (may_be_passed_over(context, compile, gpu)) {
-    diagnosis.severity = report::Severity::note;
+  if (may_be_skipped_at_run_time(context, compile, gpu)) {
+    diagnosis.severity = Severity::note;
     diagnosis.help = "no harm is done if the program launches these kernels on other GPUs only";
   } else if (toolkit.supports(gpu)) {
-    prescribe(project, diagnosis, compile, trails.empty() ? project::Trail{} : trails.back(), gpu);
+    add_fixes(project, diagnosis, compile, origins.empty() ? OriginChain{} : origins.back(), gpu);
   } else {
-    diagnosis.help = advise_toolkit(toolkit, gpu);
+    diagnosis.help = toolkit_advice(toolkit, gpu);
   }
   return diagnosis;
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  const std::optional<arch::Architecture> gpu = wanted_gpu(context);
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  const std::optional<Architecture> gpu = target_gpu(context);
   if (!gpu) return {};
-  // A source that is built once for each architecture is chosen from at run time.
-  std::set<std::filesystem::path> served;
-  std::vector<const Compile*> missing;
+  // If a source is compiled once for each architecture, the program chooses one at run time.
+  std::set<std::filesystem::path> covered;
+  Compiles missing;
   for (const Compile& compile : project.compiles()) {
-    if (!misses(compile, *gpu)) {
-      if (compile.is_cuda()) served.insert(compile.source);
+    if (!cannot_run_on(compile, *gpu)) {
+      if (compile.is_cuda()) covered.insert(compile.source);
     } else if (compile.target) {
       missing.push_back(&compile);
     }
   }
   const std::optional<nvcc::Toolkit> toolkit = missing.empty() ? std::nullopt : toolkit_of(project);
   if (!toolkit) return {};
-  const Failures failures(project);
-  std::vector<Diagnosis> found;
+  Diagnoses found;
   for (const Compile* compile : missing) {
-    if (is_garbled(*compile, failures)) continue;
-    const auto is_known = [&](arch::Architecture each) { return toolkit->supports(each); };
-    if (!served.contains(compile->source) &&
-        std::ranges::all_of(nvcc::Arguments(compile->arguments).architectures(), is_known)) {
+    if (has_invalid_command(*compile, context)) continue;
+    const auto is_known = [&](Architecture each) { return toolkit->supports(each); };
+    if (!covered.contains(compile->source) &&
+        std::ranges::all_of(nvcc::CommandLine(compile->arguments).architectures(), is_known)) {
       found.push_back(diagnose_compile(context, *compile, *toolkit, *gpu));
     }
   }
   return found;
 }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
+Likelihood recognise(const Message& message) {
   if (message.subject == "cudaErrorNoKernelImageForDevice") return Likelihood::certain;
-  const bool may_be = message.subject == "cudaErrorInvalidDeviceFunction" ||
-                      message.subject == "cudaErrorUnsupportedPtxVersion" ||
-                      message.subject == "cudaErrorSymbolNotFound";
-  return may_be ? Likelihood::likely : Likelihood::none;
+  return likely_if(os::is_one_of(
+      message.subject, {"cudaErrorInvalidDeviceFunction", "cudaErrorUnsupportedPtxVersion",
+                        "cudaErrorSymbolNotFound"}));
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "architectures-do-not-cover-gpu",
-      .summary = "None of the code that is built runs on the GPU",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "architectures-do-not-cover-gpu",
+    .summary = "None of the code that is built runs on the GPU",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::architectures_do_not_cover_gpu

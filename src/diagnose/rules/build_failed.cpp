@@ -1,5 +1,8 @@
+#include <optional>
+
 #include "diagnose/rule.h"
-#include "diagnose/unexplained.h"
+#include "diagnose/rules/shared/unexplained_failures.h"
+#include "os/process.h"
 
 namespace cuweld::diagnose::rules::build_failed {
 namespace {
@@ -8,26 +11,25 @@ constexpr std::string_view explanation = R"(
 A step of the build failed, and no other rule knows why. The finding gives the first error of that
 step. Most often the fault is in the source code.
 
-This finding cannot be silenced.
+A `cuweld: ignore` comment cannot suppress this finding.
 
-## Cure
+## How to fix
 
-Mend what the message names, and check again.
+Fix the error that the message describes, and check again.
 )";
 
-std::vector<Diagnosis> check(const Context& context) {
+Diagnoses check(const Context& context) {
   const std::optional<os::Outcome>& built = context.project.run().built;
-  return built ? unexplained_failures(context, *built) : std::vector<Diagnosis>{};
+  return built ? unexplained_failures(context, *built) : Diagnoses{};
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{.name = "build-failed",
-                         .summary = "The build fails for a reason that no other rule explains",
-                         .explanation = explanation,
-                         .check = check};
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "build-failed",
+    .summary = "The build fails for a reason that no other rule explains",
+    .explanation = explanation,
+    .check = check,
+};
 
 }  // namespace cuweld::diagnose::rules::build_failed

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "diagnose/entities.h"
-#include "diagnose/linkage.h"
+#include "diagnose/queries/declarations.h"
+#include "diagnose/queries/link_errors.h"
+#include "diagnose/queries/link_graph.h"
+#include "diagnose/queries/object_symbols.h"
 #include "diagnose/rule.h"
 
 namespace cuweld::diagnose::rules::c_linkage_mismatch {
@@ -14,7 +16,7 @@ A `.cu` file is C++, so the names of its functions are mangled. C, Fortran and a
 declaration ask for the plain name, and the linker finds none. The same happens the other way round,
 when only the definition is `extern "C"`.
 
-## Cure
+## How to fix
 
 Declare the function once, in a header that both files include:
 
@@ -26,47 +28,45 @@ void run_gpu(float* values, int count);
 ```
 )";
 
-using project::Compile;
-
-// Whether two symbols are one function of the global namespace, with and without C's linkage.
-bool are_twins(const std::string& plain, const std::string& mangled) {
-  return readable(mangled).starts_with(plain + "(");
+// Whether two symbols are the same global function, with C linkage and with C++ linkage.
+bool differ_only_in_linkage(const std::string& plain, const std::string& mangled) {
+  return demangled(mangled).starts_with(plain + "(");
 }
 
-const Compile* twin_definer(const Context& context, const project::Target& target,
-                            const std::string& name) {
+const Compile* definer_with_other_linkage(const Context& context, const Target& target,
+                                          const std::string& name) {
   Compiles compiles = compiles_in(target);
-  for (const project::Target* input : target.inputs) {
-    if (input->is_shared()) std::ranges::copy(compiles_in(*input), std::back_inserter(compiles));
+  for (const Target* input : target.inputs) {
+    if (input->is_shared()) append(compiles, compiles_in(*input));
   }
-  const auto found = std::ranges::find_if(compiles, [&](const Compile* compile) {
-    return std::ranges::any_of(context.binaries.host_symbols(*compile), [&](const auto& symbol) {
+  return first_where(compiles, [&](const Compile* compile) {
+    return std::ranges::any_of(context.symbols.host_symbols(*compile), [&](const auto& symbol) {
       return symbol.defined && symbol.binding != binary::Binding::local &&
-             (are_twins(name, symbol.name) || are_twins(symbol.name, name));
+             (differ_only_in_linkage(name, symbol.name) ||
+              differ_only_in_linkage(symbol.name, name));
     });
   });
-  return found == compiles.end() ? nullptr : *found;
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  std::vector<Diagnosis> found;
-  for (const buildlog::Message* message :
-       linker_errors(context, buildlog::Tool::host_linker, buildlog::Problem::undefined_symbol)) {
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  Diagnoses found;
+  for (const Message* message : undefined_references(context)) {
     if (context.explained.contains(message)) continue;
-    const project::Target& target = *project.target_of(*message);
-    const std::string name = readable(message->subject);
-    const Compile* definer = twin_definer(context, target, name);
+    const Target& target = *project.target_of(*message);
+    const std::string name = demangled(message->subject);
+    const Compile* definer = definer_with_other_linkage(context, target, name);
     if (!definer) continue;
     const bool wants_plain = name == identifier_of(name);
-    Diagnosis diagnosis{{.place = place_of(context, *definer, name, Role::definition)}, {message}};
+    Diagnosis diagnosis{{.place = find_place(context, *definer, name, Role::definition)},
+                        {message}};
     diagnosis.message =
         fmt::format("`{}` is defined with {} linkage, and called with {} linkage",
                     identifier_of(name), wants_plain ? "C++" : "C", wants_plain ? "C" : "C++");
     diagnosis.help = "declare it extern \"C\" in a header that both files include";
     if (const Compile* user = object_of(project, *message)) {
-      diagnosis.relate(place_of(context, *user, name, Role::declaration), "declared here");
-      diagnosis.relate(place_of(context, *user, name, Role::use), "called here");
+      diagnosis.relate(find_place(context, *user, name, Role::declaration), "declared here");
+      diagnosis.relate(find_place(context, *user, name, Role::use), "called here");
     }
     diagnosis.relate(target);
     found.push_back(std::move(diagnosis));
@@ -76,14 +76,11 @@ std::vector<Diagnosis> check(const Context& context) {
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "c-linkage-mismatch",
-      .summary = "A function is extern \"C\" on one side of a link and not on the other",
-      .explanation = explanation,
-      .check = check,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "c-linkage-mismatch",
+    .summary = "A function is extern \"C\" on one side of a link and not on the other",
+    .explanation = explanation,
+    .check = check,
+};
 
 }  // namespace cuweld::diagnose::rules::c_linkage_mismatch

@@ -1,5 +1,5 @@
 #include "diagnose/rule.h"
-#include "diagnose/unexplained.h"
+#include "diagnose/rules/shared/unexplained_failures.h"
 
 namespace cuweld::diagnose::rules::configure_failed {
 namespace {
@@ -8,30 +8,29 @@ constexpr std::string_view explanation = R"(
 CMake stopped with an error whose cause no other rule knows. The finding gives CMake's first error,
 at the line of the project that led to it. The rules that need compile commands have not run.
 
-This finding cannot be silenced.
+A `cuweld: ignore` comment cannot suppress this finding.
 
-## Cure
+## How to fix
 
-Mend what the message names, and check again. If the project needs arguments to configure, give
-them after `--`:
+Fix the error that the message describes, and check again. If the project needs arguments to
+configure, give them after `--`:
 
 ```sh
 cuweld check . -- -DWITH_CUDA=ON
 ```
 )";
 
-std::vector<Diagnosis> check(const Context& context) {
+Diagnoses check(const Context& context) {
   return unexplained_failures(context, context.project.run().configured);
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{.name = "configure-failed",
-                         .summary = "CMake fails for a reason that no other rule explains",
-                         .explanation = explanation,
-                         .check = check};
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "configure-failed",
+    .summary = "CMake fails for a reason that no other rule explains",
+    .explanation = explanation,
+    .check = check,
+};
 
 }  // namespace cuweld::diagnose::rules::configure_failed

@@ -1,13 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <optional>
 #include <set>
 
-#include "diagnose/entities.h"
-#include "diagnose/linking.h"
+#include "diagnose/edits/calls.h"
+#include "diagnose/edits/targets.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/declarations.h"
+#include "diagnose/queries/link_errors.h"
+#include "diagnose/queries/link_graph.h"
+#include "diagnose/queries/object_symbols.h"
 #include "diagnose/rule.h"
-#include "diagnose/unresolved.h"
-#include "os/text.h"
 
 namespace cuweld::diagnose::rules::definition_not_linked {
 namespace {
@@ -17,7 +22,7 @@ The project defines the missing symbol, but in a `.cu` file that no target lists
 that this target does not link. A `file(GLOB)` for `*.cpp` alone is the usual way to lose a `.cu`
 file.
 
-## Cure
+## How to fix
 
 ```cmake
 target_sources(app PRIVATE src/blur.cu)
@@ -26,41 +31,29 @@ target_link_libraries(app PRIVATE kernels)
 )";
 
 namespace fs = std::filesystem;
-using project::Target;
 
-struct Missing {
-  const buildlog::Message* message = nullptr;
-  const Target* target = nullptr;  // The one whose code needs it.
-  std::string name;
-  const project::Compile* definer = nullptr;  // Null if no object has it.
-};
-
-std::vector<Missing> missing_symbols(const Context& context) {
-  const project::Project& project = context.project;
-  std::vector<Missing> found;
-  for (const buildlog::Message* message :
-       linker_errors(context, buildlog::Tool::host_linker, buildlog::Problem::undefined_symbol)) {
-    const project::Compile* user = object_of(project, *message);
-    const std::vector<Occurrence> definers = context.binaries.definers(message->subject);
-    found.push_back({message, user ? user->target : project.target_of(*message),
-                     readable(message->subject),
-                     definers.empty() ? nullptr : definers.front().compile});
+// Here a symbol's `target` is the one whose code uses it.
+std::vector<UndefinedSymbol> missing_symbols(const Context& context) {
+  std::vector<UndefinedSymbol> found;
+  for (const Message* message : undefined_references(context)) {
+    const Compile* user = object_of(context.project, *message);
+    const std::vector<ObjectSymbol> definitions =
+        context.symbols.host_definitions(message->subject);
+    found.push_back({message, user ? user->target : context.project.target_of(*message), user,
+                     definitions.empty() ? nullptr : definitions.front().compile,
+                     demangled(message->subject)});
   }
-  for (const Unresolved& symbol : unresolved_device_symbols(context)) {
-    found.push_back({symbol.message, symbol.target, symbol.name, symbol.definer});
-  }
-  std::erase_if(found, [&](const Missing& each) {
-    return context.explained.contains(each.message) || each.name.empty() || each.name == "main";
+  append(found, undefined_device_symbols(context));
+  return filter(found, [&](const UndefinedSymbol& each) {
+    return !context.explained.contains(each.message) && !each.name.empty() && each.name != "main";
   });
-  return found;
 }
 
 // The project's .cu files that nothing compiles or includes.
-std::vector<fs::path> idle_files(const Context& context) {
+std::vector<fs::path> unused_cuda_files(const Context& context) {
   std::set<fs::path> used;
-  for (const project::Compile& compile : context.project.compiles()) {
-    for (const project::SourceText* text : context.sources.read_by(compile))
-      used.insert(text->path);
+  for (const Compile& compile : context.project.compiles()) {
+    for (const SourceText* text : context.sources.read_by(compile)) used.insert(text->path);
   }
   std::vector<fs::path> files;
   for (const fs::path& file : fs::recursive_directory_iterator(
@@ -73,96 +66,93 @@ std::vector<fs::path> idle_files(const Context& context) {
   return files;
 }
 
-// A namesake in another namespace or class does not count.
-std::optional<Appearance> definition_in(const project::SourceText& text, const std::string& name) {
+// A function of the same name in another namespace or class does not count.
+std::optional<Occurrence> definition_in(const SourceText& text, const std::string& name) {
   for (const std::string& part : os::split(name.substr(0, name.find_first_of("(<")), ":~")) {
     if (text.find(part).empty()) return std::nullopt;
   }
   for (const std::size_t offset : text.find(identifier_of(name))) {
-    const Appearance found = appearance_at(text, offset);
-    if (found.role == Role::definition && !found.follows("static")) return found;
+    const Occurrence found = occurrence_at(text, offset);
+    if (found.role == Role::definition && !found.has_specifier("static")) return found;
   }
   return std::nullopt;
 }
 
 Edits add_source(const Target& target, const std::string& file) {
-  const project::Call* call = target.declaration();
+  const Call* call = target.declaration();
   if (!call || !call->written()) return {};
   if (!target.by_findcuda() && !os::is_one_of(call->command, {"add_library", "add_executable"})) {
-    return after(call, fmt::format("target_sources({} PRIVATE {})", written_name(target), file));
+    return insert_after(call,
+                        fmt::format("target_sources({} PRIVATE {})", written_name(target), file));
   }
   const listfile::Argument* options = call->written()->find("OPTIONS");
   return {options ? listfile::insert_before(call->script->syntax(), *options, {file})
                   : listfile::append(call->script->syntax(), *call->written(), {file})};
 }
 
-Diagnosis of_idle_file(const project::Project& project, const Missing& missing,
-                       const Appearance& definition) {
+Diagnosis diagnose_unused_file(const Project& project, const UndefinedSymbol& missing,
+                               const Occurrence& definition) {
   const Target& target = *missing.target;
-  const std::string file =
-      definition.text->path.lexically_relative(target.directory().source()).generic_string();
+  const std::string file = relative_path(target, definition.text->path);
   Diagnosis diagnosis{{.place = place_of(target)}, {missing.message}};
   diagnosis.message = fmt::format("`{}` needs `{}` from {}, which no target compiles", target.name,
                                   identifier_of(missing.name), file);
   diagnosis.help = fmt::format("add {} to the sources of `{}`", file, target.name);
   diagnosis.relate(place_of(*definition.text, definition.offset), "defined here");
-  for (const project::Call* call : project.trace().calls("file")) {
+  for (const Call* call : project.trace().calls("file")) {
     if (call->directory == &target.directory() && call->arguments.at(0).starts_with("GLOB")) {
-      diagnosis.relate(place_of(*call), "this does not bring it in");
+      diagnosis.relate(place_of(*call), "this glob does not match it");
     }
   }
   diagnosis.relate(target);
-  std::vector<Edits> parts{add_source(target, listfile::literal(file))};
-  if (!target.by_findcuda() && !project.enabled_by(target.directory(), "CUDA")) {
-    parts.push_back(enable_cuda(project, target.directory()));
-  }
-  offer(diagnosis, diagnosis.help, parts);
+  diagnosis.add_fix(diagnosis.help, with_cuda_enabled(project, target,
+                                                      add_source(target, listfile::literal(file))));
   return diagnosis;
 }
 
-Diagnosis of_library(const Context& context, const Missing& missing) {
+Diagnosis diagnose_library(const Context& context, const UndefinedSymbol& missing) {
   const Target& target = *missing.target;
   const Target& library = *missing.definer->target;
   Diagnosis diagnosis{{.place = place_of(target)}, {missing.message}};
   diagnosis.message = fmt::format("`{}` needs `{}` from `{}`, which it does not link", target.name,
                                   identifier_of(missing.name), library.name);
   diagnosis.help = fmt::format("link `{}` to `{}`", library.name, target.name);
-  if (library.type == project::TargetType::object_library) {
+  if (library.type == TargetType::object_library) {
     diagnosis.help += ": an object library's files go only to the targets that link it directly";
   }
-  relate_links(diagnosis, context.project, target);
-  diagnosis.relate(place_of(context, *missing.definer, missing.name, Role::definition),
+  relate_link_calls(diagnosis, context.project, target);
+  diagnosis.relate(find_place(context, *missing.definer, missing.name, Role::definition),
                    "defined here");
-  offer(diagnosis, fmt::format("link `{}` to `{}`", library.name, target.name),
-        {link(context.project, target, listfile::literal(library.name))});
+  diagnosis.add_fix(fmt::format("link `{}` to `{}`", library.name, target.name),
+                    {link(context.project, target, listfile::literal(library.name))});
   return diagnosis;
 }
 
-bool is_in_unlinked_library(const project::Project& project, const Missing& missing) {
-  const Target* home = missing.definer->target;
-  if (!home || home == missing.target || home->type == project::TargetType::executable ||
-      home->type == project::TargetType::module_library) {
+bool is_in_unlinked_library(const Project& project, const UndefinedSymbol& missing) {
+  const Target* owner = missing.definer->target;
+  if (!owner || owner == missing.target || owner->type == TargetType::executable ||
+      owner->type == TargetType::module_library) {
     return false;
   }
-  return !os::has(project.target_of(*missing.message)->inputs, home) &&
+  return !os::has(project.target_of(*missing.message)->inputs, owner) &&
          !os::has(compiles_in(*missing.target), missing.definer);
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const std::vector<Missing> symbols = missing_symbols(context);
+Diagnoses check(const Context& context) {
+  const std::vector<UndefinedSymbol> symbols = missing_symbols(context);
   if (symbols.empty()) return {};
-  const std::vector<fs::path> idle = idle_files(context);
-  std::vector<Diagnosis> found;
-  for (const Missing& missing : symbols) {
+  const std::vector<fs::path> unused = unused_cuda_files(context);
+  Diagnoses found;
+  for (const UndefinedSymbol& missing : symbols) {
     if (missing.definer) {
       if (is_in_unlinked_library(context.project, missing)) {
-        found.push_back(of_library(context, missing));
+        found.push_back(diagnose_library(context, missing));
       }
       continue;
     }
-    for (const fs::path& file : idle) {
+    for (const fs::path& file : unused) {
       if (const auto definition = definition_in(context.sources.of(file), missing.name)) {
-        found.push_back(of_idle_file(context.project, missing, *definition));
+        found.push_back(diagnose_unused_file(context.project, missing, *definition));
         break;
       }
     }
@@ -172,14 +162,11 @@ std::vector<Diagnosis> check(const Context& context) {
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "definition-not-linked",
-      .summary = "A function is defined in a file or library that the link does not get",
-      .explanation = explanation,
-      .check = check,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "definition-not-linked",
+    .summary = "A function is defined in a file or library that is not linked",
+    .explanation = explanation,
+    .check = check,
+};
 
 }  // namespace cuweld::diagnose::rules::definition_not_linked

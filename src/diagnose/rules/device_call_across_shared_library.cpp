@@ -1,18 +1,18 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "diagnose/queries/link_errors.h"
+#include "diagnose/queries/link_graph.h"
+#include "diagnose/queries/object_symbols.h"
 #include "diagnose/rule.h"
-#include "diagnose/unresolved.h"
 
 namespace cuweld::diagnose::rules::device_call_across_shared_library {
 namespace {
 
 constexpr std::string_view explanation = R"(
 A device link joins objects and static libraries. It cannot reach into a shared library, whose
-device code is already linked and closed. No property or flag changes that.
+device code is already fully linked. No property or flag changes that.
 
-## Cure
+## How to fix
 
 Put the device code that others call into a static library, and link that wherever it is needed:
 
@@ -26,59 +26,51 @@ Or define the function in a header, as `inline`. `cuweld fix` leaves the choice 
 changes what the project ships.
 )";
 
-void relate_type(Diagnosis& diagnosis, const project::Project& project,
-                 const project::Target& library) {
+void relate_build_shared_libs(Diagnosis& diagnosis, const Project& project, const Target& library) {
   const auto preset = project.variables().before(*library.created_by, "BUILD_SHARED_LIBS");
-  if (preset && preset->set_by &&
-      std::ranges::count(library.created_by->arguments, "SHARED") == 0) {
+  if (preset && preset->set_by && !os::has(library.created_by->arguments, "SHARED")) {
     diagnosis.relate(place_of(*preset->set_by), "this makes it a shared library");
   }
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  std::vector<Diagnosis> found;
-  for (const Unresolved& symbol : unresolved_device_symbols(context)) {
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  Diagnoses found;
+  for (const UndefinedSymbol& symbol : undefined_device_symbols(context)) {
     if (!symbol.definer) continue;
-    const project::Target& home = *symbol.definer->target;
-    const project::Target* library = shared_library_with(project, home, *symbol.target);
-    if (!library || are_linked_together(project, *symbol.target, home)) continue;
+    const Target& owner = *symbol.definer->target;
+    const Target* library = shared_library_containing(project, owner, *symbol.target);
+    if (!library || are_linked_together(project, *symbol.target, owner)) continue;
 
     Diagnosis diagnosis = symbol.diagnosis(context, place_of(*library));
     diagnosis.message =
         fmt::format("device code in `{}` uses `{}`, which is inside the shared library `{}`",
                     symbol.target->name, symbol.name, library->name);
-    diagnosis.help = &home == library
+    diagnosis.help = &owner == library
                          ? fmt::format("make `{}` a static library, or define `{}` in a header",
                                        library->name, identifier_of(symbol.name))
                          : fmt::format("link `{}` to the static library `{}` itself",
-                                       symbol.target->name, home.name);
+                                       symbol.target->name, owner.name);
     relate_link(diagnosis, project, *symbol.target, *library);
-    relate_type(diagnosis, project, *library);
+    relate_build_shared_libs(diagnosis, project, *library);
     diagnosis.relate(*library);
     found.push_back(std::move(diagnosis));
   }
   return found;
 }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
-  const bool is_undefined = message.tool == buildlog::Tool::nvlink &&
-                            message.problem == buildlog::Problem::undefined_symbol;
-  return is_undefined ? Likelihood::likely : Likelihood::none;
+Likelihood recognise(const Message& message) {
+  return likely_if(is_undefined_in_device_link(message));
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "device-call-across-shared-library",
-      .summary = "Device code uses a function or variable of a shared library",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "device-call-across-shared-library",
+    .summary = "Device code uses a function or variable of a shared library",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::device_call_across_shared_library

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
-#include "diagnose/attempts.h"
-#include "diagnose/mend.h"
+#include "diagnose/edits/targets.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/flags.h"
+#include "diagnose/queries/link_errors.h"
+#include "diagnose/queries/link_graph.h"
+#include "diagnose/queries/settings.h"
 #include "diagnose/rule.h"
-#include "diagnose/unresolved.h"
 
 namespace cuweld::diagnose::rules::device_link_too_early {
 namespace {
@@ -11,73 +14,66 @@ namespace {
 constexpr std::string_view explanation = R"(
 `CUDA_RESOLVE_DEVICE_SYMBOLS ON` gives a static library a device link of its own. That link must
 find every device symbol that the library uses, and afterwards CMake leaves the library out of all
-other device links. Device code can then cross its border in neither direction. FindCUDA links every
+other device links. Device calls into and out of the library then both fail. FindCUDA links every
 separable static library in this way.
 
-## Cure
+## How to fix
 
-Remove the property from the library, so that the program or shared library does one device link
-for all. With FindCUDA, put the files that share device code into one target, or move to CMake's
-own CUDA language.
+Remove the property from the library, so that the program or shared library does one device link for
+all. With FindCUDA, put the files that share device code into one target, or move to CMake's own
+CUDA language.
 )";
 
-constexpr std::string_view resolve = "CUDA_RESOLVE_DEVICE_SYMBOLS";
-
-bool links_itself(const project::Target& target) {
-  return target.type == project::TargetType::static_library && target.device_link;
+bool has_own_device_link(const Target& target) {
+  return target.type == TargetType::static_library && target.device_link;
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  std::vector<Diagnosis> found;
-  for (const Unresolved& symbol : unresolved_device_symbols(context)) {
-    if (symbol.message->tool != buildlog::Tool::nvlink || !symbol.definer ||
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  Diagnoses found;
+  for (const UndefinedSymbol& symbol : undefined_device_symbols(context)) {
+    if (symbol.message->tool != Tool::nvlink || !symbol.definer ||
         !is_relocatable(*symbol.definer)) {
       continue;
     }
-    const project::Target& home = *symbol.definer->target;
-    const project::Target& library = links_itself(*symbol.target) ? *symbol.target : home;
-    if (!links_itself(library) || !are_linked_together(project, *symbol.target, home)) continue;
+    const Target& owner = *symbol.definer->target;
+    const Target& library = has_own_device_link(*symbol.target) ? *symbol.target : owner;
+    if (!has_own_device_link(library) || !are_linked_together(project, *symbol.target, owner))
+      continue;
 
-    const project::Trail trail = trail_of(project, library, resolve);
+    const OriginChain origin = origin_of(project, library, resolve_property);
     Diagnosis diagnosis =
-        symbol.diagnosis(context, trail.empty() ? place_of(library) : place_of(trail.front()));
+        symbol.diagnosis(context, origin.empty() ? place_of(library) : place_of(origin.front()));
     diagnosis.message =
         fmt::format("`{}` is device-linked on its own, so `{}` cannot reach `{}` in `{}`",
-                    library.name, symbol.target->name, symbol.name, home.name);
-    diagnosis.relate(trail, {});
+                    library.name, symbol.target->name, symbol.name, owner.name);
+    diagnosis.relate(origin, {});
     diagnosis.relate(library);
     if (library.by_findcuda()) {
       diagnosis.help = "put the files that share device code into one target";
     } else {
-      diagnosis.help = fmt::format("remove {} from `{}`", resolve, library.name);
+      diagnosis.help = fmt::format("remove {} from `{}`", resolve_property, library.name);
       const std::string summary =
           fmt::format("leave the device link of `{}` to its users", library.name);
-      offer(diagnosis, summary, {turn_off(project, library, resolve)});
+      diagnosis.add_fix(summary, {turn_off(project, library, resolve_property)});
     }
     found.push_back(std::move(diagnosis));
   }
   return found;
 }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
-  const bool is_undefined = message.tool == buildlog::Tool::nvlink &&
-                            message.problem == buildlog::Problem::undefined_symbol;
-  return is_undefined ? Likelihood::possible : Likelihood::none;
+Likelihood recognise(const Message& message) {
+  return possible_if(is_undefined_in_device_link(message));
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "device-link-too-early",
-      .summary = "A static library is device-linked before all its users are known",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "device-link-too-early",
+    .summary = "A static library is device-linked before all its users are known",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::device_link_too_early

@@ -1,8 +1,5 @@
-#include <fmt/format.h>
-
-#include "diagnose/mend.h"
+#include "diagnose/edits/calls.h"
 #include "diagnose/rule.h"
-#include "os/text.h"
 
 namespace cuweld::diagnose::rules::findcuda_deprecated {
 namespace {
@@ -10,9 +7,9 @@ namespace {
 constexpr std::string_view explanation = R"(
 CMake has compiled CUDA by itself since 3.8, and deprecated the FindCUDA module in 3.10. From 3.27,
 policy CMP0146 removes the module for projects that ask for that version. FindCUDA runs nvcc from
-custom commands, so compile options, standards and `compile_commands.json` pass its files by.
+custom commands, so compile options, standards and `compile_commands.json` do not cover its files.
 
-## Cure
+## How to fix
 
 Enable the language, use plain targets, and take libraries from FindCUDAToolkit:
 
@@ -27,48 +24,42 @@ target_link_libraries(kernels PRIVATE CUDA::cublas)
 `cmake_policy(SET CMP0146 OLD)` keeps the module.
 )";
 
-bool is_removal(const buildlog::Message& message) {
+bool reports_missing_module(const Message& message) {
   return message.is_error && os::contains(message.text, "\"FindCUDA.cmake\"");
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  for (const project::Call* call : project.trace().calls("find_package")) {
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  for (const Call* call : project.trace().calls("find_package")) {
     if (!call->own() || call->arguments.empty() || call->arguments[0] != "CUDA") continue;
     Diagnosis diagnosis;
     diagnosis.place = place_of(*call);
-    diagnosis.severity = report::Severity::note;
+    diagnosis.severity = Severity::note;
     diagnosis.message = "FindCUDA is deprecated";
     diagnosis.help = "`cuweld migrate` moves the project to the CUDA language and FindCUDAToolkit";
-    for (const buildlog::Message& message : project.messages()) {
-      if (is_removal(message)) diagnosis.explains.push_back(&message);
-    }
+    diagnosis.explains = context.messages(reports_missing_module);
     if (!diagnosis.explains.empty()) {
-      diagnosis.severity = report::Severity::error;
+      diagnosis.severity = Severity::error;
       diagnosis.message = "FindCUDA does not exist for a project that asks for CMake 3.27 or later";
-      offer(diagnosis, "keep the module for now",
-            {before(call, "if(POLICY CMP0146)\n\tcmake_policy(SET CMP0146 OLD)\nendif()")});
+      diagnosis.add_fix(
+          "keep the module for now",
+          {insert_before(call, "if(POLICY CMP0146)\n\tcmake_policy(SET CMP0146 OLD)\nendif()")});
     }
     return {diagnosis};
   }
   return {};
 }
 
-Likelihood recognise(const buildlog::Message& message, const std::vector<buildlog::Message>&) {
-  return is_removal(message) ? Likelihood::certain : Likelihood::none;
-}
+Likelihood recognise(const Message& message) { return certain_if(reports_missing_module(message)); }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "findcuda-deprecated",
-      .summary = "The project still uses FindCUDA",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "findcuda-deprecated",
+    .summary = "The project still uses FindCUDA",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::findcuda_deprecated

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "diagnose/calls.h"
-#include "diagnose/linking.h"
+#include "diagnose/edits/calls.h"
+#include "diagnose/queries/cmake_calls.h"
 #include "diagnose/rule.h"
-#include "os/text.h"
 
 namespace cuweld::diagnose::rules::findcuda_link_signature_clash {
 namespace {
@@ -15,7 +14,7 @@ All the `target_link_libraries` calls of one target must use keywords, such as `
 them may. FindCUDA's `cuda_add_library` and `cuda_add_executable` link the CUDA runtime with a call
 of their own, which has no keyword unless `CUDA_LINK_LIBRARIES_KEYWORD` gives it one.
 
-## Cure
+## How to fix
 
 Set the keyword before the target is added, and then use keywords throughout:
 
@@ -26,12 +25,10 @@ target_link_libraries(kernels PRIVATE helpers)
 ```
 )";
 
-using project::Call;
-
-// Without keywords every item is public, which only widens what users get.
+// Without keywords every item is public, so the target's users lose nothing.
 Edits without_keywords(const Call& call) {
   Edits edits;
-  if (!call.own() || !call.written() || os::has(call.arguments, "INTERFACE")) return edits;
+  if (!own_command(call) || os::has(call.arguments, "INTERFACE")) return edits;
   for (const listfile::Argument& argument : call.written()->arguments) {
     if (os::is_one_of(argument.text, {"PUBLIC", "PRIVATE"}))
       edits.push_back(listfile::remove(call.script->syntax(), argument));
@@ -39,15 +36,15 @@ Edits without_keywords(const Call& call) {
   return edits;
 }
 
-void mend(const project::Target& target, const Call& call, Diagnosis& diagnosis) {
+void describe_and_fix(const Target& target, const Call& call, Diagnosis& diagnosis) {
   if (!uses_link_keywords(call)) {
     diagnosis.message =
         fmt::format("FindCUDA has linked `{}` with a keyword, and this call has none", target.name);
     diagnosis.help = "put PUBLIC after the target's name";
-    if (call.own() && call.written()) {
-      offer(diagnosis, "add PUBLIC",
-            {{listfile::insert_after(call.script->syntax(), call.written()->arguments[0],
-                                     {"PUBLIC"})}});
+    if (own_command(call)) {
+      diagnosis.add_fix("add PUBLIC",
+                        {{listfile::insert_after(call.script->syntax(),
+                                                 call.written()->arguments[0], {"PUBLIC"})}});
     }
     return;
   }
@@ -61,54 +58,51 @@ void mend(const project::Target& target, const Call& call, Diagnosis& diagnosis)
         return other.name == "target_link_libraries" && !other.find("PUBLIC") &&
                !other.find("PRIVATE") && !other.find("INTERFACE");
       });
-  if (others_are_plain) offer(diagnosis, "drop the keyword", {without_keywords(call)});
-  offer(diagnosis, "make FindCUDA use a keyword",
-        {before(target.declaration(), "set(CUDA_LINK_LIBRARIES_KEYWORD PUBLIC)")});
-  if (!others_are_plain) offer(diagnosis, "drop the keyword", {without_keywords(call)});
+  if (others_are_plain) diagnosis.add_fix("drop the keyword", {without_keywords(call)});
+  diagnosis.add_fix(
+      "make FindCUDA use a keyword",
+      {insert_before(target.declaration(), "set(CUDA_LINK_LIBRARIES_KEYWORD PUBLIC)")});
+  if (!others_are_plain) diagnosis.add_fix("drop the keyword", {without_keywords(call)});
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  std::vector<Diagnosis> diagnoses;
-  for (const buildlog::Message* message :
-       context.messages(buildlog::Problem::mixed_link_signatures)) {
-    const project::Target* target = project.target(message->subject);
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  Diagnoses diagnoses;
+  for (const Message* message : context.messages(Problem::mixed_link_signatures)) {
+    const Target* target = project.target(message->subject);
     if (!target || !message->is_error) continue;
-    const std::vector<const Call*> calls = link_calls(project, *target);
-    const auto by_findcuda = std::ranges::find_if(calls, [](const Call* call) {
+    const Calls calls = link_calls(project, *target);
+    const Call* by_findcuda = first_where(calls, [](const Call* call) {
       return call->script->path().filename() == "FindCUDA.cmake";
     });
-    const auto clash = std::ranges::find_if(calls, [&](const Call* call) {
+    const Call* clash = first_where(calls, [&](const Call* call) {
       return uses_link_keywords(*call) != uses_link_keywords(*calls.front());
     });
-    if (clash == calls.end() || by_findcuda == calls.end()) continue;
-    const Call& own = clash == by_findcuda ? *calls.front() : **clash;
+    if (!clash || !by_findcuda) continue;
+    const Call& own = clash == by_findcuda ? *calls.front() : *clash;
     Diagnosis& diagnosis = diagnoses.emplace_back();
     diagnosis.place = place_of(argument_of(own, 1));
-    diagnosis.relate(place_of(**by_findcuda), "FindCUDA links the target here");
+    diagnosis.relate(place_of(*by_findcuda), "FindCUDA links the target here");
     diagnosis.relate(*target);
     diagnosis.explains = {message};
-    mend(*target, own, diagnosis);
+    describe_and_fix(*target, own, diagnosis);
   }
   return diagnoses;
 }
 
-Likelihood recognise(const buildlog::Message& message, const std::vector<buildlog::Message>&) {
-  if (message.problem != buildlog::Problem::mixed_link_signatures) return Likelihood::none;
+Likelihood recognise(const Message& message) {
+  if (message.problem != Problem::mixed_link_signatures) return Likelihood::none;
   return os::contains(message.text, "FindCUDA") ? Likelihood::certain : Likelihood::possible;
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "findcuda-link-signature-clash",
-      .summary = "A link call clashes with the one that FindCUDA made for the target",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "findcuda-link-signature-clash",
+    .summary = "A link call clashes with the one that FindCUDA made for the target",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::findcuda_link_signature_clash

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "diagnose/attempts.h"
-#include "diagnose/flags.h"
-#include "diagnose/linkage.h"
-#include "diagnose/linking.h"
-#include "diagnose/mend.h"
+#include "diagnose/edits/calls.h"
+#include "diagnose/edits/flags.h"
+#include "diagnose/edits/targets.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/flags.h"
+#include "diagnose/queries/link_graph.h"
 #include "diagnose/rule.h"
-#include "os/text.h"
 
 namespace cuweld::diagnose::rules::host_lto_on_cuda_objects {
 namespace {
@@ -17,9 +17,9 @@ link-time optimisation merges the host code of several files, and the names coll
 
 This is not device link-time optimisation (`-dlto`), which is safe.
 
-## Cure
+## How to fix
 
-Keep the flag from CUDA files:
+Give the flag to C++ files only:
 
 ```cmake
 target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-flto>)
@@ -28,15 +28,12 @@ target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-flto>)
 If it comes from a package, add `$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-lto>` after it.
 )";
 
-using project::Compile;
-
-bool is_collision(const buildlog::Message& message) {
+bool is_collision(const Message& message) {
   return message.is_error && os::contains(message.text, "already defined") &&
-         (os::contains(message.text, "fatbinData") ||
-          os::contains(message.text, "__nv_module_id") || os::contains(message.text, "hostRef"));
+         contains_one_of(message.text, {"fatbinData", "__nv_module_id", "hostRef"});
 }
 
-// The flag as it is spelt, or nothing.
+// The -flto flag that is in effect for a CUDA compile, as it is written. Empty if there is none.
 std::string lto_flag(const Compile& compile) {
   std::string found;
   for (const std::string& flag :
@@ -48,11 +45,11 @@ std::string lto_flag(const Compile& compile) {
 }
 
 // A flag that was meant for every language is kept for the others.
-Edits keep_from_cuda(const Compile& compile, const project::Trail& trail, const std::string& flag) {
-  const project::Mention& written = trail.front();
-  const project::Call& user = *trail.back().call;
+Edits exclude_cuda(const Compile& compile, const OriginChain& origin, const std::string& flag) {
+  const Mention& written = origin.front();
+  const Call& user = *origin.back().call;
   const std::string_view text = written.argument ? std::string_view(written.argument->text) : "";
-  if (compile.has(flag) && user.command.ends_with("_compile_options") && trail.size() == 1 &&
+  if (compile.has(flag) && user.command.ends_with("_compile_options") && origin.size() == 1 &&
       !os::contains(text, "CUDA") && !os::contains(text, "-Xcompiler")) {
     return replace(written, fmt::format("$<$<NOT:$<COMPILE_LANGUAGE:CUDA>>:{}>", flag));
   }
@@ -61,9 +58,9 @@ Edits keep_from_cuda(const Compile& compile, const project::Trail& trail, const 
   return is_for_nvcc ? remove_flag(written) : Edits{};
 }
 
-Diagnosis diagnose_compile(const project::Project& project, const Compile& compile) {
+Diagnosis diagnose_compile(const Project& project, const Compile& compile) {
   const std::string flag = lto_flag(compile);
-  const project::Target& target = *compile.target;
+  const Target& target = *compile.target;
   Diagnosis diagnosis{{
       .message =
           fmt::format("`{}` reaches the CUDA files of `{}`, whose embedded GPU code then collides",
@@ -71,41 +68,40 @@ Diagnosis diagnose_compile(const project::Project& project, const Compile& compi
       .help = fmt::format("give it to C++ files only: $<$<COMPILE_LANGUAGE:CXX>:{}>", flag),
   }};
   std::vector<Edits> parts;
-  std::vector<project::Word> words = project.flag_words(compile);
-  std::erase_if(words, [](const project::Word& word) { return !reaches(word, "CUDA"); });
-  for (const project::Trail& trail : project::origins(project.variables(), words, flag)) {
-    if (parts.empty()) diagnosis.blame(trail);
-    diagnosis.relate(trail, "it is given here too");
-    parts.push_back(keep_from_cuda(compile, trail, flag));
+  const std::vector<Word> words = filter(project.flag_words(compile), [](const Word& word) {
+    return applies_to_language(word, "CUDA");
+  });
+  for (const OriginChain& origin : origins_of(project, words, flag)) {
+    if (parts.empty()) diagnosis.point_at(origin);
+    diagnosis.relate(origin, "it is given here too");
+    parts.push_back(exclude_cuda(compile, origin, flag));
   }
   diagnosis.relate(target);
-  const std::string summary = fmt::format("keep `{}` from CUDA files", flag);
-  offer(diagnosis, summary, parts);
-  offer(diagnosis, summary, {add_cuda_flag(target, "-Xcompiler=-fno-lto")});
+  const std::string summary = fmt::format("stop giving `{}` to CUDA files", flag);
+  diagnosis.add_fix(summary, parts);
+  diagnosis.add_fix(summary, {add_cuda_flag(target, "-Xcompiler=-fno-lto")});
   // A source file's own options come after all others.
-  const std::string file =
-      compile.source.lexically_relative(target.directory().source()).generic_string();
-  offer(diagnosis, summary,
-        {after(target.declaration(),
-               fmt::format(
-                   "set_property(SOURCE {} APPEND PROPERTY COMPILE_OPTIONS -Xcompiler=-fno-lto)",
-                   listfile::literal(file)))});
+  const std::string file = relative_path(target, compile.source);
+  diagnosis.add_fix(
+      summary,
+      {insert_after(
+          target.declaration(),
+          fmt::format("set_property(SOURCE {} APPEND PROPERTY COMPILE_OPTIONS -Xcompiler=-fno-lto)",
+                      listfile::literal(file)))});
   return diagnosis;
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  std::vector<Diagnosis> found;
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  Diagnoses found;
   if (project.tools().cxx_compiler_id == "Clang") return found;
-  for (const project::Target* binary : project.targets()) {
+  for (const Target* binary : project.targets()) {
     if (!binary->is_linked() || binary->made) continue;
-    Compiles compiles = compiles_in(*binary);
-    std::erase_if(compiles, [](const Compile* each) { return lto_flag(*each).empty(); });
-    std::vector<const buildlog::Message*> collisions;
-    for (const buildlog::Message& message : project.messages()) {
-      if (is_collision(message) && project.target_of(message) == binary)
-        collisions.push_back(&message);
-    }
+    const Compiles compiles =
+        filter(compiles_in(*binary), [](const Compile* each) { return !lto_flag(*each).empty(); });
+    const Messages collisions = context.messages([&](const Message& message) {
+      return is_collision(message) && project.target_of(message) == binary;
+    });
     if (collisions.empty() && compiles.size() < 2) continue;
     for (const Compile* compile : compiles) {
       found.push_back(diagnose_compile(project, *compile));
@@ -115,22 +111,16 @@ std::vector<Diagnosis> check(const Context& context) {
   return found;
 }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
-  return is_collision(message) ? Likelihood::certain : Likelihood::none;
-}
+Likelihood recognise(const Message& message) { return certain_if(is_collision(message)); }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "host-lto-on-cuda-objects",
-      .summary = "The host compiler's -flto is applied to CUDA files",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "host-lto-on-cuda-objects",
+    .summary = "The host compiler's -flto is applied to CUDA files",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::host_lto_on_cuda_objects

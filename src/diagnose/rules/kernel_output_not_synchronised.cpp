@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "diagnose/rule.h"
-#include "os/text.h"
 
 namespace cuweld::diagnose::rules::kernel_output_not_synchronised {
 namespace {
@@ -13,7 +12,7 @@ constexpr std::string_view explanation = R"(
 A launch returns at once, and what a kernel prints waits in a buffer until the host next
 synchronises with the GPU. A program that exits without doing so prints nothing.
 
-## Cure
+## How to fix
 
 Wait for the kernel before `main` returns:
 
@@ -22,8 +21,6 @@ hello<<<1, 1>>>();
 cudaDeviceSynchronize();
 ```
 )";
-
-using project::SourceText;
 
 constexpr std::size_t npos = std::string::npos;
 
@@ -42,7 +39,7 @@ std::string name_before(std::string_view code, std::size_t end) {
   return std::string(code.substr(begin, end - begin));
 }
 
-// The definition whose head holds an offset.
+// The function definition whose signature contains an offset.
 std::optional<Function> function_at(std::string_view code, std::size_t offset) {
   const std::size_t begin = code.find_first_of("{;", offset);
   const std::size_t parameters = code.rfind('(', begin);
@@ -55,14 +52,12 @@ std::optional<Function> function_at(std::string_view code, std::size_t offset) {
 }
 
 bool may_wait(std::string_view code) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"ynchronize", "cudaMemcpy", "cuMemcpy",
-                                              "cudaDeviceReset", "cudaFree", "cudaThreadExit",
-                                              "cudaStreamQuery", "cudaEventQuery", "thrust::"},
-      [&](std::string_view name) { return os::contains(code, name); });
+  return contains_one_of(code,
+                         {"ynchronize", "cudaMemcpy", "cuMemcpy", "cudaDeviceReset", "cudaFree",
+                          "cudaThreadExit", "cudaStreamQuery", "cudaEventQuery", "thrust::"});
 }
 
-// Whether nothing in the rest of main() could synchronise, not even in a function of its own.
+// Whether main() returns after a launch without calling anything that could synchronise.
 bool exits_after(const SourceText& source, std::size_t launch) {
   const std::string_view code = source.code;
   for (const std::size_t at : source.find("main")) {
@@ -81,12 +76,11 @@ bool exits_after(const SourceText& source, std::size_t launch) {
   return false;
 }
 
-std::vector<Diagnosis> check_source(const Context& context, const project::Target& target,
-                                    const SourceText& source) {
+Diagnoses check_source(const Context& context, const Target& target, const SourceText& source) {
   const std::string_view code = source.code;
   const auto nothing_waits = [&] {
     return target.inputs.empty() &&
-           std::ranges::all_of(target.compiles, [&](const project::Compile* compile) {
+           std::ranges::all_of(target.compiles, [&](const Compile* compile) {
              return std::ranges::none_of(
                  context.sources.read_by(*compile),
                  [](const SourceText* text) { return may_wait(text->code); });
@@ -102,45 +96,38 @@ std::vector<Diagnosis> check_source(const Context& context, const project::Targe
           (!exits_after(source, launch) && !nothing_waits()))
         continue;
       Diagnosis diagnosis;
-      diagnosis.severity = report::Severity::note;
+      diagnosis.severity = Severity::note;
       diagnosis.place = place_of(source, code.rfind(kernel->name, launch));
       diagnosis.message =
           fmt::format("the program may exit before `{}` has printed anything", kernel->name);
       diagnosis.help = "call cudaDeviceSynchronize() after the launch";
       diagnosis.relate(place_of(source, code.find("printf", kernel->begin)),
-                       "this waits in a buffer");
+                       "this output stays in a buffer");
       return {diagnosis};
     }
   }
   return {};
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  std::vector<Diagnosis> diagnoses;
-  for (const project::Compile& compile : context.project.compiles()) {
-    if (!compile.is_cuda() || !compile.target ||
-        compile.target->type != project::TargetType::executable ||
+Diagnoses check(const Context& context) {
+  Diagnoses diagnoses;
+  for (const Compile& compile : context.project.compiles()) {
+    if (!compile.is_cuda() || !compile.target || compile.target->type != TargetType::executable ||
         !context.project.owns(compile.source)) {
       continue;
     }
-    for (Diagnosis& diagnosis :
-         check_source(context, *compile.target, context.sources.of(compile.source))) {
-      diagnoses.push_back(std::move(diagnosis));
-    }
+    append(diagnoses, check_source(context, *compile.target, context.sources.of(compile.source)));
   }
   return diagnoses;
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "kernel-output-not-synchronised",
-      .summary = "A kernel prints, and the program exits without waiting for it",
-      .explanation = explanation,
-      .check = check,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "kernel-output-not-synchronised",
+    .summary = "A kernel prints, and the program exits without waiting for it",
+    .explanation = explanation,
+    .check = check,
+};
 
 }  // namespace cuweld::diagnose::rules::kernel_output_not_synchronised

@@ -1,12 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
-#include "diagnose/calls.h"
+#include "diagnose/edits/calls.h"
+#include "diagnose/edits/defaults.h"
+#include "diagnose/edits/flags.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/flags.h"
+#include "diagnose/queries/settings.h"
 #include "diagnose/rule.h"
-#include "diagnose/settings.h"
-#include "diagnose/user_values.h"
-#include "os/text.h"
 
 namespace cuweld::diagnose::rules::legacy_variable_ignored {
 namespace {
@@ -14,11 +18,11 @@ namespace {
 constexpr std::string_view explanation = R"(
 FindCUDA and CMake's own CUDA language share no settings. `CUDA_NVCC_FLAGS`,
 `CUDA_SEPARABLE_COMPILATION`, `CUDA_HOST_COMPILER` and `cuda_include_directories` are read only by
-`cuda_add_library` and its kin, and do nothing for `add_library` and `add_executable`. The other way
-round, FindCUDA's macros never read `CMAKE_CUDA_FLAGS`. Neither says a word, so a half-converted
-project builds without its definitions and optimisations.
+`cuda_add_library` and FindCUDA's other macros, and do nothing for `add_library` and
+`add_executable`. The other way round, FindCUDA's macros never read `CMAKE_CUDA_FLAGS`. CMake gives
+no warning, so a half-converted project builds without its definitions and optimisations.
 
-## Cure
+## How to fix
 
 | FindCUDA | The CUDA language |
 | --- | --- |
@@ -28,59 +32,50 @@ project builds without its definitions and optimisations.
 | `cuda_include_directories` | `include_directories` |
 )";
 
-using project::Call;
-using project::Target;
-
-bool reaches(const Setting& setting, const project::Directory& directory) {
+bool is_in_scope(const Setting& setting, const Directory& directory) {
   const Call& call = *setting.call;
   return call.directory->contains(directory) || os::has(call.arguments, "PARENT_SCOPE") ||
          os::has(call.arguments, "CACHE");
 }
 
-// The targets that would have a setting if they were built the other way.
-std::vector<const Target*> deaf_targets(const project::Project& project, Setting setting) {
+// The targets that ignore a setting because it is for FindCUDA and they are not, or the reverse.
+Targets targets_ignoring(const Project& project, Setting setting) {
   setting.for_findcuda = !setting.for_findcuda;
-  std::vector<const Target*> targets;
-  for (const Target* target : project.targets()) {
-    if (reaches(setting, target->directory()) && misses(setting, *target))
-      targets.push_back(target);
-  }
-  return targets;
+  return filter(project.targets(), [&](const Target* target) {
+    return is_in_scope(setting, target->directory()) && is_missing_from(setting, *target);
+  });
 }
 
-// Whether a setting serves other targets, here or in branches that were not taken.
-bool has_use(const project::Project& project, const Setting& setting) {
-  const bool serves = std::ranges::any_of(project.compiles(), [&](const project::Compile& compile) {
+// Whether a setting affects other targets, in this configuration or in branches that were not
+// taken.
+bool is_used_elsewhere(const Project& project, const Setting& setting) {
+  const bool is_used = std::ranges::any_of(project.compiles(), [&](const Compile& compile) {
     const Call* home = compile.target ? compile.target->created_by : compile.custom;
     return compile.is_cuda() && compile.by_findcuda == setting.for_findcuda && home &&
-           reaches(setting, *home->directory);
+           is_in_scope(setting, *home->directory);
   });
-  const bool dormant = setting.for_findcuda
-                           ? has_dormant_command(project, *setting.call, "cuda_add_") ||
-                                 has_dormant_command(project, *setting.call, "cuda_compile")
-                           : is_cuda_optional(project);
-  return serves || dormant;
+  const bool may_be_used = setting.for_findcuda
+                               ? has_skipped_command(project, *setting.call, "cuda_add_") ||
+                                     has_skipped_command(project, *setting.call, "cuda_compile")
+                               : is_cuda_optional(project);
+  return is_used || may_be_used;
 }
 
-Diagnosis report_setting(const project::Project& project, const Setting& setting,
-                         const std::vector<const Target*>& targets) {
+Diagnosis diagnose_setting(const Project& project, const Setting& setting, const Targets& targets) {
   const Call& call = *setting.call;
-  Diagnosis diagnosis;
-  diagnosis.place = setting.name == call.command
-                        ? place_of(call)
-                        : place_of(argument_of(call, call.command == "set" ? 0 : 1));
-  diagnosis.message = fmt::format("{} does nothing for `{}`, which FindCUDA does not compile",
-                                  setting.name, targets[0]->name);
-  if (!setting.for_findcuda)
-    diagnosis.message = fmt::format("{} does nothing for `{}`, which FindCUDA compiles",
-                                    setting.name, targets[0]->name);
-  relate_missed(project, setting, targets, "this target does not read it", diagnosis);
+  Diagnosis diagnosis{
+      {.place = setting.name == call.command ? place_of(call) : place_of(variable_argument(call))}};
+  diagnosis.message =
+      fmt::format("{} does nothing for `{}`, which FindCUDA {}", setting.name, targets[0]->name,
+                  setting.for_findcuda ? "does not compile" : "compiles");
+  relate_affected_targets(project, setting, targets, "this target does not read it", diagnosis);
   return diagnosis;
 }
 
-// A lone assignment is rewritten. Several, perhaps in branches not taken, are handed over at once.
-Edits hand_over(const project::Project& project, const Setting& setting,
-                const std::string& native) {
+// A single assignment is rewritten. If there are several, perhaps in branches that were not taken,
+// one line after the last copies the variable.
+Edits copy_to_native_flags(const Project& project, const Setting& setting,
+                           const std::string& native) {
   const Call* last = setting.call;
   for (const Call* call : own_assignments(project, setting.name)) {
     if (call->scope == last->scope) last = call;
@@ -89,11 +84,11 @@ Edits hand_over(const project::Project& project, const Setting& setting,
   const auto written = std::ranges::count_if(
       file.commands(),
       [&](const listfile::Command& command) { return command.find(setting.name); });
-  if (written == 1 && last == setting.call && !has_use(project, setting)) {
+  if (written == 1 && last == setting.call && !is_used_elsewhere(project, setting)) {
     if (Edits edits = as_string(*last, native, true); !edits.empty()) return edits;
   }
   while (last && is_in_function(*last)) last = last->scope->opened_by;
-  if (!last || !last->own() || !last->written()) return {};
+  if (!last || !own_command(*last)) return {};
   const listfile::File& home = last->script->syntax();
   const listfile::Command& block = outermost(home, *last->written());
   const std::string code =
@@ -102,64 +97,63 @@ Edits hand_over(const project::Project& project, const Setting& setting,
       home, block.name == "macro" ? *last->written() : home.closer_of(block), code)};
 }
 
-void check_flags(const project::Project& project, const std::string& variable,
-                 std::vector<Diagnosis>& diagnoses) {
+void check_flags(const Project& project, const std::string& variable, Diagnoses& diagnoses) {
   const std::vector<Setting> settings = flag_settings(project, variable);
   std::map<std::pair<const project::Scope*, std::string>, std::size_t> by_scope;
   for (const Setting& setting : settings) {
-    const std::vector<const Target*> targets = deaf_targets(project, setting);
+    const Targets targets = targets_ignoring(project, setting);
     if (targets.empty() || is_read(project, setting.name, true)) continue;
-    Diagnosis diagnosis = report_setting(project, setting, targets);
-    if (diagnosis.explains.empty() && has_use(project, setting)) continue;
+    Diagnosis diagnosis = diagnose_setting(project, setting, targets);
+    if (diagnosis.explains.empty() && is_used_elsewhere(project, setting)) continue;
     const auto [known, is_new] =
         by_scope.try_emplace({setting.call->scope, setting.name}, diagnoses.size());
     if (!is_new) {
       Diagnosis& first = diagnoses[known->second];
-      first.relate(diagnosis.place, fmt::format("{} is lost too", listed({setting.flags[0]})));
+      first.relate(diagnosis.place,
+                   fmt::format("{} is ignored too", quote_flags({setting.flags[0]})));
       first.severity = std::min(first.severity, diagnosis.severity);
-      first.explains.insert(first.explains.end(), diagnosis.explains.begin(),
-                            diagnosis.explains.end());
+      append(first.explains, diagnosis.explains);
       continue;
     }
     const std::string suffix = setting.name.substr(variable.size());
     if (setting.for_findcuda) {
       diagnosis.help = fmt::format("put {} in CMAKE_CUDA_FLAGS{}, which is a string",
-                                   listed(setting.flags), suffix);
-      offer(diagnosis, "give the flags to CMAKE_CUDA_FLAGS" + suffix,
-            {hand_over(project, setting, "CMAKE_CUDA_FLAGS" + suffix)});
+                                   quote_flags(setting.flags), suffix);
+      diagnosis.add_fix("give the flags to CMAKE_CUDA_FLAGS" + suffix,
+                        {copy_to_native_flags(project, setting, "CMAKE_CUDA_FLAGS" + suffix)});
     } else {
       diagnosis.help = fmt::format("put {} in CUDA_NVCC_FLAGS{}, before the target",
-                                   listed(setting.flags), suffix);
+                                   quote_flags(setting.flags), suffix);
       if (targets[0]->created_by->index > settings.back().call->index) {
-        offer(
-            diagnosis, "give the flags to CUDA_NVCC_FLAGS" + suffix,
-            {before(targets[0]->declaration(),
-                    fmt::format("list(APPEND CUDA_NVCC_FLAGS{} ${{{}}})", suffix, setting.name))});
+        diagnosis.add_fix("give the flags to CUDA_NVCC_FLAGS" + suffix,
+                          {insert_before(targets[0]->declaration(),
+                                         fmt::format("list(APPEND CUDA_NVCC_FLAGS{} ${{{}}})",
+                                                     suffix, setting.name))});
       }
     }
     diagnoses.push_back(std::move(diagnosis));
   }
 }
 
-// `lacks` is the flag whose absence from nvcc's command shows that the setting had no effect.
-void check_switch(const project::Project& project, const Call& call, const std::string& name,
-                  const Flag& lacks, const std::string& native, const Edits& edits,
-                  std::vector<Diagnosis>& diagnoses) {
+// The setting had no effect if nvcc's command line lacks the `expected` flag.
+void check_switch(const Project& project, const Call& call, const std::string& name,
+                  const Flag& expected, const std::string& native, const Edits& edits,
+                  Diagnoses& diagnoses) {
   const Setting setting{
-      .call = &call, .name = name, .flags = {lacks}, .language = "CUDA", .for_findcuda = true};
-  const std::vector<const Target*> targets = deaf_targets(project, setting);
+      .call = &call, .name = name, .flags = {expected}, .language = "CUDA", .for_findcuda = true};
+  const Targets targets = targets_ignoring(project, setting);
   if (targets.empty() || (name != call.command && is_read(project, name, true))) return;
-  Diagnosis diagnosis = report_setting(project, setting, targets);
-  if (diagnosis.explains.empty() && has_use(project, setting)) return;
+  Diagnosis diagnosis = diagnose_setting(project, setting, targets);
+  if (diagnosis.explains.empty() && is_used_elsewhere(project, setting)) return;
   diagnosis.help = "the CUDA language's counterpart is " + native;
-  if (!has_use(project, setting)) offer(diagnosis, "write " + native, {edits});
+  if (!is_used_elsewhere(project, setting)) diagnosis.add_fix("write " + native, {edits});
   diagnoses.push_back(std::move(diagnosis));
 }
 
-void check_switches(const project::Project& project, std::vector<Diagnosis>& diagnoses) {
+void check_switches(const Project& project, Diagnoses& diagnoses) {
   for (const Call* call : own_assignments(project, "CUDA_SEPARABLE_COMPILATION")) {
     if (call->command != "set" || call->arguments.size() < 2 ||
-        !project::Value{call->arguments[1]}.is_true())
+        !project::is_true(call->arguments[1]))
       continue;
     const std::string native = "CMAKE_CUDA_SEPARABLE_COMPILATION";
     check_switch(project, *call, call->arguments[0], {"-rdc=true"}, native,
@@ -172,21 +166,21 @@ void check_switches(const project::Project& project, std::vector<Diagnosis>& dia
                  rename_assignment(project, *call, native), diagnoses);
   }
   for (const Call* call : project.trace().calls("cuda_include_directories")) {
-    if (!call->own() || !call->written()) continue;
-    for (const project::Word& word : call->words()) {
-      const std::string folder =
+    if (!own_command(*call)) continue;
+    for (const Word& word : call->words()) {
+      const std::string directory =
           (call->directory->source() / word.text / "").lexically_normal().parent_path().string();
-      if (folder.starts_with(project.tools().toolkit_root.string())) continue;
+      if (directory.starts_with(project.tools().toolkit_root.string())) continue;
       check_switch(
-          project, *call, call->command, {"-I", folder}, "include_directories",
+          project, *call, call->command, {"-I", directory}, "include_directories",
           {listfile::rename(call->script->syntax(), *call->written(), "include_directories")},
           diagnoses);
     }
   }
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  std::vector<Diagnosis> diagnoses;
+Diagnoses check(const Context& context) {
+  Diagnoses diagnoses;
   check_flags(context.project, "CUDA_NVCC_FLAGS", diagnoses);
   check_flags(context.project, "CMAKE_CUDA_FLAGS", diagnoses);
   check_switches(context.project, diagnoses);
@@ -195,17 +189,13 @@ std::vector<Diagnosis> check(const Context& context) {
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "legacy-variable-ignored",
-      .summary =
-          "A FindCUDA setting is made for targets that FindCUDA does not build, or the reverse",
-      .explanation = explanation,
-      .check = check,
-      .absorbs = {"missing-compiler-flag", "cuda-standard-mismatch",
-                  "architecture-too-old-for-source"},
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "legacy-variable-ignored",
+    .summary =
+        "A FindCUDA setting is made for targets that FindCUDA does not build, or the reverse",
+    .explanation = explanation,
+    .check = check,
+    .absorbs = missing_setting_rules,
+};
 
 }  // namespace cuweld::diagnose::rules::legacy_variable_ignored

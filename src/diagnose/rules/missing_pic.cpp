@@ -1,23 +1,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <optional>
 
-#include "diagnose/attempts.h"
-#include "diagnose/linkage.h"
-#include "diagnose/mend.h"
+#include "diagnose/edits/calls.h"
+#include "diagnose/edits/targets.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/flags.h"
+#include "diagnose/queries/link_errors.h"
+#include "diagnose/queries/link_graph.h"
+#include "diagnose/queries/settings.h"
 #include "diagnose/rule.h"
-#include "nvcc/arguments.h"
-#include "os/text.h"
+#include "nvcc/command_line.h"
 
 namespace cuweld::diagnose::rules::missing_pic {
 namespace {
 
 constexpr std::string_view explanation = R"(
-Every object of a shared library must be compiled with `-fPIC`. CMake sees to that for the library's
-own sources, but not for the static and object libraries that it takes in. `-fPIC` in
-`CMAKE_CXX_FLAGS` does not reach CUDA files, and FindCUDA reads no target property.
+Every object of a shared library must be compiled with `-fPIC`. CMake does that for the library's
+own sources, but not for the static and object libraries that it links. `-fPIC` in `CMAKE_CXX_FLAGS`
+does not reach CUDA files, and FindCUDA reads no target property.
 
-## Cure
+## How to fix
 
 ```cmake
 set_target_properties(kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -25,11 +30,6 @@ set_target_properties(kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 With FindCUDA, add `-Xcompiler=-fPIC` to `CUDA_NVCC_FLAGS` before the call that compiles the files.
 )";
-
-using project::Compile;
-using project::Target;
-
-constexpr std::string_view property = "POSITION_INDEPENDENT_CODE";
 
 bool lacks_pic(const Compile* compile) {
   bool has_it = false;
@@ -41,50 +41,44 @@ bool lacks_pic(const Compile* compile) {
   return !has_it;
 }
 
-Edits add_to_custom_command(const project::Step& step) {
-  const project::Call& call = *step.custom;
-  const listfile::Argument* output =
-      call.own() && call.written() ? call.written()->find("-o") : nullptr;
-  if (!output) return before(&call, "list(APPEND CUDA_NVCC_FLAGS -Xcompiler=-fPIC)");
+Edits add_to_custom_command(const Step& step) {
+  const Call& call = *step.custom;
+  const listfile::Argument* output = own_command(call) ? call.written()->find("-o") : nullptr;
+  if (!output) return insert_before(&call, "list(APPEND CUDA_NVCC_FLAGS -Xcompiler=-fPIC)");
   return {listfile::insert_before(call.script->syntax(), *output, {"-Xcompiler=-fPIC"})};
 }
 
-std::vector<Edits> mend(const project::Project& project, const Target& library) {
+std::vector<Edits> make_position_independent(const Project& project, const Target& library) {
   std::vector<Edits> parts;
   for (const Target* part : parts_of(library)) {
     for (const Compile* compile : part->compiles) {
       if (!lacks_pic(compile)) continue;
       parts.push_back(compile->custom ? add_to_custom_command(*compile)
-                                      : turn_on(project, *part, property));
+                                      : turn_on(project, *part, pic_property));
     }
-    const std::optional<project::Step>& link = part->device_link;
+    const std::optional<Step>& link = part->device_link;
     if (link && link->custom &&
-        std::ranges::count(nvcc::Arguments(link->arguments).host_flags(), "-fPIC") == 0) {
+        !os::has(nvcc::CommandLine(link->arguments).host_flags(), "-fPIC")) {
       parts.push_back(add_to_custom_command(*link));
     }
   }
   return parts;
 }
 
-const Target* culprit(const project::Project& project, const buildlog::Message& message,
-                      const Target& library) {
+const Target* part_named_by(const Project& project, const Message& message, const Target& library) {
   if (const Compile* object = object_of(project, message)) return object->target;
-  for (const Target* part : parts_of(library)) {
-    if (part->device_link &&
-        os::contains(message.file, part->device_link->output.filename().string())) {
-      return part;
-    }
-  }
-  return nullptr;
+  return first_where(parts_of(library), [&](const Target* part) {
+    return part->device_link &&
+           os::contains(message.file, part->device_link->output.filename().string());
+  });
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  std::vector<Diagnosis> found;
-  for (const auto* message :
-       linker_errors(context, buildlog::Tool::host_linker, buildlog::Problem::needs_pic)) {
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  Diagnoses found;
+  for (const auto* message : linker_errors(context, Tool::host_linker, Problem::needs_pic)) {
     const Target& library = *project.target_of(*message);
-    const Target* part = culprit(project, *message, library);
+    const Target* part = part_named_by(project, *message, library);
     Diagnosis diagnosis{{.place = place_of(part ? *part : library)}, {message}};
     diagnosis.message = fmt::format("{} goes into `{}`, but is not position independent",
                                     part && part != &library
@@ -100,13 +94,13 @@ std::vector<Diagnosis> check(const Context& context) {
     diagnosis.help =
         by_findcuda
             ? "add -Xcompiler=-fPIC to CUDA_NVCC_FLAGS before its files are compiled"
-            : fmt::format("set_target_properties({} PROPERTIES {} ON)", part->name, property);
-    for (const Attempt& attempt : attempts_to_set(project, *part, property)) {
-      diagnosis.relate(place_of(attempt.name), attempt.flaw);
+            : fmt::format("set_target_properties({} PROPERTIES {} ON)", part->name, pic_property);
+    for (const IneffectiveSetting& ineffective :
+         ineffective_settings(project, *part, pic_property)) {
+      diagnosis.relate(place_of(ineffective.name), ineffective.reason);
     }
-    for (const auto& trail :
-         project::origins(project.variables(), project.flag_words(*part, "CXX"), "-fPIC")) {
-      diagnosis.relate(trail, "this reaches C++ files only");
+    for (const auto& origin : origins_of(project, project.flag_words(*part, "CXX"), "-fPIC")) {
+      diagnosis.relate(origin, "this reaches C++ files only");
     }
     for (const Compile* compile : part->compiles) {
       if (compile->custom && lacks_pic(compile))
@@ -115,30 +109,27 @@ std::vector<Diagnosis> check(const Context& context) {
     diagnosis.relate(*part);
     relate_link(diagnosis, project, library, *part);
     diagnosis.relate(library);
-    offer(diagnosis, fmt::format("make all that goes into `{}` position independent", library.name),
-          mend(project, library));
+    diagnosis.add_fix(
+        fmt::format("make all that goes into `{}` position independent", library.name),
+        make_position_independent(project, library));
     found.push_back(std::move(diagnosis));
   }
   return found;
 }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
-  return message.problem == buildlog::Problem::needs_pic ? Likelihood::certain : Likelihood::none;
+Likelihood recognise(const Message& message) {
+  return certain_if(message.problem == Problem::needs_pic);
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "missing-pic",
-      .summary = "Code that goes into a shared library is not position independent",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-      .absorbs = rules_about_attempts(),
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "missing-pic",
+    .summary = "Code that goes into a shared library is not position independent",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+    .absorbs = ineffective_setting_rules,
+};
 
 }  // namespace cuweld::diagnose::rules::missing_pic

@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
-#include "diagnose/attempts.h"
+#include "diagnose/queries/link_errors.h"
+#include "diagnose/queries/link_graph.h"
+#include "diagnose/queries/settings.h"
 #include "diagnose/rule.h"
-#include "diagnose/separable.h"
-#include "diagnose/unresolved.h"
-#include "os/text.h"
+#include "diagnose/rules/shared/separable_compilation.h"
 
 namespace cuweld::diagnose::rules::missing_separable_compilation {
 namespace {
@@ -18,7 +19,7 @@ the device code stays relocatable, and a device link joins it.
 
 The file that uses a function and the file that defines it both need the setting.
 
-## Cure
+## How to fix
 
 ```cmake
 set_target_properties(app kernels PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
@@ -28,76 +29,68 @@ With FindCUDA, put `set(CUDA_SEPARABLE_COMPILATION ON)` before `cuda_add_library
 can instead move into a header, as `inline`.
 )";
 
-// What nvcc calls on behalf of a kernel that launches kernels or synchronises a grid.
-bool is_device_runtime(const Unresolved& symbol) {
+// Whether a symbol belongs to the device runtime, which kernels need to launch other kernels or to
+// synchronise a grid.
+bool is_device_runtime(const UndefinedSymbol& symbol) {
   return symbol.name.empty() || symbol.name.starts_with("cuda") ||
          symbol.name.starts_with("__cuda");
 }
 
-// An installed library may hold the definition, and nothing here can see into it.
-bool may_be_elsewhere(const Unresolved& symbol) {
-  const std::optional<project::Step>& link = symbol.target->link;
+// A static library from outside the project may define the symbol, and its symbols are not read.
+bool may_be_in_external_library(const UndefinedSymbol& symbol) {
+  const std::optional<Step>& link = symbol.target->link;
   return link && std::ranges::any_of(link->arguments, [](const std::string& argument) {
            return argument.starts_with('/') && argument.ends_with(".a") &&
                   !os::contains(argument, "/libcuda") && !os::contains(argument, "/librt.");
          });
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  std::vector<Diagnosis> found;
-  for (const Unresolved& symbol : unresolved_device_symbols(context)) {
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  Diagnoses found;
+  for (const UndefinedSymbol& symbol : undefined_device_symbols(context)) {
     Compiles involved;
     if (symbol.user) involved.push_back(symbol.user);
     if (symbol.definer && are_linked_together(project, *symbol.target, *symbol.definer->target)) {
       involved.push_back(symbol.definer);
-    } else if (!is_device_runtime(symbol) && (symbol.definer || !may_be_elsewhere(symbol))) {
+    } else if (!is_device_runtime(symbol) &&
+               (symbol.definer || !may_be_in_external_library(symbol))) {
       continue;
     }
     const Targets targets = whole_program_targets(involved);
     if (targets.empty()) continue;
 
     Diagnosis diagnosis = symbol.diagnosis(context, place_of(*targets.front()));
-    diagnosis.message = symbol.definer || !is_device_runtime(symbol)
-                            ? fmt::format(
-                                  "device code uses `{}` from another file, but `{}` is built "
-                                  "without separable compilation",
-                                  symbol.name, targets.front()->name)
-                            : fmt::format(
-                                  "device code needs the device runtime, but `{}` is built without "
-                                  "separable compilation",
-                                  targets.front()->name);
-    prescribe_separable(diagnosis, project, targets);
+    const std::string need = symbol.definer || !is_device_runtime(symbol)
+                                 ? fmt::format("uses `{}` from another file", symbol.name)
+                                 : "needs the device runtime";
+    diagnosis.message =
+        fmt::format("device code {}, but `{}` is built without separable compilation", need,
+                    targets.front()->name);
+    suggest_separable(diagnosis, project, targets);
     found.push_back(std::move(diagnosis));
   }
   return found;
 }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
-  if (message.problem == buildlog::Problem::needs_relocatable_code && message.is_error) {
+Likelihood recognise(const Message& message) {
+  if (message.problem == Problem::needs_relocatable_code && message.is_error) {
     return Likelihood::certain;
   }
-  const bool is_undefined = message.tool == buildlog::Tool::nvlink &&
-                            message.problem == buildlog::Problem::undefined_symbol;
-  if (is_undefined) return Likelihood::likely;
-  return os::is_one_of(message.subject, {"cudaErrorIllegalInstruction", "cudaErrorInvalidPc"})
-             ? Likelihood::possible
-             : Likelihood::none;
+  if (is_undefined_in_device_link(message)) return Likelihood::likely;
+  return possible_if(
+      os::is_one_of(message.subject, {"cudaErrorIllegalInstruction", "cudaErrorInvalidPc"}));
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "missing-separable-compilation",
-      .summary = "Device code uses another file without separable compilation",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-      .absorbs = rules_about_attempts(),
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "missing-separable-compilation",
+    .summary = "Device code uses another file without separable compilation",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+    .absorbs = ineffective_setting_rules,
+};
 
 }  // namespace cuweld::diagnose::rules::missing_separable_compilation

@@ -1,34 +1,36 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
-#include "diagnose/calls.h"
+#include "diagnose/edits/calls.h"
+#include "diagnose/edits/defaults.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/flags.h"
+#include "diagnose/queries/settings.h"
 #include "diagnose/rule.h"
-#include "diagnose/settings.h"
-#include "diagnose/user_values.h"
-#include "os/text.h"
 
 namespace cuweld::diagnose::rules::misspelt_name {
 namespace {
 
 constexpr std::string_view explanation = R"(
-CMake lets a project invent variables and properties, so it takes `CUDA_SEPERABLE_COMPILATION` or
-`CMAKE_CUDA_ARCHITECTURE` without a word, and nothing ever reads them. The same goes for a property
-with the `CMAKE_` prefix of its variable, and for a variable without it.
+CMake lets a project invent variables and properties, so it silently accepts
+`CUDA_SEPERABLE_COMPILATION` or `CMAKE_CUDA_ARCHITECTURE`, and nothing ever reads them. The same
+goes for a property with the `CMAKE_` prefix of its variable, and for a variable without it.
 
-This is reported for a name that is close to one of CMake's, and that none of the project's code reads.
+This is reported for a name that is close to one of CMake's, and that none of the project's code
+reads.
 
-## Cure
+## How to fix
 
-Correct the name. The property is `CUDA_ARCHITECTURES`, and the variable that presets it for later
-targets is `CMAKE_CUDA_ARCHITECTURES`.
+Correct the name. The property is `CUDA_ARCHITECTURES`, and the variable that initialises it for
+later targets is `CMAKE_CUDA_ARCHITECTURES`.
 )";
 
-using project::Call;
 using Names = std::vector<std::string>;
 
-// Each of these is preset by a variable with the prefix CMAKE_.
+// Each of these is initialised by a variable with the prefix CMAKE_.
 const Names& properties() {
   static const Names names = {"CUDA_ARCHITECTURES",
                               "CUDA_SEPARABLE_COMPILATION",
@@ -56,8 +58,8 @@ const Names& variables() {
   return names;
 }
 
-// What people write from memory, and is too far off to pass for a slip of the finger.
-std::string recalled(std::string name) {
+// Corrects common wrong names that are too far from the right one for the edit distance to find.
+std::string correct_common_mistake(std::string name) {
   for (const auto& [wrong, right] :
        std::initializer_list<std::pair<std::string_view, std::string_view>>{
            {"CUDA_ARCH", "CUDA_ARCHITECTURES"},
@@ -73,8 +75,8 @@ std::string recalled(std::string name) {
   return name;
 }
 
-// The name that was meant, or nothing if this one is right or is the project's own.
-std::string intended(const std::string& name, bool is_variable) {
+// The name that was meant. Empty if this one is correct, or is unlike any of CMake's.
+std::string intended_name(const std::string& name, bool is_variable) {
   const Names& known = is_variable ? variables() : properties();
   const std::string upper = os::upper_case(name);
   const bool prefixed = upper.starts_with("CMAKE_");
@@ -82,11 +84,11 @@ std::string intended(const std::string& name, bool is_variable) {
       (is_variable && !prefixed && name != upper))
     return {};
   const std::string bare = upper.substr(prefixed ? 6 : 0);
-  const Names spellings = !is_variable ? Names{recalled(bare)}
+  const Names spellings = !is_variable ? Names{correct_common_mistake(bare)}
                           : prefixed
-                              ? Names{"CMAKE_" + recalled(bare)}
+                              ? Names{"CMAKE_" + correct_common_mistake(bare)}
                               : Names{bare, os::has(properties(), bare) ? "CMAKE_" + bare : ""};
-  // CMAKE_C_STANDARD and CMAKE_CXX_FLAGS are close to CUDA's, and real.
+  // CMAKE_C_STANDARD and CMAKE_CXX_FLAGS are real variables, although their names are close.
   if (os::starts_with_one_of(bare, {"C_", "CXX_", "HIP_"})) return {};
   for (const std::string& spelling : spellings) {
     const auto best = std::ranges::min_element(
@@ -96,30 +98,29 @@ std::string intended(const std::string& name, bool is_variable) {
   return {};
 }
 
-// Renaming would do no good where the other way of building CUDA reads another name still.
-std::string for_project(const project::Project& project, const std::string& variable) {
-  const bool by_findcuda = std::ranges::any_of(project.compiles(), &project::Compile::by_findcuda);
-  return variable == "CUDA_SEPARABLE_COMPILATION" && !by_findcuda ? "CMAKE_" + variable : variable;
+// CUDA_SEPARABLE_COMPILATION is a variable of FindCUDA. Other projects need the CMAKE_ prefix.
+std::string variable_for_project(const Project& project, const std::string& variable) {
+  return variable == "CUDA_SEPARABLE_COMPILATION" && !uses_findcuda(project) ? "CMAKE_" + variable
+                                                                             : variable;
 }
 
-// The right name takes effect, and must not override what the user passes.
-Edits respell(const project::Project& project, const project::Mention& name,
-              const std::string& meant, bool is_variable) {
+// Once corrected, the setting takes effect, so it must not override a value from the user.
+Edits correct_name(const Project& project, const Mention& name, const std::string& meant,
+                   bool is_variable) {
   if (is_variable && name.call->command == "set" && meant.starts_with("CMAKE_") &&
       !os::contains(meant, "FLAGS")) {
     return rename_assignment(project, *name.call, meant);
   }
   if (!is_variable &&
       os::is_one_of(meant, {"CUDA_ARCHITECTURES", "CUDA_STANDARD", "CUDA_RUNTIME_LIBRARY"})) {
-    return as_default(project, name.call, "CMAKE_" + meant, replace(name, meant));
+    return unless_user_sets(project, name.call, "CMAKE_" + meant, replace(name, meant));
   }
   return replace(name, meant);
 }
 
-void report_name(const project::Project& project, const Call& call, std::size_t index,
-                 const std::string& meant, const std::vector<const project::Target*>& targets,
-                 std::vector<Diagnosis>& diagnoses) {
-  const project::Mention name = argument_of(call, index);
+void diagnose_name(const Project& project, const Call& call, std::size_t index,
+                   const std::string& meant, const Targets& targets, Diagnoses& diagnoses) {
+  const Mention name = argument_of(call, index);
   const bool is_variable = index < 2 && !call.command.starts_with("set_");
   Diagnosis& diagnosis = diagnoses.emplace_back();
   diagnosis.place = place_of(name);
@@ -128,21 +129,21 @@ void report_name(const project::Project& project, const Call& call, std::size_t 
   diagnosis.help = fmt::format("did you mean {}?", meant);
   Setting setting{
       .call = &call, .name = meant, .property = meant.substr(meant.starts_with("CMAKE_") ? 6 : 0)};
-  for (const project::Word& word : assigned_words(call)) {
-    for (const Flag& flag : flags_of(arguments_in(word.text))) setting.flags.push_back(flag);
+  for (const Word& word : assigned_words(call)) {
+    append(setting.flags, flags_of(arguments_in(word.text)));
   }
-  relate_missed(project, setting, targets, "this target goes without it", diagnosis);
+  relate_affected_targets(project, setting, targets, "this target does not get it", diagnosis);
   const bool unread =
       !is_variable && meant.starts_with("CUDA_") && !targets.empty() && targets[0]->by_findcuda();
-  if (!unread) offer(diagnosis, "write " + meant, {respell(project, name, meant, is_variable)});
+  if (!unread)
+    diagnosis.add_fix("write " + meant, {correct_name(project, name, meant, is_variable)});
 }
 
-void check_variable(const project::Project& project, const Call& call,
-                    std::map<std::string, std::string>& verdicts,
-                    std::vector<Diagnosis>& diagnoses) {
+void check_variable(const Project& project, const Call& call,
+                    std::map<std::string, std::string>& intended_names, Diagnoses& diagnoses) {
   const std::string name = project::Variables::assigned_by(call);
-  const auto [known, is_new] = verdicts.try_emplace(name);
-  if (is_new) known->second = for_project(project, intended(name, true));
+  const auto [known, is_new] = intended_names.try_emplace(name);
+  if (is_new) known->second = variable_for_project(project, intended_name(name, true));
   if (is_new && !known->second.empty() && is_read(project, name, false)) known->second.clear();
   const std::size_t index = call.command == "set" ? 0 : 1;
   if (known->second.empty() || assigned_words(call).empty() || call.arguments[index] != name)
@@ -152,61 +153,51 @@ void check_variable(const project::Project& project, const Call& call,
   if (real && os::contains(real->text, assigned_words(call).back().text) && real->set_by &&
       real->set_by->own())
     return;
-  std::vector<const project::Target*> targets;
-  for (const project::Target* target : project.targets()) {
-    if (call.directory->contains(target->directory()) &&
-        std::ranges::any_of(target->compiles, &project::Compile::is_cuda)) {
-      targets.push_back(target);
-    }
-  }
-  report_name(project, call, index, known->second, targets, diagnoses);
+  const Targets targets = filter(project.targets(), [&](const Target* target) {
+    return call.directory->contains(target->directory()) &&
+           std::ranges::any_of(target->compiles, &Compile::is_cuda);
+  });
+  diagnose_name(project, call, index, known->second, targets, diagnoses);
 }
 
-// Whether the project gets the property, or defines it as one of its own.
-bool is_own_property(const project::Project& project, const std::string& name) {
-  return std::ranges::any_of(project.trace().scripts(), [&](const auto& entry) {
-    return entry.second.own() &&
-           std::ranges::any_of(
-               entry.second.syntax().commands(), [&](const listfile::Command& command) {
-                 return std::ranges::any_of(
-                     command.arguments, [&](const listfile::Argument& argument) {
-                       const bool asks =
-                           os::starts_with_one_of(command.name, {"get_", "define_"}) &&
-                           argument.text == name;
-                       return asks || (os::contains(argument.text, "TARGET_PROPERTY:") &&
-                                       os::contains(argument.text, name + ">"));
-                     });
-               });
+// Whether the project reads the property, or defines it as one of its own.
+bool is_own_property(const Project& project, const std::string& name) {
+  return any_own_command(project, [&](const auto&, const listfile::Command& command) {
+    if (os::starts_with_one_of(command.name, {"get_", "define_"}) && command.find(name))
+      return true;
+    return std::ranges::any_of(command.arguments, [&](const listfile::Argument& argument) {
+      return os::contains(argument.text, "TARGET_PROPERTY:") &&
+             os::contains(argument.text, name + ">");
+    });
   });
 }
 
-void check_properties(const project::Project& project, const Call& call,
-                      std::vector<Diagnosis>& diagnoses) {
+void check_properties(const Project& project, const Call& call, Diagnoses& diagnoses) {
   const bool is_single = call.command == "set_property";
   const auto keyword = std::ranges::find(call.arguments, is_single ? "PROPERTY" : "PROPERTIES");
   if (keyword == call.arguments.end() || (is_single && call.arguments[0] != "TARGET")) return;
   const auto first = static_cast<std::size_t>(keyword - call.arguments.begin()) + 1;
   for (std::size_t index = first;
        index + 1 < call.arguments.size() && (index == first || !is_single); index += 2) {
-    const std::string meant = intended(call.arguments[index], false);
+    const std::string meant = intended_name(call.arguments[index], false);
     if (meant.empty() || is_own_property(project, call.arguments[index])) continue;
-    std::vector<const project::Target*> targets;
-    for (const project::Word& word : call.words()) {
-      const project::Target* target = word.argument < first ? project.target(word.text) : nullptr;
-      const project::Value* real = target ? target->property(meant) : nullptr;
+    Targets targets;
+    for (const Word& word : call.words()) {
+      const Target* target = word.argument < first ? project.target(word.text) : nullptr;
+      const Value* real = target ? target->property(meant) : nullptr;
       if (target && (!real || real->text != call.arguments[index + 1])) targets.push_back(target);
     }
-    if (!targets.empty()) report_name(project, call, index, meant, targets, diagnoses);
+    if (!targets.empty()) diagnose_name(project, call, index, meant, targets, diagnoses);
   }
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  std::vector<Diagnosis> diagnoses;
-  std::map<std::string, std::string> verdicts;
+Diagnoses check(const Context& context) {
+  Diagnoses diagnoses;
+  std::map<std::string, std::string> intended_names;
   for (const Call& call : context.project.trace().calls()) {
     if (!call.own()) continue;
     if (os::is_one_of(call.command, {"set", "list", "string"}))
-      check_variable(context.project, call, verdicts, diagnoses);
+      check_variable(context.project, call, intended_names, diagnoses);
     if (os::is_one_of(call.command, {"set_property", "set_target_properties"}))
       check_properties(context.project, call, diagnoses);
   }
@@ -215,16 +206,12 @@ std::vector<Diagnosis> check(const Context& context) {
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "misspelt-name",
-      .summary = "A variable or property has nearly the name of one of CMake's",
-      .explanation = explanation,
-      .check = check,
-      .absorbs = {"missing-compiler-flag", "cuda-standard-mismatch",
-                  "architecture-too-old-for-source"},
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "misspelt-name",
+    .summary = "A variable or property has nearly the name of one of CMake's",
+    .explanation = explanation,
+    .check = check,
+    .absorbs = missing_setting_rules,
+};
 
 }  // namespace cuweld::diagnose::rules::misspelt_name

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "diagnose/attempts.h"
-#include "diagnose/linkage.h"
-#include "diagnose/mend.h"
+#include "diagnose/edits/targets.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/link_errors.h"
+#include "diagnose/queries/link_graph.h"
 #include "diagnose/rule.h"
-#include "os/text.h"
 
 namespace cuweld::diagnose::rules::nothing_exported_on_windows {
 namespace {
@@ -18,7 +18,7 @@ that is nothing, no import library is written, and whatever links it fails with 
 
 This is a note, and an error under `--platform windows`.
 
-## Cure
+## How to fix
 
 ```cmake
 set_target_properties(physics PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
@@ -27,16 +27,14 @@ set_target_properties(physics PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
 That covers functions. Variables still need `dllimport`, which `generate_export_header` supplies.
 )";
 
-using project::Target;
-
 constexpr std::string_view property = "WINDOWS_EXPORT_ALL_SYMBOLS";
 
 bool marks_exports(const Context& context, const Target& library) {
-  for (const project::Call* call : context.project.trace().calls("generate_export_header")) {
-    if (std::ranges::count(call->arguments, library.name) > 0) return true;
+  for (const Call* call : context.project.trace().calls("generate_export_header")) {
+    if (os::has(call->arguments, library.name)) return true;
   }
-  for (const project::Compile* compile : compiles_in(library)) {
-    for (const project::SourceText* text : context.sources.read_by(*compile)) {
+  for (const Compile* compile : compiles_in(library)) {
+    for (const SourceText* text : context.sources.read_by(*compile)) {
       for (const char* mark :
            {"dllexport", "PYBIND11_MODULE", "NB_MODULE", "PyMODINIT_FUNC", "BOOST_PYTHON_MODULE",
             "BOOST_SYMBOL_EXPORT", "JNIEXPORT", "Q_DECL_EXPORT"}) {
@@ -54,8 +52,8 @@ bool is_about_platform(const listfile::Command& command) {
   });
 }
 
-// What a project does for Windows alone has not run here, so its text has to speak for it.
-bool provides_for_windows(const project::Script& script) {
+// Code for Windows alone has not run on this machine, so the script's text is searched.
+bool handles_windows_exports(const project::Script& script) {
   const listfile::File& file = script.syntax();
   return std::ranges::any_of(file.commands(), [&](const listfile::Command& command) {
     return std::ranges::any_of(command.arguments, [&](const listfile::Argument& argument) {
@@ -66,8 +64,8 @@ bool provides_for_windows(const project::Script& script) {
 }
 
 bool is_for_other_platforms(const Target& library) {
-  for (const project::Call* call = library.created_by; call; call = call->caller) {
-    if (!call->own() || !call->written()) continue;
+  for (const Call* call = library.created_by; call; call = call->caller) {
+    if (!own_command(*call)) continue;
     const listfile::File& file = call->script->syntax();
     for (const auto* block = file.opener_of(*call->written()); block;
          block = file.opener_of(*block)) {
@@ -77,28 +75,28 @@ bool is_for_other_platforms(const Target& library) {
   return false;
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  std::vector<const project::Directory*> provided_for;
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  std::vector<const Directory*> handled;
   std::set<const project::Script*> read;
-  for (const project::Call& call : project.trace().calls()) {
-    if (call.own() && read.insert(call.script).second && provides_for_windows(*call.script)) {
-      provided_for.push_back(call.directory);
+  for (const Call& call : project.trace().calls()) {
+    if (call.own() && read.insert(call.script).second && handles_windows_exports(*call.script)) {
+      handled.push_back(call.directory);
     }
   }
 
-  std::vector<Diagnosis> found;
+  Diagnoses found;
   for (const Target* library : project.targets()) {
     const auto covers = [&](const auto* directory) {
       return directory->contains(library->directory());
     };
-    if (library->type != project::TargetType::shared_library || library->is_on(property) ||
-        !library->link || !library->declaration() || std::ranges::any_of(provided_for, covers) ||
+    if (library->type != TargetType::shared_library || library->is_on(property) || !library->link ||
+        !library->declaration() || std::ranges::any_of(handled, covers) ||
         is_for_other_platforms(*library) || marks_exports(context, *library)) {
       continue;
     }
     Diagnosis diagnosis{{
-        .severity = context.options.windows ? report::Severity::error : report::Severity::note,
+        .severity = context.options.windows ? Severity::error : Severity::note,
         .place = place_of(*library),
         .message =
             fmt::format("the shared library `{}` would export nothing on Windows", library->name),
@@ -106,39 +104,34 @@ std::vector<Diagnosis> check(const Context& context) {
     }};
     diagnosis.relate(*library);
     if (context.options.windows) {
-      offer(diagnosis, fmt::format("export the functions of `{}` on Windows", library->name),
-            {turn_on(project, *library, property)});
+      diagnosis.add_fix(fmt::format("export the functions of `{}` on Windows", library->name),
+                        {turn_on(project, *library, property)});
     }
     found.push_back(std::move(diagnosis));
   }
   return found;
 }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
-  if (message.problem == buildlog::Problem::missing_library && message.subject.ends_with(".lib") &&
+Likelihood recognise(const Message& message) {
+  if (message.problem == Problem::missing_library && message.subject.ends_with(".lib") &&
       !message.subject.starts_with("cu") && !message.subject.starts_with("nv")) {
     return Likelihood::likely;
   }
-  // lld-link words it as lld does everywhere, but names the calling convention.
+  // lld-link uses the same wording as lld on Linux, but its symbols have a calling convention.
   const bool is_unresolved =
       os::contains(message.text, "unresolved external symbol") ||
       (message.text.starts_with("undefined symbol") && os::contains(message.text, "__cdecl"));
-  return is_unresolved && !is_registration_symbol(message.subject) ? Likelihood::possible
-                                                                   : Likelihood::none;
+  return possible_if(is_unresolved && !is_registration_symbol(message.subject));
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "nothing-exported-on-windows",
-      .summary = "A shared library would export nothing on Windows",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "nothing-exported-on-windows",
+    .summary = "A shared library would export nothing on Windows",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::nothing_exported_on_windows

@@ -1,23 +1,24 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <functional>
 
-#include "diagnose/calls.h"
-#include "diagnose/failures.h"
-#include "diagnose/flags.h"
+#include "diagnose/edits/calls.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/flags.h"
 #include "diagnose/rule.h"
-#include "os/text.h"
+#include "nvcc/command_line.h"
+#include "nvcc/host_options.h"
 
 namespace cuweld::diagnose::rules::repeated_option_deduplicated {
 namespace {
 
 constexpr std::string_view explanation = R"(
-CMake drops the repeats from a target's compile and link options, one argument at a time. Of
-`-gencode A -gencode B` it leaves `-gencode A B`, so that nvcc takes `B` for a second input file. Of
-`-Xptxas -v -Xptxas -O1` it leaves an `-O1` that goes to the wrong tool without a word.
+CMake removes duplicates from a target's compile and link options, one argument at a time. Of
+`-gencode A -gencode B` it leaves `-gencode A B`, so that nvcc treats `B` as a second input file. Of
+`-Xptxas -v -Xptxas -O1` it leaves an `-O1` that silently goes to the wrong tool.
 
-## Cure
+## How to fix
 
 Make each option and its value one argument, or mark the pair with `SHELL:`:
 
@@ -27,8 +28,6 @@ target_compile_options(app PRIVATE -gencode=arch=compute_90,code=sm_90 "SHELL:-X
 
 Architectures are better left to `CMAKE_CUDA_ARCHITECTURES`.
 )";
-
-using project::Word;
 
 // An option and its value as the project gave them, in two words.
 struct Pair {
@@ -40,7 +39,7 @@ std::vector<Pair> pairs_in(const std::vector<Word>& words, std::string_view lang
   std::vector<Pair> parts;
   for (const Word& word : words) {
     if (!word.call || os::contains(word.text, "SHELL:") || os::contains(word.text, " ") ||
-        (!language.empty() && !reaches(word, language))) {
+        (!language.empty() && !applies_to_language(word, language))) {
       continue;
     }
     for (std::string& argument : arguments_in(word.text))
@@ -57,14 +56,14 @@ std::vector<Pair> pairs_in(const std::vector<Word>& words, std::string_view lang
   return pairs;
 }
 
-// What a value is to begin with, to need no option before it.
+// The prefix that joins an option and its value into one argument.
 std::string joined_form(const std::string& option, bool by_nvcc) {
-  if (by_nvcc || only_nvcc_knows(option)) return option + "=";
+  if (by_nvcc || nvcc::is_nvcc_only(option)) return option + "=";
   if (option == "-Xlinker") return "-Wl,";
   return os::starts_with_one_of(option, {"-X", "--"}) ? option + "=" : option;
 }
 
-Edits join_literal(const project::Mention& option, const std::string& joined) {
+Edits join_literal(const Mention& option, const std::string& joined) {
   const listfile::File& file = option.file();
   const listfile::Argument& argument = *option.argument;
   if (option.span.end < argument.inside.end) {
@@ -83,8 +82,9 @@ Edits join_literal(const project::Mention& option, const std::string& joined) {
   return {listfile::remove(file, argument), {file.path(), {gap.end, gap.end}, joined}};
 }
 
-// For a list that the project did not spell out, as from cuda_select_nvcc_arch_flags().
-Edits join_in_variable(const project::Variables& variables, const project::Mention& use,
+// Joins them when CMake runs, for a list that the project does not write itself, such as that of
+// cuda_select_nvcc_arch_flags().
+Edits join_in_variable(const project::Variables& variables, const Mention& use,
                        const std::string& option, const std::string& joined) {
   const std::string_view text = use.argument ? std::string_view(use.argument->text) : "";
   for (std::size_t at = text.find("${"); at != std::string_view::npos;
@@ -93,41 +93,40 @@ Edits join_in_variable(const project::Variables& variables, const project::Menti
     const auto value = variables.before(*use.call, name);
     // The model does not know what CMake's own modules return.
     if (value ? os::contains(value->text, option + ";") : text.rfind("${") == at) {
-      return before(use.call, fmt::format(R"(string(REPLACE "{0};" "{1}" {2} "${{{2}}}"))", option,
-                                          joined, name));
+      return insert_before(use.call, fmt::format(R"(string(REPLACE "{0};" "{1}" {2} "${{{2}}}"))",
+                                                 option, joined, name));
     }
   }
   return {};
 }
 
-Edits join(const project::Variables& variables, const Pair& pair, bool by_nvcc) {
+Edits join_pair(const Project& project, const Pair& pair, bool by_nvcc) {
   const std::string& option = pair.flag.option;
   const std::string joined = joined_form(option, by_nvcc);
-  Edits edits;
-  for (const project::Trail& trail : project::origins(variables, {pair.option}, option)) {
-    if (trail.empty()) return {};
-    Edits edit = trail.front().literal ? join_literal(trail.front(), joined) : Edits{};
-    if (edit.empty()) edit = join_in_variable(variables, trail.back(), option, joined);
-    if (edit.empty()) return {};
-    edits.insert(edits.end(), edit.begin(), edit.end());
+  std::vector<Edits> parts;
+  for (const OriginChain& origin : origins_of(project, {pair.option}, option)) {
+    if (origin.empty()) return {};
+    Edits edit = origin.front().literal ? join_literal(origin.front(), joined) : Edits{};
+    if (edit.empty()) edit = join_in_variable(project.variables(), origin.back(), option, joined);
+    parts.push_back(std::move(edit));
   }
-  return edits;
+  return combine(parts);
 }
 
-// nvcc hands an unknown flag to the host compiler by itself, so a lost -Xcompiler may do no harm.
+// nvcc forwards unknown flags to the host compiler anyway, so a lost -Xcompiler may do no harm.
 bool matters(const Flag& flag) {
-  if (!os::is_one_of(flag.option, {"-Xcompiler", "--compiler-options"})) return true;
+  if (flag.name() != "compiler-options") return true;
   return !flag.value.starts_with('-') || os::contains(flag.value, ",") ||
-         nvcc_refuses({flag.value});
+         nvcc::is_rejected_by_nvcc(flag.value);
 }
 
-template <typename Words>
-void check_step(const project::Project& project, const Failures& failures,
-                const project::Step& step, std::string_view language, const Words& words,
-                std::vector<Diagnosis>& diagnoses) {
+void check_step(const Context& context, const Step& step, std::string_view language,
+                const std::function<std::vector<Word>()>& words, Diagnoses& diagnoses) {
+  const Project& project = context.project;
+  // Most commands have no pair but those that CMake writes itself, and need no further work.
   const bool has_pair = std::ranges::any_of(step.arguments, [](const std::string& argument) {
-    return argument == "-Werror" ||
-           (takes_value(argument) && !os::is_one_of(argument, {"-o", "-x", "-MF", "-MT"}));
+    return argument == "-Werror" || (nvcc::takes_next_word(argument) &&
+                                     !os::is_one_of(argument, {"-o", "-x", "-MF", "-MT"}));
   });
   if (!has_pair || step.custom) return;
   const std::vector<Flag> given = flags_of(step.arguments);
@@ -140,49 +139,47 @@ void check_step(const project::Project& project, const Failures& failures,
     const std::string& option = pair.flag.option;
     const bool by_nvcc = runs_nvcc(project, step);
     Diagnosis& diagnosis = diagnoses.emplace_back();
-    diagnosis.explains = failures.of(step);
-    const bool fails = project.run().built
-                           ? !diagnosis.explains.empty()
-                           : !pair.flag.value.starts_with('-') || nvcc_refuses({pair.flag.value});
-    diagnosis.severity = fails ? report::Severity::error : report::Severity::warning;
-    diagnosis.message = fmt::format("CMake drops repeated options, which parts `{}` from its `{}`",
-                                    pair.flag.value, option);
+    diagnosis.explains = context.errors_of(step);
+    const bool fails = project.run().built ? !diagnosis.explains.empty()
+                                           : !pair.flag.value.starts_with('-') ||
+                                                 nvcc::is_rejected_by_nvcc(pair.flag.value);
+    diagnosis.severity = fails ? Severity::error : Severity::warning;
+    diagnosis.message =
+        fmt::format("CMake drops repeated options, which separates `{}` from its `{}`",
+                    pair.flag.value, option);
     diagnosis.help = fmt::format("write them as one argument: `{}{}`", joined_form(option, by_nvcc),
                                  pair.flag.value);
-    diagnosis.blame(project::origin(project.variables(), pair.option, option));
+    diagnosis.point_at(origin_of(project, pair.option, option));
     std::vector<Edits> joins;
     for (const Pair& other : pairs) {
       if (other.flag.option != option) continue;
       if (joins.empty()) {
-        diagnosis.relate(project::origin(project.variables(), other.option, option),
-                         "first given here");
+        diagnosis.relate(origin_of(project, other.option, option), "first given here");
       }
-      joins.push_back(join(project.variables(), other, by_nvcc));
+      joins.push_back(join_pair(project, other, by_nvcc));
     }
-    offer(diagnosis, fmt::format("join each `{}` to its value", option), joins);
+    diagnosis.add_fix(fmt::format("join each `{}` to its value", option), joins);
     return;
   }
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  const project::Project& project = context.project;
-  const Failures failures(project);
-  std::vector<Diagnosis> diagnoses;
-  for (const project::Compile& compile : project.compiles()) {
+Diagnoses check(const Context& context) {
+  const Project& project = context.project;
+  Diagnoses diagnoses;
+  for (const Compile& compile : project.compiles()) {
     const auto words = [&] { return project.flag_words(compile); };
-    check_step(project, failures, compile, compile.language, words, diagnoses);
+    check_step(context, compile, compile.language, words, diagnoses);
   }
-  for (const project::Target* target : project.targets()) {
+  for (const Target* target : project.targets()) {
     const auto words = [&] { return project.link_words(*target); };
-    if (target->device_link)
-      check_step(project, failures, *target->device_link, {}, words, diagnoses);
-    if (target->link) check_step(project, failures, *target->link, {}, words, diagnoses);
+    if (target->device_link) check_step(context, *target->device_link, {}, words, diagnoses);
+    if (target->link) check_step(context, *target->link, {}, words, diagnoses);
   }
   return diagnoses;
 }
 
-Likelihood recognise(const buildlog::Message& message, const std::vector<buildlog::Message>&) {
-  if (message.tool != buildlog::Tool::nvcc || message.problem != buildlog::Problem::stray_input) {
+Likelihood recognise(const Message& message) {
+  if (message.tool != Tool::nvcc || message.problem != Problem::extra_input) {
     return Likelihood::none;
   }
   const std::vector<Flag> flags = flags_of(arguments_in(message.command));
@@ -195,16 +192,13 @@ Likelihood recognise(const buildlog::Message& message, const std::vector<buildlo
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "repeated-option-deduplicated",
-      .summary = "CMake drops a repeated option and leaves its value behind",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-      .absorbs = {"host-flag-reaches-nvcc"},
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "repeated-option-deduplicated",
+    .summary = "CMake drops a repeated option and leaves its value behind",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+    .absorbs = {"host-flag-reaches-nvcc"},
+};
 
 }  // namespace cuweld::diagnose::rules::repeated_option_deduplicated

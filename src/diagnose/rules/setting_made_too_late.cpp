@@ -2,27 +2,28 @@
 
 #include <algorithm>
 
-#include "diagnose/calls.h"
+#include "diagnose/edits/defaults.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/settings.h"
 #include "diagnose/rule.h"
-#include "diagnose/settings.h"
-#include "diagnose/user_values.h"
-#include "os/text.h"
+#include "listfile/condition.h"
+#include "nvcc/command_line.h"
 
 namespace cuweld::diagnose::rules::setting_made_too_late {
 namespace {
 
 constexpr std::string_view explanation = R"(
 A target takes `CMAKE_CUDA_STANDARD`, `CMAKE_CUDA_SEPARABLE_COMPILATION`,
-`CMAKE_POSITION_INDEPENDENT_CODE` and their like at the moment that it is added, and the options of
+`CMAKE_POSITION_INDEPENDENT_CODE` and similar variables when it is created, and the options of
 `add_compile_options` too. FindCUDA's macros read their variables when they are called, and
 `CMAKE_CUDA_HOST_COMPILER` is read when the language is enabled. A later line changes nothing, and
-CMake does not say so.
+CMake gives no warning.
 
 This is reported when no target comes after the setting, or when an earlier one fails without it.
 
-## Cure
+## How to fix
 
-Move the line above the first target that is to have it:
+Move the line above the first target that needs it:
 
 ```cmake
 set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
@@ -30,16 +31,11 @@ add_library(kernels STATIC a.cu b.cu)
 ```
 )";
 
-using project::Call;
-using project::Target;
-
 // Whether none of the variables that a call reads changes between `earlier` and it.
-bool means_the_same_at(const project::Project& project, const Call& call, const Call& earlier) {
+bool means_the_same_at(const Project& project, const Call& call, const Call& earlier) {
   for (const listfile::Argument& argument : call.written()->arguments) {
-    for (std::size_t at = argument.text.find("${"); at != std::string::npos;
-         at = argument.text.find("${", at + 1)) {
-      for (const Call* change : project.variables().assignments(
-               argument.text.substr(at + 2, argument.text.find('}', at) - at - 2))) {
+    for (const std::string& name : listfile::references_in(argument.text)) {
+      for (const Call* change : project.variables().assignments(name)) {
         if (change->index > earlier.index && change->index < call.index) return false;
       }
     }
@@ -48,7 +44,7 @@ bool means_the_same_at(const project::Project& project, const Call& call, const 
 }
 
 // Moves a call, with its trailing comment, to above the command of its own file that led to `user`.
-Edits move_above(const project::Project& project, const Call& call, const Call* user) {
+Edits move_above(const Project& project, const Call& call, const Call* user) {
   while (user && (user->script != call.script || user->scope != call.scope)) user = user->caller;
   if (!user || !user->written()) return {};
   const listfile::File& file = call.script->syntax();
@@ -75,8 +71,8 @@ Edits move_above(const project::Project& project, const Call& call, const Call* 
   return {insertion, {file.path(), {file.line(command.line).begin, next.begin}, ""}};
 }
 
-// set(X ${saved}) after a target puts back what an earlier line changed for it.
-bool restores(const project::Project& project, const Setting& setting) {
+// Whether a setting restores a value, as set(X ${saved}) does after a target that needed another.
+bool restores(const Project& project, const Setting& setting) {
   const auto old = setting.name == "add_compile_options"
                        ? std::nullopt
                        : project.variables().before(*setting.call, setting.name);
@@ -85,95 +81,86 @@ bool restores(const project::Project& project, const Setting& setting) {
                        "${" + setting.name + "}");
 }
 
-void check_preset(const project::Project& project, const Setting& setting,
-                  std::vector<Diagnosis>& diagnoses) {
+void check_setting(const Project& project, const Setting& setting, Diagnoses& diagnoses) {
   const Call& call = *setting.call;
   if (os::has(call.arguments, "PARENT_SCOPE") || is_in_function(call) || restores(project, setting))
     return;
-  std::vector<const Target*> missed;
+  Targets affected;
   bool has_effect = false;
   for (const Target* target : project.targets()) {
-    if (follows(*target, setting)) {
-      has_effect = has_effect || concerns(setting, *target);
+    if (inherits(*target, setting)) {
+      has_effect = has_effect || is_relevant_to(setting, *target);
     } else if (target->created_by->index < call.index &&
-               call.directory->contains(target->directory()) && misses(setting, *target)) {
-      missed.push_back(target);
+               call.directory->contains(target->directory()) && is_missing_from(setting, *target)) {
+      affected.push_back(target);
     }
   }
-  if (missed.empty()) return;
-  Diagnosis diagnosis;
-  diagnosis.place =
-      place_of(argument_of(call, call.command == "set" || setting.name == call.command ? 0 : 1));
-  relate_missed(project, setting, missed, "already added here", diagnosis);
+  if (affected.empty()) return;
+  Diagnosis diagnosis{{.place = place_of(variable_argument(call))}};
+  relate_affected_targets(project, setting, affected, "already added here", diagnosis);
   if (diagnosis.explains.empty() && (has_effect || is_read(project, setting.name, true))) return;
-  if (diagnosis.explains.empty() && has_dormant_command(project, call, "add_"))
-    diagnosis.severity = report::Severity::note;
-  if (const project::Value* inherited =
-          setting.property == "CUDA_STANDARD" ? missed.front()->property("CXX_STANDARD") : nullptr;
-      inherited && !inherited->words.empty()) {
-    diagnosis.relate(project::origin(project.variables(), inherited->words.front()),
-                     "it gets this standard in its place");
+  if (diagnosis.explains.empty() && has_skipped_command(project, call, "add_"))
+    diagnosis.severity = Severity::note;
+  if (setting.property == "CUDA_STANDARD") {
+    diagnosis.relate(origin_of(project, *affected.front(), "CXX_STANDARD"),
+                     "it gets this standard instead");
   }
-  const auto failed = std::ranges::find_if(missed, [&](const Target* target) {
+  const Target* failed = first_where(affected, [&](const Target* target) {
     return !has_effect || std::ranges::any_of(diagnosis.related, [&](const auto& each) {
       return each.place == place_of(*target);
     });
   });
-  const Target& first = failed == missed.end() ? *missed.front() : **failed;
+  const Target& first = failed ? *failed : *affected.front();
   diagnosis.message = fmt::format("{} comes after `{}` is added, and does nothing for it",
                                   setting.name, first.name);
   diagnosis.help = "move it above the target";
-  offer(diagnosis, fmt::format("move it above `{}`", first.name),
-        {move_above(project, call, first.created_by)});
+  diagnosis.add_fix(fmt::format("move it above `{}`", first.name),
+                    {move_above(project, call, first.created_by)});
   if (!setting.property.empty() && !setting.for_findcuda) {
-    offer(
-        diagnosis, fmt::format("set {} on `{}`", setting.property, first.name),
+    diagnosis.add_fix(
+        fmt::format("set {} on `{}`", setting.property, first.name),
         {set_default_property(project, first, setting.property, listfile::literal(setting.value))});
   }
   diagnoses.push_back(std::move(diagnosis));
 }
 
-void check_host_compiler(const project::Project& project, std::vector<Diagnosis>& diagnoses) {
+void check_host_compiler(const Project& project, Diagnoses& diagnoses) {
   for (const Call* call : own_assignments(project, "CMAKE_CUDA_HOST_COMPILER")) {
     const Call* enabled = project.enabled_by(*call->directory, "CUDA");
     if (!enabled || enabled->index > call->index || call->arguments.size() < 2 ||
         call->arguments[1] == project.tools().cxx_compiler ||
-        std::ranges::none_of(project.compiles(), [&](const project::Compile& compile) {
+        std::ranges::none_of(project.compiles(), [&](const Compile& compile) {
           return compile.is_cuda() && !compile.custom &&
-                 !compile.has("-ccbin=" + call->arguments[1]);
+                 nvcc::CommandLine(compile.arguments).last("compiler-bindir") != call->arguments[1];
         })) {
       continue;
     }
     Diagnosis& diagnosis = diagnoses.emplace_back();
-    diagnosis.severity = report::Severity::warning;
+    diagnosis.severity = Severity::warning;
     diagnosis.place = place_of(argument_of(*call, 0));
     diagnosis.message = "CMAKE_CUDA_HOST_COMPILER comes after CUDA is enabled, and does nothing";
     diagnosis.help = "move it above the line that enables CUDA";
     diagnosis.relate(place_of(*enabled), "read here");
-    offer(diagnosis, "move it above that line", {move_above(project, *call, enabled)});
+    diagnosis.add_fix("move it above that line", {move_above(project, *call, enabled)});
   }
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  std::vector<Diagnosis> diagnoses;
-  for (const Setting& setting : presets(context.project))
-    check_preset(context.project, setting, diagnoses);
+Diagnoses check(const Context& context) {
+  Diagnoses diagnoses;
+  for (const Setting& setting : inherited_settings(context.project))
+    check_setting(context.project, setting, diagnoses);
   check_host_compiler(context.project, diagnoses);
   return diagnoses;
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "setting-made-too-late",
-      .summary = "A setting comes after the target that needed it",
-      .explanation = explanation,
-      .check = check,
-      .absorbs = {"missing-compiler-flag", "cuda-standard-mismatch",
-                  "architecture-too-old-for-source"},
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "setting-made-too-late",
+    .summary = "A setting comes after the target that needed it",
+    .explanation = explanation,
+    .check = check,
+    .absorbs = missing_setting_rules,
+};
 
 }  // namespace cuweld::diagnose::rules::setting_made_too_late

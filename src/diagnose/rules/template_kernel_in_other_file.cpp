@@ -1,13 +1,11 @@
 #include <fmt/format.h>
 
-#include "diagnose/attempts.h"
-#include "diagnose/hidden.h"
-#include "diagnose/linking.h"
-#include "diagnose/mend.h"
+#include "diagnose/edits/conditions.h"
+#include "diagnose/edits/targets.h"
+#include "diagnose/queries/link_errors.h"
+#include "diagnose/queries/settings.h"
 #include "diagnose/rule.h"
-#include "diagnose/separable.h"
-#include "diagnose/versions.h"
-#include "os/text.h"
+#include "diagnose/rules/shared/separable_compilation.h"
 
 namespace cuweld::diagnose::rules::template_kernel_in_other_file {
 namespace {
@@ -17,7 +15,7 @@ Since CUDA 13, the host stub that launches a template kernel is private to the f
 instantiates it, unless separable compilation is on. A launch from any other file is an undefined
 reference, even after an explicit instantiation.
 
-## Cure
+## How to fix
 
 ```cmake
 set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
@@ -26,9 +24,9 @@ set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 Or move the kernel's definition into its header, or give nvcc `-static-global-template-stub=false`.
 )";
 
-std::vector<Diagnosis> check(const Context& context) {
-  std::vector<Diagnosis> found;
-  for (const Hidden& symbol : hidden_symbols(context)) {
+Diagnoses check(const Context& context) {
+  Diagnoses found;
+  for (const HiddenSymbol& symbol : hidden_symbols(context)) {
     if (!symbol.is_device_code || symbol.library || !os::contains(symbol.name, "<")) continue;
     Compiles involved{symbol.definer};
     if (symbol.user && symbol.user->is_cuda()) involved.push_back(symbol.user);
@@ -40,16 +38,16 @@ std::vector<Diagnosis> check(const Context& context) {
         "the template kernel `{}` is private to {}, because `{}` is built without separable "
         "compilation",
         symbol.name, symbol.definer->source.filename().string(), targets.front()->name);
-    prescribe_separable(diagnosis, context.project, targets);
+    suggest_separable(diagnosis, context.project, targets);
     std::vector<Edits> flags;
-    for (const project::Target* target : targets) {
+    for (const Target* target : targets) {
       flags.push_back(add_cuda_flag(*target, "-static-global-template-stub=false"));
     }
-    offer(diagnosis, "let other files see the stubs of template kernels", flags);
-    // Earlier toolkits share the stubs by themselves.
+    diagnosis.add_fix("let other files see the stubs of template kernels", flags);
+    // Before CUDA 13 the stubs are visible to other files anyway.
     for (report::Fix& fix : diagnosis.fixes) {
-      fix.edits = from_toolkit(context.project, targets.front()->declaration(), {13, 0},
-                               std::move(fix.edits));
+      fix.edits = if_toolkit_at_least(context.project, targets.front()->declaration(), {13, 0},
+                                      std::move(fix.edits));
     }
     std::erase_if(diagnosis.fixes, [](const report::Fix& fix) { return fix.edits.empty(); });
     found.push_back(std::move(diagnosis));
@@ -57,28 +55,23 @@ std::vector<Diagnosis> check(const Context& context) {
   return found;
 }
 
-Likelihood recognise(const buildlog::Message& message,
-                     const std::vector<buildlog::Message>& /*log*/) {
+Likelihood recognise(const Message& message) {
   if (os::contains(message.text, "-static-global-template-stub")) return Likelihood::certain;
-  const bool is_template = message.tool == buildlog::Tool::host_linker &&
-                           message.problem == buildlog::Problem::undefined_symbol &&
-                           os::contains(message.subject, "void ") &&
-                           os::contains(message.subject, ">(");
-  return is_template ? Likelihood::possible : Likelihood::none;
+  const bool is_template =
+      message.tool == Tool::host_linker && message.problem == Problem::undefined_symbol &&
+      os::contains(message.subject, "void ") && os::contains(message.subject, ">(");
+  return possible_if(is_template);
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "template-kernel-in-other-file",
-      .summary = "A template kernel is launched from a file that does not define it",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-      .absorbs = rules_about_attempts(),
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "template-kernel-in-other-file",
+    .summary = "A template kernel is launched from a file that does not define it",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+    .absorbs = ineffective_setting_rules,
+};
 
 }  // namespace cuweld::diagnose::rules::template_kernel_in_other_file

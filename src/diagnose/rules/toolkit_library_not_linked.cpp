@@ -1,32 +1,33 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <set>
 
 #include "binary/binary.h"
-#include "diagnose/calls.h"
-#include "diagnose/failures.h"
-#include "diagnose/linking.h"
+#include "diagnose/edits/calls.h"
+#include "diagnose/edits/targets.h"
+#include "diagnose/queries/cmake_calls.h"
+#include "diagnose/queries/link_graph.h"
+#include "diagnose/queries/toolkit.h"
 #include "diagnose/rule.h"
-#include "diagnose/toolkit_parts.h"
 #include "os/error.h"
-#include "os/text.h"
 
 namespace cuweld::diagnose::rules::toolkit_library_not_linked {
 namespace {
 
 constexpr std::string_view explanation = R"(
-Including a toolkit header is not linking its library. CMake links the CUDA runtime for targets with
-CUDA sources, and nothing else: cuBLAS, cuFFT, cuRAND, NVRTC, the driver API and the others each have
-to be named. FindCUDA's `CUDA_LIBRARIES` also holds the runtime alone. A bare name, such as `cublas`,
-works only where the linker happens to search the toolkit, and a `CUDA::` target exists only after
-`find_package(CUDAToolkit)`.
+Including a toolkit header does not link its library. CMake links the CUDA runtime for targets with
+CUDA sources, and nothing else: cuBLAS, cuFFT, cuRAND, NVRTC, the driver API and the others each
+have to be named. FindCUDA's `CUDA_LIBRARIES` also holds the runtime alone. A bare name, such as
+`cublas`, works only where the linker happens to search the toolkit, and a `CUDA::` target exists
+only after `find_package(CUDAToolkit)`.
 
 A shared library or a Python module links without the library, and then fails to load.
 
-## Cure
+## How to fix
 
 ```cmake
 find_package(CUDAToolkit REQUIRED)
@@ -36,9 +37,6 @@ target_link_libraries(app PRIVATE CUDA::cublas)
 The runtime is `CUDA::cudart_static` or `CUDA::cudart`, and the driver API is `CUDA::cuda_driver`.
 )";
 
-using buildlog::Problem;
-using project::Target;
-
 std::vector<binary::HostSymbol> symbols_of(const std::filesystem::path& file) {
   try {
     return binary::Binary(file).host_symbols();
@@ -47,10 +45,11 @@ std::vector<binary::HostSymbol> symbols_of(const std::filesystem::path& file) {
   }
 }
 
-// A name alone does not tell: projects have functions like cudaBlur() of their own.
-class Definers {
+// Finds the toolkit library that defines a symbol. The name is not enough, because projects have
+// functions of their own with names like cudaBlur().
+class LibraryFinder {
  public:
-  explicit Definers(const project::Project& project) : project_(project) {}
+  explicit LibraryFinder(const Project& project) : project_(project) {}
 
   const ToolkitLibrary* of(const std::string& symbol) {
     const ToolkitLibrary* named = library_of_symbol(symbol);
@@ -73,11 +72,11 @@ class Definers {
     return known->second;
   }
 
-  const project::Project& project_;
+  const Project& project_;
   std::map<const ToolkitLibrary*, std::set<std::string>> exports_;
 };
 
-struct Need {
+struct MissingLibraries {
   std::string symbol;
   std::vector<const ToolkitLibrary*> libraries;
   Messages errors;
@@ -88,8 +87,8 @@ struct Need {
   }
 };
 
-// The library whose code makes the call, so that all its users are served.
-const Target& caller(const Target& linked, const buildlog::Message& message) {
+// The library whose code makes the call. Linking there fixes it for all of that library's users.
+const Target& calling_target(const Target& linked, const Message& message) {
   const std::string file =
       std::filesystem::path(message.file.substr(0, message.file.find('('))).filename().string();
   for (const Target* input : linked.inputs) {
@@ -99,38 +98,37 @@ const Target& caller(const Target& linked, const buildlog::Message& message) {
   return linked;  // NOLINT(bugprone-return-const-ref-from-parameter): the project owns it.
 }
 
-Edits link_by_search(const project::Project& project, const Target& target,
-                     const ToolkitLibrary& library) {
+Edits link_with_find_library(const Project& project, const Target& target,
+                             const ToolkitLibrary& library) {
   const std::string variable = os::upper_case(std::string(library.name)) + "_LIBRARY";
-  Edits edits =
-      before(target.declaration(),
-             fmt::format("find_library({} {} HINTS ${{CUDAToolkit_LIBRARY_DIR}} REQUIRED)",
-                         variable, library.name));
-  const Edits linking = link(project, target, "${" + variable + "}");
-  if (edits.empty() || linking.empty()) return {};
-  edits.insert(edits.end(), linking.begin(), linking.end());
-  return with_package(project, "CUDAToolkit", target.declaration(), edits);
+  const Edits search =
+      insert_before(target.declaration(),
+                    fmt::format("find_library({} {} HINTS ${{CUDAToolkit_LIBRARY_DIR}} REQUIRED)",
+                                variable, library.name));
+  return with_package(project, "CUDAToolkit", target.declaration(),
+                      combine({search, link(project, target, "${" + variable + "}")}));
 }
 
-Diagnosis report_need(const Context& context, const Target& target, const Need& need) {
-  const project::Project& project = context.project;
+Diagnosis diagnose_missing(const Context& context, const Target& target,
+                           const MissingLibraries& missing) {
+  const Project& project = context.project;
   Diagnosis diagnosis;
   diagnosis.place = place_of(target);
-  diagnosis.explains = need.errors;
+  diagnosis.explains = missing.errors;
   diagnosis.message = fmt::format("`{}` calls `{}` but does not link the library {}", target.name,
-                                  need.symbol, need.libraries.front()->name);
-  relate_links(diagnosis, project, target);
-  for (const project::Compile* compile : target.compiles) {
-    const project::SourceText& source = context.sources.of(compile->source);
-    const auto uses = source.find(need.symbol.substr(0, need.symbol.rfind("_v")));
+                                  missing.symbol, missing.libraries.front()->name);
+  relate_link_calls(diagnosis, project, target);
+  for (const Compile* compile : target.compiles) {
+    const SourceText& source = context.sources.of(compile->source);
+    const auto uses = source.find(missing.symbol.substr(0, missing.symbol.rfind("_v")));
     if (uses.empty()) continue;
     diagnosis.relate(place_of(source, uses.front()), "called here");
     break;
   }
 
   std::vector<std::string> items;
-  std::vector<Edits> by_search;
-  for (const ToolkitLibrary* library : need.libraries) {
+  std::vector<Edits> by_find_library;
+  for (const ToolkitLibrary* library : missing.libraries) {
     if (toolkit_library(project, library->name).empty()) {
       diagnosis.help =
           fmt::format("install {}, which this toolkit lacks, and link it", library->name);
@@ -138,26 +136,27 @@ Diagnosis report_need(const Context& context, const Target& target, const Need& 
     }
     const std::string item = link_item(project, target, *library);
     items.push_back(item.empty() ? std::string(library->name) : item);
-    by_search.push_back(link_by_search(project, target, *library));
+    by_find_library.push_back(link_with_find_library(project, target, *library));
   }
-  const std::string all = fmt::format("{}", fmt::join(items, " "));
+  const std::string all = join(items, " ");
   diagnosis.help = fmt::format(
       "link {}{}", all, os::contains(all, "CUDA::") ? ", from find_package(CUDAToolkit)" : "");
   const std::string summary = fmt::format("link {} to `{}`", all, target.name);
   if (std::ranges::all_of(items,
                           [](const std::string& item) { return os::contains(item, "CUDA"); })) {
     const Edits edits = link(project, target, all);
-    offer(diagnosis, summary,
-          {os::contains(all, "CUDA::")
-               ? with_package(project, "CUDAToolkit", target.declaration(), edits)
-               : edits});
+    diagnosis.add_fix(summary,
+                      {os::contains(all, "CUDA::")
+                           ? with_package(project, "CUDAToolkit", target.declaration(), edits)
+                           : edits});
   }
   // Older releases of CMake have no target for newer libraries.
-  offer(diagnosis, fmt::format("find the library and link it to `{}`", target.name), by_search);
+  diagnosis.add_fix(fmt::format("find the library and link it to `{}`", target.name),
+                    by_find_library);
   return diagnosis;
 }
 
-// Whether an argument of a link is the library, or a foreign one that may load it.
+// Whether a link argument is the library, or a third-party shared library that may load it.
 bool may_supply(const std::string& argument, const ToolkitLibrary& library, const Target& target) {
   const std::string name = library_name(argument);
   if (name == library.name || name == fmt::format("{}_static", library.name)) return true;
@@ -165,9 +164,10 @@ bool may_supply(const std::string& argument, const ToolkitLibrary& library, cons
          !argument.starts_with("/usr/lib/") && name != library_name(target.artifact.string());
 }
 
-// A shared library may leave symbols to whoever loads it. Python will not supply these.
-void add_unresolved_at_load(const project::Project& project, Definers& definers,
-                            std::map<const Target*, Need>& needs) {
+// A shared library links with undefined symbols. If no target links it, as with a Python module,
+// nothing will define them when it is loaded.
+void add_unresolved_at_load(const Project& project, LibraryFinder& finder,
+                            std::map<const Target*, MissingLibraries>& missing_by_target) {
   std::set<const Target*> linked;
   for (const Target* target : project.targets())
     linked.insert(target->inputs.begin(), target->inputs.end());
@@ -175,35 +175,36 @@ void add_unresolved_at_load(const project::Project& project, Definers& definers,
     if (!target->is_shared() || !target->made || !target->link || linked.contains(target)) continue;
     for (const binary::HostSymbol& symbol : symbols_of(target->artifact)) {
       const bool needed = !symbol.defined && symbol.binding == binary::Binding::global;
-      const ToolkitLibrary* library = needed ? definers.of(symbol.name) : nullptr;
+      const ToolkitLibrary* library = needed ? finder.of(symbol.name) : nullptr;
       if (library &&
           std::ranges::none_of(target->link->arguments, [&](const std::string& argument) {
             return may_supply(argument, *library, *target);
           })) {
-        needs[target].add(symbol.name, library);
+        missing_by_target[target].add(symbol.name, library);
       }
     }
   }
 }
 
-void check_symbols(const Context& context, std::vector<Diagnosis>& diagnoses) {
-  Definers definers(context.project);
-  std::map<const Target*, Need> needs;
-  for (const buildlog::Message* message : context.messages(Problem::undefined_symbol)) {
+void check_symbols(const Context& context, Diagnoses& diagnoses) {
+  LibraryFinder finder(context.project);
+  std::map<const Target*, MissingLibraries> missing_by_target;
+  for (const Message* message : context.messages(Problem::undefined_symbol)) {
     const Target* linked = context.project.target_of(*message);
-    if (!linked || message->tool != buildlog::Tool::host_linker) continue;
+    if (!linked || message->tool != Tool::host_linker) continue;
     const std::string symbol = message->subject.substr(0, message->subject.find('@'));
-    if (const ToolkitLibrary* library = definers.of(symbol)) {
-      // What kept CMake from the device link has also kept it from adding the runtime.
+    if (const ToolkitLibrary* library = finder.of(symbol)) {
+      // An earlier rule's cause, such as CUDA not being enabled, also explains the missing runtime.
       if (library->name == "cudart" && context.explained.contains(message)) continue;
-      Need& need = needs[&caller(*linked, *message)];
-      need.add(symbol, library);
-      need.errors.push_back(message);
+      MissingLibraries& missing = missing_by_target[&calling_target(*linked, *message)];
+      missing.add(symbol, library);
+      missing.errors.push_back(message);
     }
   }
-  add_unresolved_at_load(context.project, definers, needs);
+  add_unresolved_at_load(context.project, finder, missing_by_target);
   for (const Target* target : context.project.targets()) {
-    if (needs.contains(target)) diagnoses.push_back(report_need(context, *target, needs[target]));
+    if (missing_by_target.contains(target))
+      diagnoses.push_back(diagnose_missing(context, *target, missing_by_target[target]));
   }
 }
 
@@ -215,26 +216,25 @@ const ToolkitLibrary* library_named(std::string_view name) {
   return found == toolkit_libraries().end() ? nullptr : &*found;
 }
 
-// The trails of the items that a target links under a name.
-std::vector<project::Trail> items_named(const project::Project& project, const Target& target,
-                                        const std::function<bool(const std::string&)>& matches) {
-  std::vector<project::Trail> trails;
-  for (const project::Word& word : project.link_words(target)) {
+// The origins of the items that a target links and whose names match.
+OriginChains items_named(const Project& project, const Target& target,
+                         const std::function<bool(const std::string&)>& matches) {
+  OriginChains origins;
+  for (const Word& word : project.link_words(target)) {
     if (!matches(word.text)) continue;
-    project::Trail trail = project::origin(project.variables(), word);
-    if (!trail.empty()) trails.push_back(std::move(trail));
+    OriginChain origin = origin_of(project, word);
+    if (!origin.empty()) origins.push_back(std::move(origin));
   }
-  return trails;
+  return origins;
 }
 
-void describe_not_installed(const project::Project& project, std::string_view name,
-                            Diagnosis& diagnosis) {
+void describe_not_installed(const Project& project, std::string_view name, Diagnosis& diagnosis) {
   diagnosis.message = fmt::format("the library {} is not part of the toolkit in {}", name,
                                   project.tools().toolkit_root.string());
   diagnosis.help = "install it, or use a complete toolkit";
 }
 
-// FindCUDAToolkit's name for what another spelling, such as cuda::cuBLAS, stands for.
+// FindCUDAToolkit's target for a name that may be misspelt, as in cuda::cuBLAS.
 std::string target_meant_by(const std::string& name) {
   for (const ToolkitLibrary& library : toolkit_libraries()) {
     for (const std::string_view spelling : {library.name, library.target}) {
@@ -245,13 +245,12 @@ std::string target_meant_by(const std::string& name) {
   return "CUDA::" + name;
 }
 
-void describe_unknown_target(const project::Project& project, const Target& user,
-                             const std::string& item, const project::Mention& written,
-                             Diagnosis& diagnosis) {
+void describe_unknown_target(const Project& project, const Target& user, const std::string& item,
+                             const Mention& written, Diagnosis& diagnosis) {
   const std::string name = item.substr(item.rfind(':') + 1);
   const std::string meant = target_meant_by(name);
   const ToolkitLibrary* library = library_named(name);
-  const bool is_found = found_before(project, "CUDAToolkit", *user.created_by) != nullptr;
+  const bool is_found = find_package_before(project, "CUDAToolkit", *user.created_by) != nullptr;
   const bool is_installed =
       !library ||
       !toolkit_library(project, name.ends_with("_static") ? name : library->name).empty();
@@ -261,47 +260,45 @@ void describe_unknown_target(const project::Project& project, const Target& user
     describe_not_installed(project, name, diagnosis);
   } else if (meant != item && (!is_found || project.target(meant))) {
     diagnosis.help = fmt::format("write {}", meant);
-    offer(diagnosis, diagnosis.help,
-          {with_package(project, "CUDAToolkit", user.declaration(), replace(written, meant))});
+    diagnosis.add_fix(diagnosis.help, {with_package(project, "CUDAToolkit", user.declaration(),
+                                                    replace(written, meant))});
   } else if (is_found) {
     diagnosis.help = fmt::format("CMake {} defines no such target here: use find_library()",
                                  project.tools().cmake_version);
   } else {
     diagnosis.help = "call find_package(CUDAToolkit) in that directory or one above it";
-    offer(diagnosis, "find the toolkit first",
-          {before(user.declaration(), "find_package(CUDAToolkit REQUIRED)")});
+    diagnosis.add_fix("find the toolkit first",
+                      {insert_before(user.declaration(), "find_package(CUDAToolkit REQUIRED)")});
   }
 }
 
-void check_target_name(const project::Project& project, const buildlog::Message& message,
-                       std::vector<Diagnosis>& diagnoses) {
+void check_target_name(const Project& project, const Message& message, Diagnoses& diagnoses) {
   const Target* target = project.target(message.detail);
   const std::string& item = message.subject;
   if (!target || !os::starts_with_one_of(os::lower_case(item), {"cuda::", "cudatoolkit::"})) return;
-  for (const project::Trail& trail :
+  for (const OriginChain& origin :
        items_named(project, *target, [&](const std::string& each) { return each == item; })) {
     Diagnosis diagnosis{{}, {&message}};
-    diagnosis.blame(trail);
+    diagnosis.point_at(origin);
     diagnosis.relate(*target, "linked here");
-    describe_unknown_target(project, *target, item, trail.front(), diagnosis);
+    describe_unknown_target(project, *target, item, origin.front(), diagnosis);
     diagnoses.push_back(std::move(diagnosis));
   }
 }
 
-// A library that is named, but in a way that does not lead the linker to it.
-void check_bare_name(const project::Project& project, const buildlog::Message& message,
-                     std::vector<Diagnosis>& diagnoses) {
+// Finds a library that is linked by its bare name, in a directory that the linker does not search.
+void check_bare_name(const Project& project, const Message& message, Diagnoses& diagnoses) {
   const Target* target = project.target_of(message);
   const std::string name = library_name(message.subject);
   const ToolkitLibrary* library = library_named(name);
   if (!target || (!library && name != "cudadevrt") || os::contains(message.subject, "/")) return;
   const bool installed = !library || !toolkit_library(project, library->name).empty();
   if (!installed && name == "nvToolsExt") return;
-  for (const project::Trail& trail : items_named(project, *target, [&](const std::string& each) {
+  for (const OriginChain& origin : items_named(project, *target, [&](const std::string& each) {
          return library_name(each) == name && !os::contains(each, "::");
        })) {
     Diagnosis& diagnosis = diagnoses.emplace_back();
-    diagnosis.blame(trail);
+    diagnosis.point_at(origin);
     diagnosis.relate(*target, "linked here");
     diagnosis.explains = {&message};
     if (!installed) {
@@ -312,16 +309,16 @@ void check_bare_name(const project::Project& project, const buildlog::Message& m
     diagnosis.message = fmt::format("the linker does not search the toolkit for `{}`", name);
     diagnosis.help = fmt::format("link {}, from find_package(CUDAToolkit)", item);
     if (!library || library->target.empty()) continue;
-    offer(diagnosis, fmt::format("link {} in its place", item),
-          {with_package(project, "CUDAToolkit", target->declaration(),
-                        replace(trail.front(), item))});
+    diagnosis.add_fix(fmt::format("link {} instead", item),
+                      {with_package(project, "CUDAToolkit", target->declaration(),
+                                    replace(origin.front(), item))});
   }
 }
 
-std::vector<Diagnosis> check(const Context& context) {
-  std::vector<Diagnosis> diagnoses;
+Diagnoses check(const Context& context) {
+  Diagnoses diagnoses;
   check_symbols(context, diagnoses);
-  for (const buildlog::Message& message : context.project.messages()) {
+  for (const Message& message : context.project.messages()) {
     if (!message.is_error) continue;
     if (message.problem == Problem::missing_target)
       check_target_name(context.project, message, diagnoses);
@@ -331,29 +328,25 @@ std::vector<Diagnosis> check(const Context& context) {
   return diagnoses;
 }
 
-Likelihood recognise(const buildlog::Message& message, const std::vector<buildlog::Message>&) {
-  if (message.problem == Problem::undefined_symbol && message.tool != buildlog::Tool::nvlink) {
+Likelihood recognise(const Message& message) {
+  if (message.problem == Problem::undefined_symbol && message.tool != Tool::nvlink) {
     const ToolkitLibrary* library = library_of_symbol(message.subject);
     if (!library) return Likelihood::none;
     return library->symbol_prefix.size() > 4 ? Likelihood::certain : Likelihood::likely;
   }
   const bool names_library =
       message.problem == Problem::missing_library || message.problem == Problem::missing_target;
-  return names_library && library_named(library_name(message.subject)) ? Likelihood::likely
-                                                                       : Likelihood::none;
+  return likely_if(names_library && library_named(library_name(message.subject)));
 }
 
 }  // namespace
 
-const Rule& definition() {
-  static const Rule rule{
-      .name = "toolkit-library-not-linked",
-      .summary = "A library of the toolkit is used and not linked",
-      .explanation = explanation,
-      .check = check,
-      .recognise = recognise,
-  };
-  return rule;
-}
+extern constexpr Rule rule{
+    .name = "toolkit-library-not-linked",
+    .summary = "A library of the toolkit is used and not linked",
+    .explanation = explanation,
+    .check = check,
+    .recognise = recognise,
+};
 
 }  // namespace cuweld::diagnose::rules::toolkit_library_not_linked

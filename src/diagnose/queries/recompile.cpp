@@ -1,0 +1,62 @@
+#include "diagnose/queries/recompile.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "os/error.h"
+#include "os/files.h"
+#include "os/process.h"
+
+namespace cuweld::diagnose {
+namespace {
+
+// The compile's command line, without the flags that name output files.
+os::Command command_of(const Compile& compile,
+                       const std::function<bool(const Flag&)>& is_left_out) {
+  os::Command command{.directory = compile.directory, .environment = {{"LANGUAGE", "en"}}};
+  for (const Flag& flag : flags_of(compile.arguments)) {
+    if (is_left_out(flag) || os::is_one_of(flag.option, {"-o", "-MD", "-MMD", "-MF", "-MT"}))
+      continue;
+    command.arguments.push_back(flag.option);
+    if (!flag.value.empty()) command.arguments.push_back(flag.value);
+  }
+  return command;
+}
+
+}  // namespace
+
+bool reads_header(const Compile& compile, const std::filesystem::path& header) {
+  os::Command command = command_of(compile, [](const Flag& flag) { return flag.option == "-c"; });
+  command.arguments.emplace_back("-M");
+  return os::has(os::split(os::run(command).output, " \n"), header.string());
+}
+
+bool is_fixed_by_flag(const std::string& flag, const std::function<bool(const Flag&)>& replaces,
+                      const Compile& compile, const Message& error) {
+  const os::ScratchFolder scratch;
+  os::Command command = command_of(compile, replaces);
+  command.arguments.insert(command.arguments.end(),
+                           {flag, "-o", (scratch.path() / "output.o").string()});
+  try {
+    const os::Outcome outcome = os::run(command);
+    // ptxas reports lines of a temporary file, so its errors cannot be compared by their place.
+    if (outcome.succeeded() || error.tool == Tool::ptxas) return outcome.succeeded();
+    const std::vector<Message> messages = buildlog::read(outcome.output);
+    const auto first = std::ranges::find_if(messages, &Message::is_error);
+    return first != messages.end() && first->line > 0 &&
+           std::ranges::none_of(messages, [&](const Message& each) {
+             return each.is_error && each.file == error.file && each.line == error.line;
+           });
+  } catch (const os::Error&) {
+    return false;
+  }
+}
+
+bool is_fixed_by_standard(int standard, const Compile& compile, const Message& error) {
+  return is_fixed_by_flag(
+      fmt::format("-std=c++{}", standard), [](const Flag& flag) { return flag.name() == "std"; },
+      compile, error);
+}
+
+}  // namespace cuweld::diagnose

@@ -1,0 +1,23 @@
+// Runs a compile again, for questions that neither the messages nor the source answer reliably.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "diagnose/queries/flags.h"
+
+namespace cuweld::diagnose {
+
+// Whether a host compile that succeeded reads a header. Runs the preprocessor.
+bool reads_header(const Compile& compile, const std::filesystem::path& header);
+
+// Whether a failed compile gets past an error when `flag` replaces the flags that `replaces`
+// selects. The output goes to a scratch directory.
+bool is_fixed_by_flag(const std::string& flag, const std::function<bool(const Flag&)>& replaces,
+                      const Compile& compile, const Message& error);
+
+// The same for another C++ standard, such as 17.
+bool is_fixed_by_standard(int standard, const Compile& compile, const Message& error);
+
+}  // namespace cuweld::diagnose
