@@ -1,3 +1,10 @@
+if(NOT WIN32)
+  add_unit_tests(
+    SOURCES unit/edits_test.cpp unit/engine_test.cpp unit/queries_test.cpp unit/rules_test.cpp
+    LINKS recorded_project
+  )
+endif()
+
 add_script_test(fixtures VARIANT check CASES Check SHARDS 8 LABELS slow)
 add_script_test(fixtures VARIANT fix CASES Fix SHARDS 12 LABELS slow)
 add_script_test(fixtures VARIANT gpu CASES RunOnGpu SHARDS 4 LABELS gpu)
