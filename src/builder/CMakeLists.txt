@@ -3,12 +3,12 @@ add_component(
     architectures.cpp
     build.cpp
     build_preset.cpp
-    configurations.cpp
+    build_types.cpp
     configure.cpp
-    cuda_options.cpp
-    fingerprint.cpp
+    configure_preset.cpp
+    configure_stamp.cpp
     launcher_hook.cpp
-    preset.cpp
+    no_cuda_help.cpp
     products.cpp
     progress.cpp
     summary.cpp

@@ -6,10 +6,10 @@
 #include <set>
 
 #include "arch/architecture.h"
-#include "builder/cuda_options.h"
+#include "builder/no_cuda_help.h"
 #include "diagnose/architectures.h"
 #include "diagnose/diagnosis.h"
-#include "nvcc/arguments.h"
+#include "nvcc/command_line.h"
 #include "os/error.h"
 #include "os/text.h"
 
@@ -24,7 +24,7 @@ bool is_keyword(std::string_view word) {
 }
 
 std::vector<Output> outputs_of(const Compile& compile) {
-  std::vector<Output> outputs = nvcc::Arguments(compile.arguments).outputs();
+  std::vector<Output> outputs = nvcc::CommandLine(compile.arguments).outputs();
   for (const std::string& word : compile.arguments) {
     if (!os::starts_with_one_of(word, {"--cuda-gpu-arch=", "--offload-arch="})) continue;  // Clang.
     if (const auto architecture = arch::Architecture::parse(word.substr(word.find('=') + 1))) {
@@ -40,7 +40,7 @@ std::string name_of(const Output& output) {
                                            : output.architecture.virtual_name();
 }
 
-// The last word of the project's own files that gave a compile an architecture. May be empty.
+// The last place in the project's own files that gave a compile an architecture. It may be empty.
 report::Place own_setting(const project::Project& project, const Compile& compile) {
   report::Place place;
   for (const project::Word& word : diagnose::architecture_words(project, compile)) {
@@ -49,11 +49,11 @@ report::Place own_setting(const project::Project& project, const Compile& compil
   return place;
 }
 
-// PTX is not missed, since the package keeps only that of the newest architecture.
-bool obeys(const project::Project& project, const Compile& compile,
-           const std::vector<std::string>& wanted) {
+// Missing PTX is accepted, since the package keeps PTX only for the newest architecture.
+bool matches_request(const project::Project& project, const Compile& compile,
+                     const std::vector<std::string>& wanted) {
   if (std::ranges::any_of(wanted, is_keyword)) {
-    // CMake or the package may have spelt the keyword out.
+    // CMake or the package may have expanded the keyword to a list.
     return code_names({&compile}) == wanted ||
            (!compile.custom && own_setting(project, compile).file.empty());
   }
@@ -106,7 +106,7 @@ std::vector<std::string> code_names(const std::vector<const Compile*>& compiles)
     const std::vector<Output> own = outputs_of(*compile);
     outputs.insert(own.begin(), own.end());
     const std::string word =
-        nvcc::Arguments(compile->arguments).last("gpu-architecture").value_or("");
+        nvcc::CommandLine(compile->arguments).last("gpu-architecture").value_or("");
     if (is_keyword(word) || own.empty()) keywords.insert(is_keyword(word) ? word : "default");
   }
   std::vector<std::string> names;
@@ -126,7 +126,7 @@ std::optional<report::Warning> check_architectures(const project::Project& proje
   }
   std::vector<const Compile*> others;
   for (const Compile& compile : project.compiles()) {
-    if (compile.is_cuda() && !obeys(project, compile, wanted)) others.push_back(&compile);
+    if (compile.is_cuda() && !matches_request(project, compile, wanted)) others.push_back(&compile);
   }
   if (others.empty()) return std::nullopt;
 

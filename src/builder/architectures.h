@@ -10,14 +10,15 @@
 
 namespace cuweld::builder {
 
-// The list in CMake's spelling. Throws os::Error if it is none.
+// Converts the list to CMake's spelling. Throws os::Error if it is not a list of architectures.
 std::string cmake_architectures(const std::string& written);
 
-// The code that CUDA compiles make: "sm_90", "compute_90", "lto_90", a keyword such as "native", or
-// "default" for the compiler's own choice.
+// The kinds of code that CUDA compiles produce: "sm_90", "compute_90", "lto_90", a keyword such as
+// "native", or "default" for the compiler's own choice.
 std::vector<std::string> code_names(const std::vector<const project::Compile*>& compiles);
 
-// If some CUDA file is compiled for other architectures than were `written`, or there is none.
+// Warns if a CUDA file is compiled for other architectures than `written`, or if there is no CUDA
+// file.
 std::optional<report::Warning> check_architectures(const project::Project& project,
                                                    const std::string& written);
 

@@ -7,9 +7,9 @@
 
 #include "builder/architectures.h"
 #include "builder/build_preset.h"
-#include "builder/configurations.h"
+#include "builder/build_types.h"
 #include "builder/configure.h"
-#include "builder/preset.h"
+#include "builder/configure_preset.h"
 #include "os/capacity.h"
 #include "os/environment.h"
 #include "os/error.h"
@@ -25,7 +25,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// These would have CMake configure another folder than the one that is then built.
+// These arguments would make CMake configure a different directory from the one that is then built.
 void refuse_other_folders(const std::vector<std::string>& cmake_arguments) {
   for (const std::string& argument : cmake_arguments) {
     if (os::starts_with_one_of(argument, {"-B", "-S", "--preset"})) {
@@ -52,7 +52,7 @@ std::optional<BuildPreset> build_preset_for(const Request& request, const fs::pa
   return std::nullopt;
 }
 
-// The folder in which `cmake --build --preset` finds presets that lead to the run's build folder.
+// The directory in which `cmake --build --preset` finds presets that use the run's build directory.
 fs::path folder_of_presets(const project::CMakeRun& run, const std::string& name,
                            const ConfigurePreset& preset) {
   if (!preset.folder.empty()) return run.source;
@@ -61,15 +61,16 @@ fs::path folder_of_presets(const project::CMakeRun& run, const std::string& name
   return folder;
 }
 
-// 0 with no cluster. Plain C++ files take job slots too, and stay here, so the memory must do.
+// Returns 0 if there is no cluster. Plain C++ files also take job slots, and compile locally, so
+// local memory limits the number of jobs.
 unsigned jobs_for_cluster() {
   if (!os::environment(sharing::cluster_variable)) return 0;
   const int there = sharing::RemoteExecutor(sharing::Role::driver).cluster_cpus();
-  const int here = os::usable_cores() + 2;  // As Ninja has it.
+  const int here = os::usable_cores() + 2;  // This is Ninja's default.
   return there == 0 ? 0 : std::clamp(plan::steps_that_fit_in_memory(), here, here + there);
 }
 
-// 0 leaves it to CMake. Ninja fills the machine by itself, but Make must be told.
+// 0 leaves the choice to CMake. Ninja uses all cores by default, but Make does not.
 unsigned default_jobs(const fs::path& build) {
   if (os::environment("CMAKE_BUILD_PARALLEL_LEVEL")) return 0;
   const unsigned jobs = jobs_for_cluster();
@@ -77,14 +78,14 @@ unsigned default_jobs(const fs::path& build) {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-// Also notes the configuration in the run.
+// This also stores the chosen configuration in `run`.
 std::vector<std::string> build_options(const Request& request, project::CMakeRun& run,
                                        const std::optional<BuildPreset>& preset) {
   std::vector<std::string> options;
   if (project::is_multi_config(project::read_cache(run.build))) {
-    const bool is_presets = preset && request.configuration.empty();
+    const bool uses_presets_type = preset && request.configuration.empty();
     const Configuration chosen = choose_configuration(
-        run, is_presets ? preset->configuration : request.configuration, !preset);
+        run, uses_presets_type ? preset->configuration : request.configuration, !preset);
     run.configuration = chosen.name;
     if (!chosen.is_generators_default) options = {"--config", chosen.name};
   }

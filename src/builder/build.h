@@ -11,23 +11,24 @@
 
 namespace cuweld::builder {
 
-// Whatever is empty or zero is left to the preset, to the build folder's cache, or to the default.
+// A field that is empty or zero is left to the preset, the build directory's cache, or the default.
 struct Request {
   std::filesystem::path source;
-  std::filesystem::path build;  // Default: `build` in the source folder.
+  std::filesystem::path build;  // DefaultType: `build` in the source folder.
   std::string architectures;    // As the user wrote them: "sm_80,9.0".
-  std::string configuration;    // Default: the project's, or else Release.
+  std::string configuration;    // DefaultType: the project's, or else Release.
   std::string preset;
   unsigned jobs = 0;
   std::vector<std::string> cmake_arguments;
-  std::filesystem::path timeline_log;  // Where the launchers note their steps.
+  std::filesystem::path timeline_log;  // The file to which the launchers log their steps.
 };
 
-// Configures, unless the last configure still holds, and builds if that succeeded. `on_line` gets
-// what the tools print. Throws os::Error if the request is wrong or CMake cannot start on it.
+// Configures unless the last configure is up to date, and builds if that succeeded. `on_line` gets
+// the tools' output. Throws os::Error if the request is invalid, or if CMake fails before it reads
+// the project.
 project::CMakeRun build(const Request& request, const os::LineHandler& on_line);
 
-// Where the project that came of a request did not do as --config or --arch said.
+// Warns where the project overrode --config or --arch.
 std::vector<report::Warning> unmet_options(const Request& request, const project::Project& project);
 
 }  // namespace cuweld::builder

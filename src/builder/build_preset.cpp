@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "builder/preset.h"
+#include "builder/configure_preset.h"
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/files.h"
@@ -23,8 +23,7 @@ std::string as_preset_text(const fs::path& path) {
   return os::replace_all(path.string(), "$", "${dollar}");
 }
 
-// The user's and the project's files, with all that they include, as one. CMake has found them
-// valid.
+// The user's and the project's preset files and their includes, merged. CMake has validated them.
 class PresetFiles {
  public:
   explicit PresetFiles(fs::path source) : source_(std::move(source)) {
@@ -43,7 +42,7 @@ class PresetFiles {
                     "give a build folder with -B, which leaves build presets out");
   }
 
-  // Its own value, or else that of the first parent to have one. Null if there is none.
+  // A build preset's own value, or else that of its first parent that has one, or null.
   json build_field(const json& name, const char* field) {
     const json& own = preset("buildPresets", name);
     if (own.contains(field) && !own[field].empty()) return own[field];
@@ -70,7 +69,7 @@ class PresetFiles {
     for (const json& included : content["include"]) add(file.parent_path() / path_of(included));
   }
 
-  // The macros that would mean something else in a copy.
+  // Expands the macros that would mean something else in another directory.
   void expand_folders(json& value, const fs::path& folder) const {
     if (value.is_structured()) {
       for (json& part : value) expand_folders(part, folder);
@@ -84,7 +83,7 @@ class PresetFiles {
     }
   }
 
-  // The other macros that an include may have.
+  // Expands the other macros that an include may use.
   static fs::path path_of(std::string included) {
     for (const std::string_view entry : os::whole_environment()) {
       const std::size_t equals = entry.find('=');

@@ -1,5 +1,4 @@
-// CMake applies a build preset, but will not say what it holds. So that much is read from the
-// files.
+// CMake applies a build preset but cannot print its contents, so they are read from the files.
 #pragma once
 
 #include <filesystem>
@@ -11,16 +10,16 @@ namespace cuweld::builder {
 struct BuildPreset {
   std::string configure_preset;
   std::string configuration;        // May be empty.
-  bool has_native_options = false;  // They suit one build tool only.
+  bool has_native_options = false;  // Such options work with only one build tool.
 };
 
-// Empty unless CMake offers one of that name.
+// Returns nothing unless CMake lists a build preset of that name.
 std::optional<BuildPreset> find_build_preset(const std::filesystem::path& source,
                                              const std::string& name);
 
-// The text of one CMakePresets.json that means in any folder what the project's files mean in
-// `source`, but whose configure preset `name` has the folder `build`. Only the newest releases of
-// CMake take a folder beside a build preset.
+// Merges the project's preset files into one CMakePresets.json that works from any directory, and
+// in which the configure preset `name` builds in `build`. This is needed because only the newest
+// CMake releases accept a directory together with a build preset.
 std::string presets_with_folder(const std::filesystem::path& source, const std::string& name,
                                 const std::filesystem::path& build);
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "builder/architectures.h"
-#include "builder/configurations.h"
-#include "builder/fingerprint.h"
+#include "builder/build_types.h"
+#include "builder/configure_stamp.h"
 #include "builder/launcher_hook.h"
 #include "os/environment.h"
 #include "os/error.h"
@@ -24,7 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// In branches that were not taken, too.
+// This also looks in branches that were not taken.
 bool may_set_build_type(const listfile::File& file) {
   return std::ranges::any_of(file.commands(), [](const listfile::Command& command) {
     return !os::is_one_of(command.name, {"if", "elseif"}) &&
@@ -39,34 +39,36 @@ class Configurer {
       : request_(request), run_(run), may_use_ninja_(may_use_ninja), on_line_(on_line) {}
 
   os::Outcome configure() {
-    if (os::try_read(record()) == fingerprint(command(), run_)) return {};
-    if (request_.configuration.empty() && (!had_cache_ || is_undecided())) {
+    if (os::try_read(stamp_file()) == configure_stamp(command(), run_)) return {};
+    if (request_.configuration.empty() && (!had_cache_ || is_cache_of_failed_configure())) {
       if (had_cache_) forget_build_type();
       return configure_with_some_build_type();
     }
-    if (had_cache_) return run_cmake(Default::none);
+    if (had_cache_) return run_cmake(DefaultType::none);
 
-    os::Outcome outcome = run_cmake(Default::none);
+    os::Outcome outcome = run_cmake(DefaultType::none);
     if (!outcome.succeeded() || !project::is_multi_config(project::read_cache(run_.build)))
       return outcome;
     is_multi_config_ = true;
-    return start_again(Default::none, "this generator takes no CMAKE_BUILD_TYPE");
+    return reconfigure(DefaultType::none, "this generator takes no CMAKE_BUILD_TYPE");
   }
 
  private:
-  enum class Default { none, release };
+  enum class DefaultType { none, release };
 
   fs::path folder() const { return project::state_folder(run_.build); }
-  fs::path record() const { return folder() / "fingerprint"; }
+  fs::path stamp_file() const { return folder() / "fingerprint"; }
 
-  // It holds a hash of the cache that a configure left when it failed, perhaps before the project
-  // could choose a build type.
-  fs::path undecided() const { return folder() / "undecided"; }
+  // After a failed configure this file holds a hash of the cache, because the project may not have
+  // had the chance to choose a build type.
+  fs::path failed_cache_file() const { return folder() / "failed_cache_file"; }
   fs::path cache_file() const { return run_.build / "CMakeCache.txt"; }
   std::string cache_digest() const {
     return os::hash(os::try_read(cache_file()).value_or("")).hex();
   }
-  bool is_undecided() const { return os::try_read(undecided()) == cache_digest(); }
+  bool is_cache_of_failed_configure() const {
+    return os::try_read(failed_cache_file()) == cache_digest();
+  }
 
   bool is_new_folder() const {
     return !fs::exists(cache_file()) || os::has(request_.cmake_arguments, "--fresh");
@@ -78,32 +80,33 @@ class Configurer {
     });
   }
 
-  // Release is for a project in which nothing else chooses.
+  // The build type is Release only if nothing else chooses one.
   os::Outcome configure_with_some_build_type() {
     if (has_argument_with("CMAKE_BUILD_TYPE") || os::environment("CMAKE_BUILD_TYPE")) {
-      return run_cmake(Default::release);
+      return run_cmake(DefaultType::release);
     }
     os::Outcome outcome = try_both_build_types();
     const std::string cached = project::read_cache(run_.build)["CMAKE_BUILD_TYPE"].value;
     if (!outcome.succeeded() && os::is_one_of(cached, {"", "Release"})) {
-      os::write_file(undecided(), cache_digest());
+      os::write_file(failed_cache_file(), cache_digest());
     }
     return outcome;
   }
 
-  // A project's own default shows only in a configure without ours. The likelier comes first.
+  // A project's own default shows only in a configure without ours. The more likely case is tried
+  // first.
   os::Outcome try_both_build_types() {
     const fs::path top = run_.source / "CMakeLists.txt";
     os::Outcome outcome;
     if (may_set_build_type({top, os::read_file(top)})) {
-      outcome = run_cmake(Default::none);
+      outcome = run_cmake(DefaultType::none);
     } else {
-      outcome = run_cmake(Default::release);
-      if (!outcome.succeeded() || !may_hide_a_default()) return outcome;
-      outcome = start_again(Default::none, "the project may choose its own build type");
+      outcome = run_cmake(DefaultType::release);
+      if (!outcome.succeeded() || !may_override_project_default()) return outcome;
+      outcome = reconfigure(DefaultType::none, "the project may choose its own build type");
     }
     if (!outcome.succeeded() || build_type() != "") return outcome;
-    return start_again(Default::release, "nothing chose a build type, so it is Release");
+    return reconfigure(DefaultType::release, "nothing chose a build type, so it is Release");
   }
 
   // Empty for a multi-configuration generator.
@@ -113,7 +116,7 @@ class Configurer {
     return names.empty() ? "" : names.front();
   }
 
-  bool may_hide_a_default() const {
+  bool may_override_project_default() const {
     const project::Cache cache = project::read_cache(run_.build);
     return build_type() == "Release" &&
            std::ranges::any_of(trace_.scripts(), [&](const auto& entry) {
@@ -122,7 +125,7 @@ class Configurer {
            });
   }
 
-  // A cache that this run did not make holds the options of earlier ones.
+  // A cache from an earlier run has the user's options, so only the build type is removed from it.
   void forget_build_type() const {
     if (!had_cache_) {
       fs::remove(cache_file());
@@ -135,7 +138,7 @@ class Configurer {
     os::write_file(cache_file(), text.erase(help, text.find('\n', entry + 1) - help));
   }
 
-  os::Outcome start_again(Default build_type, std::string_view reason) {
+  os::Outcome reconfigure(DefaultType build_type, std::string_view reason) {
     on_line_(fmt::format("-- cuweld: configuring afresh, as {}", reason));
     forget_build_type();
     return run_cmake(build_type);
@@ -158,16 +161,16 @@ class Configurer {
     return command;
   }
 
-  os::Outcome run_cmake(Default build_type) {
+  os::Outcome run_cmake(DefaultType build_type) {
     os::Command hooked = command();
-    if (build_type == Default::release) add_default(hooked, "CMAKE_BUILD_TYPE", "Release");
+    if (build_type == DefaultType::release) add_default(hooked, "CMAKE_BUILD_TYPE", "Release");
     if (is_new_folder() && may_use_ninja_ && !has_argument_with("CMAKE_MAKE_PROGRAM") &&
         os::find_program("ninja")) {
       add_default(hooked, "CMAKE_GENERATOR", "Ninja");
     }
     fs::create_directories(folder());
-    fs::remove(record());
-    fs::remove(undecided());
+    fs::remove(stamp_file());
+    fs::remove(failed_cache_file());
     add_launcher_hook(hooked, folder());
 
     const os::Timestamp start;
@@ -176,7 +179,7 @@ class Configurer {
     if (outcome.succeeded()) {
       trace_ = project::read_trace(run_.source, run_.build);
       if (is_repeatable(command(), run_, trace_, start)) {
-        os::write_file(record(), fingerprint(command(), run_));
+        os::write_file(stamp_file(), configure_stamp(command(), run_));
       }
     } else if (!project::reached_project(run_.build) &&
                !os::contains(outcome.output, "CMake Error at")) {
@@ -192,7 +195,7 @@ class Configurer {
   const os::LineHandler& on_line_;
   bool had_cache_ = !is_new_folder();
   bool is_multi_config_ = had_cache_ && project::is_multi_config(project::read_cache(run_.build));
-  project::Trace trace_;  // Of the last configure that succeeded.
+  project::Trace trace_;  // This is from the last configure that succeeded.
 };
 
 }  // namespace

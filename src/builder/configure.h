@@ -4,8 +4,8 @@
 
 namespace cuweld::builder {
 
-// Configures the run's folder, unless that would change nothing. With `may_use_ninja`, that is a
-// new folder's default generator. Throws os::Error if CMake does not get as far as the project.
+// Configures the run's build directory, unless it is up to date. With `may_use_ninja`, a new
+// directory defaults to Ninja. Throws os::Error if CMake fails before it reads the project.
 os::Outcome configure(const Request& request, const project::CMakeRun& run, bool may_use_ninja,
                       const os::LineHandler& on_line);
 

@@ -7,9 +7,9 @@
 namespace cuweld::builder {
 namespace {
 
-// CMAKE_PROJECT_INCLUDE and its like are the user's: a toolchain file or the project may set any of
-// them later than this initial cache. So the hook is a line of CMakeSystem.cmake, which the first
-// project() reads. A try_compile() reads it too, but has a build folder of its own.
+// The hook cannot use CMAKE_PROJECT_INCLUDE or similar variables, because a toolchain file or the
+// project may overwrite them. So it is a line in CMakeSystem.cmake, which the first project()
+// reads. A try_compile() reads that too, but finds no hook in its own build directory.
 constexpr std::string_view hook_installer = R"cmake(
 function(_cuweld_install_hook)
   set(line [[include("${CMAKE_BINARY_DIR}/.cuweld/launcher.cmake" OPTIONAL)]])
@@ -34,7 +34,7 @@ if(CUWELD_PROGRAM OR NOT DEFINED CUWELD_PROGRAM OR CUWELD_PROGRAM MATCHES "-NOTF
 endif()
 )cmake";
 
-// CMake has taken the defaults by now. They must not reach a CMake that the project starts.
+// CMake has read the defaults by now. They must not reach a CMake that the project starts.
 constexpr std::string_view hook_ending = R"cmake(
 _cuweld_offer_launcher()
 foreach(_cuweld_name CMAKE_BUILD_TYPE CMAKE_GENERATOR)

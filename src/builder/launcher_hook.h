@@ -1,4 +1,4 @@
-// Has a project that may never have heard of cuweld compile through the launcher.
+// Makes any CMake project compile through the launcher, without a change to its files.
 #pragma once
 
 #include <filesystem>
@@ -12,8 +12,8 @@ namespace cuweld::builder {
 // hook stays, so that a configure that the build tool starts gives the same commands.
 void add_launcher_hook(os::Command& configure, const std::filesystem::path& folder);
 
-// Gives CMAKE_BUILD_TYPE or CMAKE_GENERATOR a default by way of the environment, where an argument
-// and a preset win. The hook takes it out again.
+// Sets a default for CMAKE_BUILD_TYPE or CMAKE_GENERATOR in the environment, so that an argument or
+// a preset overrides it. The hook removes it from the environment again.
 void add_default(os::Command& configure, const std::string& variable, const std::string& value);
 
 }  // namespace cuweld::builder

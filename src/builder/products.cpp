@@ -33,7 +33,7 @@ std::string_view kind(TargetType type) {
   }
 }
 
-std::string as_typed(const fs::path& path) {
+std::string display_path(const fs::path& path) {
   const fs::path relative = path.lexically_proximate(fs::current_path());
   return relative.string().starts_with("..") ? path.string() : relative.string();
 }
@@ -78,7 +78,8 @@ std::string describe_products(const project::Project& project) {
   if (products.empty()) return text + ", with no program or library.\n";
   text += ":\n";
   for (std::size_t i = 0; i < std::min(products.size(), max_listed); ++i) {
-    text += fmt::format("  {:<16}{}\n", kind(products[i]->type), as_typed(products[i]->artifact));
+    text +=
+        fmt::format("  {:<16}{}\n", kind(products[i]->type), display_path(products[i]->artifact));
   }
   if (products.size() > max_listed) {
     text += fmt::format("  and {} more\n", products.size() - max_listed);

@@ -6,7 +6,7 @@
 
 namespace cuweld::builder {
 
-// The closing list of a successful build: its programs and libraries, and the GPUs they run on.
+// The list that ends a successful build: its executables and libraries, and the GPUs they run on.
 std::string describe_products(const project::Project& project);
 
 }  // namespace cuweld::builder

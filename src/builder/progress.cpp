@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace cuweld::builder {
 namespace {
@@ -31,9 +32,7 @@ std::string Progress::show(std::string_view line) {
 }
 
 std::string Progress::finish() {
-  const bool on_show = !step_.empty();
-  step_.clear();
-  return on_show ? std::string(erase_line) : "";
+  return std::exchange(step_, {}).empty() ? "" : std::string(erase_line);
 }
 
 }  // namespace cuweld::builder

@@ -6,8 +6,8 @@
 
 namespace cuweld::builder {
 
-// Turns the lines that a build prints into what to write to the screen. On a terminal each step
-// replaces the one before, and stays only if it has something to say.
+// Formats the lines that a build prints. On a terminal each step overwrites the one before, and
+// stays on screen only if it prints something.
 class Progress {
  public:
   // `columns` is empty for a file or a pipe, which gets every line as it is.
@@ -15,7 +15,7 @@ class Progress {
 
   std::string show(std::string_view line);
 
-  // Clears the step that is on show, if any.
+  // Clears the step that is on screen, if there is one.
   std::string finish();
 
  private:

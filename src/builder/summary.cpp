@@ -5,13 +5,13 @@
 #include <set>
 
 #include "builder/architectures.h"
-#include "builder/cuda_options.h"
+#include "builder/no_cuda_help.h"
 #include "os/text.h"
 
 namespace cuweld::builder {
 namespace {
 
-// From -DNAME=..., -DNAME:TYPE=... and -D NAME=...
+// The names in -DNAME=..., -DNAME:TYPE=... and -D NAME=...
 std::set<std::string> defined_variables(const std::vector<std::string>& arguments) {
   std::set<std::string> names;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
@@ -23,7 +23,7 @@ std::set<std::string> defined_variables(const std::vector<std::string>& argument
   return names;
 }
 
-// CMake lists them, cuweld's own among them, at the end of a configure that succeeds.
+// CMake lists them at the end of a successful configure, including cuweld's own.
 std::vector<std::string> unused_variables(const project::Project& project) {
   for (const buildlog::Message& message : project.messages()) {
     if (message.text.starts_with("Manually-specified variables were not used")) {

@@ -8,8 +8,8 @@
 
 namespace cuweld::builder {
 
-// What the rules had before them, with a warning if that was no CUDA at all, and one for each -D of
-// the user's that the project never read.
+// Lists what was checked. It warns if that included no CUDA file, and for each -D of the user's
+// that the project never read.
 report::Summary summarise(const project::Project& project,
                           const std::vector<std::string>& cmake_arguments);
 

@@ -23,7 +23,7 @@ ExitStatus fix(const FixOptions& options) {
   project::Workspace workspace(options.folder(), options.cmake_arguments());
   const repair::Repair result =
       repair::repair(workspace, diagnose_options,
-                     [](std::string_view trial) { fmt::print(stderr, "trying: {}\n", trial); });
+                     [](std::string_view step) { fmt::print(stderr, "trying: {}\n", step); });
   if (options.diff) {
     const std::string patch = repair::as_patch(result.changes);
     std::fwrite(patch.data(), 1, patch.size(), stdout);

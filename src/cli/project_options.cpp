@@ -23,7 +23,7 @@ void ProjectOptions::declare(CLI::App& command) {
       ->check(CLI::IsMember({"windows"}));
 }
 
-// With no folder given, the first of CMake's arguments lands in its place.
+// If no directory is given, the parser puts the first of CMake's arguments in its place.
 std::filesystem::path ProjectOptions::folder() const {
   return first_operand_.starts_with('-') ? "." : first_operand_;
 }

@@ -12,7 +12,7 @@ namespace cuweld::cli {
 // What the commands that examine a project share: [DIR] [--gpu SM] [--platform NAME] [-- ARGS].
 class ProjectOptions {
  public:
-  // The object must stay where it is until the options are parsed.
+  // The object must not move until the options are parsed.
   void declare(CLI::App& command);
   void declare_operands(CLI::App& command);  // Only DIR and ARGS.
 

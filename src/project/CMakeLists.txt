@@ -12,7 +12,6 @@ add_component(
     readers/target_commands.cpp
     readers/trace_file.cpp
     run_cmake.cpp
-    shell.cpp
     source_text.cpp
     target.cpp
     trace.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "nvcc/command_line.h"
 #include "os/error.h"
 #include "os/files.h"
 #include "os/text.h"
@@ -114,7 +115,8 @@ const SourceText& SourceTexts::of(const std::filesystem::path& file) {
 
 std::filesystem::path SourceTexts::resolve(const Compile& compile, const SourceText& from,
                                            const SourceText::Include& include) {
-  std::vector<std::filesystem::path> folders = compile.include_folders();
+  if (!include_folders_.contains(&compile)) include_folders_[&compile] = compile.include_folders();
+  std::vector<std::filesystem::path> folders = include_folders_[&compile];
   folders.insert(folders.begin(), from.path.parent_path());
   for (const std::filesystem::path& folder : folders) {
     std::filesystem::path file = resolved(include.name, folder);
@@ -133,9 +135,8 @@ const std::vector<const SourceText*>& SourceTexts::read_by(const Compile& compil
   if (!is_new) return texts;
   texts.push_back(&of(compile.source));
   std::set<std::filesystem::path> seen{compile.source, {}};
-  for (std::size_t i = 0; i + 1 < compile.arguments.size(); ++i) {
-    if (compile.arguments[i] != "-include") continue;
-    const std::filesystem::path file = resolve(compile, *texts[0], {compile.arguments[i + 1]});
+  for (const std::string& name : nvcc::CommandLine(compile.arguments).values("pre-include")) {
+    const std::filesystem::path file = resolve(compile, *texts[0], {name});
     if (seen.insert(file).second) texts.push_back(&of(file));
   }
   for (std::size_t i = 0; i < texts.size(); ++i) {

@@ -52,6 +52,7 @@ class SourceTexts {
   const Project& project_;
   std::map<std::filesystem::path, SourceText> texts_;
   std::map<const Compile*, std::vector<const SourceText*>> closures_;
+  std::map<const Compile*, std::vector<std::filesystem::path>> include_folders_;
 };
 
 }  // namespace cuweld::project

@@ -1,23 +1,16 @@
 #include "project/target.h"
 
-#include <algorithm>
+#include "nvcc/command_line.h"
+#include "os/text.h"
 
 namespace cuweld::project {
 
-bool Step::has(std::string_view argument) const {
-  return std::ranges::find(arguments, argument) != arguments.end();
-}
+bool Step::has(std::string_view argument) const { return os::has(arguments, argument); }
 
 std::vector<std::filesystem::path> Compile::include_folders() const {
   std::vector<std::filesystem::path> folders;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    for (const std::string_view option : {"-I", "-isystem=", "-isystem", "-idirafter", "-iquote"}) {
-      if (!arguments[i].starts_with(option)) continue;
-      const bool is_separate = arguments[i] == option && i + 1 < arguments.size();
-      folders.push_back(directory /
-                        (is_separate ? arguments[i + 1] : arguments[i].substr(option.size())));
-      break;
-    }
+  for (const std::string& each : nvcc::CommandLine(arguments).include_directories()) {
+    folders.push_back(directory / each);
   }
   return folders;
 }
@@ -42,7 +35,7 @@ const Call* Target::declaration() const {
   // Goes out through the callers for as long as the name was one of their arguments.
   for (const Call* call = found; call && call->caller && call->caller->definition;) {
     call = call->caller;
-    if (std::ranges::find(call->arguments, name) == call->arguments.end()) break;
+    if (!os::has(call->arguments, name)) break;
     if (call->own()) found = call;
   }
   return found;

@@ -17,13 +17,9 @@ std::string_view argument(const Call& call, std::size_t index) {
   return index < call.arguments.size() ? std::string_view(call.arguments[index]) : "";
 }
 
-bool has_argument(const Call& call, std::string_view text) {
-  return std::ranges::find(call.arguments, text) != call.arguments.end();
-}
-
 bool is_for_cache(const Call& call) {
   return call.command == "option" ||
-         (is_one_of(call.command, {"set", "unset"}) && has_argument(call, "CACHE"));
+         (is_one_of(call.command, {"set", "unset"}) && os::has(call.arguments, "CACHE"));
 }
 
 bool is_for_parent(const Call& call) {
@@ -69,7 +65,7 @@ bool modifies_value(const Call& call) {
   if (call.command == "separate_arguments") return call.arguments.size() == 1;
   if (call.command == "string") return is_one_of(action, {"APPEND", "PREPEND"});
   return call.command == "list" && !is_one_of(action, {"JOIN", "GET", "SUBLIST"}) &&
-         !has_argument(call, "OUTPUT_VARIABLE");
+         !os::has(call.arguments, "OUTPUT_VARIABLE");
 }
 
 void apply_modifier(Value& value, const Call& call) {
@@ -140,7 +136,8 @@ bool is_multi_config(const Cache& cache) {
 
 Variables::Variables(const Trace& trace, Cache cache) : cache_(std::move(cache)) {
   for (const Call& call : trace.calls()) {
-    if (has_argument(call, "MATCHES") || argument(call, 0) == "REGEX") matches_.push_back(&call);
+    if (os::has(call.arguments, "MATCHES") || argument(call, 0) == "REGEX")
+      matches_.push_back(&call);
     const std::string name = assigned_by(call);
     if (name.empty()) continue;
     everywhere_[name].push_back(&call);
@@ -158,7 +155,8 @@ std::string Variables::assigned_by(const Call& call) {
   if (is_one_of(call.command, {"set", "unset", "option", "foreach", "separate_arguments"})) {
     name = action;
   } else if (call.command == "list") {
-    if (is_one_of(action, {"JOIN", "GET", "SUBLIST"}) || has_argument(call, "OUTPUT_VARIABLE")) {
+    if (is_one_of(action, {"JOIN", "GET", "SUBLIST"}) ||
+        os::has(call.arguments, "OUTPUT_VARIABLE")) {
       name = call.arguments.back();
     } else if (is_one_of(action, {"APPEND", "PREPEND", "INSERT", "REMOVE_ITEM"})) {
       name = argument(call, 1);
@@ -249,8 +247,8 @@ std::optional<Value> Variables::cached(std::size_t moment, std::string_view name
   if (calls == in_cache_.end()) return given;
 
   const auto overwrites = [](const Call* call) {
-    return call->command == "unset" || has_argument(*call, "FORCE") ||
-           has_argument(*call, "INTERNAL");
+    return call->command == "unset" || os::has(call->arguments, "FORCE") ||
+           os::has(call->arguments, "INTERNAL");
   };
   for (const Call* call : calls->second | std::views::reverse) {
     if (call->index < moment && overwrites(call)) return result_of(*call, name);

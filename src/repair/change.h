@@ -17,7 +17,7 @@ struct Change {
 std::string as_patch(const std::vector<Change>& changes);
 
 // Writes all of the changes or none, because they were proved together. Throws os::Error if a file
-// cannot be written, or no longer holds its `before`.
+// cannot be written, or no longer matches its `before`.
 void write(const std::vector<Change>& changes, const std::filesystem::path& root);
 
 }  // namespace cuweld::repair

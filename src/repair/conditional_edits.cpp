@@ -20,7 +20,8 @@ using listfile::Edit;
 using listfile::File;
 using project::Call;
 
-// A command that does what an edit's further arguments would, so that theirs need not be repeated.
+// For an edit that appends arguments to a command, a separate command with the same effect, so that
+// the original need not be repeated in each branch. It is empty if there is none.
 std::string command_for(const File& file, const Command& command, const Edit& edit) {
   const std::string added = edit.text.substr(edit.text.find_first_not_of(" \t\r\n"));
   if (command.name == "project" && added == "CUDA") return "enable_language(CUDA)";
@@ -109,7 +110,7 @@ bool gives_value_to(const Call& call, std::string_view variable) {
           (call.command.ends_with("option") || call.command.starts_with("find_")));
 }
 
-// The command of a file by whose end the variables of a guard have their values, or null.
+// The command in a file after which all the variables of a guard are set, or null.
 const Command* last_definition(const project::Project& project, const File& file,
                                const Guard& guard) {
   const Call* last = nullptr;
@@ -157,7 +158,7 @@ Edits moved_into_branch(const project::Project& project, const Edits& edits, con
     }
   }
   if (staying.empty()) return moved;
-  // What stays behind may need the result of a search.
+  // An edit that is not moved may need the result of a find_*() call that is.
   if (moved.empty() || std::ranges::any_of(edits, is_search)) return {};
   const Edits wrapped = wrapped_in_test(project, staying, guard);
   if (wrapped.empty()) return {};

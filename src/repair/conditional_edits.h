@@ -1,4 +1,4 @@
-// Two ways to make edits count only under a condition. Each gives no edits if it cannot.
+// Two ways to make edits apply only under a condition. Each returns no edits if it cannot.
 #pragma once
 
 #include <string>
@@ -13,11 +13,11 @@ struct Guard {
   const project::Call* branch = nullptr;  // The first call of a branch that has this test, if any.
 };
 
-// Puts new commands into the project's own branch, where their order does not matter.
+// Moves new commands into the project's own branch, if the move does not change their effect.
 diagnose::Edits moved_into_branch(const project::Project& project, const diagnose::Edits& edits,
                                   const Guard& guard);
 
-// Puts an if() around them where they are, or as soon after as the test's variables are set.
+// Wraps the edits in an if(). It is placed later if the test's variables are not set yet.
 diagnose::Edits wrapped_in_test(const project::Project& project, const diagnose::Edits& edits,
                                 const Guard& guard);
 

@@ -7,7 +7,7 @@
 
 #include "listfile/condition.h"
 #include "os/text.h"
-#include "repair/options.h"
+#include "repair/settings_solver.h"
 #include "repair/statements.h"
 
 namespace cuweld::repair {
@@ -24,7 +24,7 @@ bool creates_target(const Statement& statement) {
   return name.ends_with("add_executable") || name.ends_with("add_library");
 }
 
-// Whether it has a say in the commands of targets that it does not name.
+// Whether it affects the commands of targets that it does not name.
 bool is_directory_wide(const Statement& statement) {
   return os::is_one_of(statement.command->name,
                        {"add_definitions", "add_compile_definitions", "add_compile_options",
@@ -90,12 +90,12 @@ Names affected_by(const Names& words, const project::Project& project,
 }
 
 // Collects the settings that change whether statements run, or what they are given.
-class Flips {
+class SettingsCollector {
  public:
-  Flips(const project::Project& project, const Statements& statements)
-      : statements_(statements), options_(project, statements) {}
+  SettingsCollector(const project::Project& project, const Statements& statements)
+      : statements_(statements), solver_(project, statements) {}
 
-  const std::vector<Settings>& all() const { return flips_; }
+  const std::vector<Settings>& all() const { return all_; }
 
   void add_for(const Statement& first) {
     std::deque<const Statement*> waiting{&first};
@@ -122,15 +122,16 @@ class Flips {
 
  private:
   void add_own(const Statement& statement) {
-    const Settings way = options_.reaching(statement);
+    const Settings prerequisites = solver_.reaching(statement);
     if (os::is_one_of(statement.command->name, {"if", "elseif"})) {
-      add_outcomes(way, listfile::parse_expression(statement.command->arguments));
+      add_outcomes(prerequisites, listfile::parse_expression(statement.command->arguments));
     }
-    add(way, Settings{});
+    add(prerequisites, Settings{});
     Names variables = statement.reads;
     if (statement.command->name.ends_with("add_library")) variables.insert("BUILD_SHARED_LIBS");
     for (const std::string& variable : variables) {
-      for (const std::string& value : options_.choices(variable)) add(way, {{{variable, value}}});
+      for (const std::string& value : solver_.choices(variable))
+        add(prerequisites, {{{variable, value}}});
     }
     for (const std::string type : {"Debug", "Release", "RelWithDebInfo", "MinSizeRel"}) {
       const bool sets_its_flags = std::ranges::any_of(statement.assigns, [&](const auto& name) {
@@ -138,31 +139,32 @@ class Flips {
       });
       if (sets_its_flags ||
           (statement.words.contains("CONFIG") && statement.words.contains(type))) {
-        add(way, {{{"CMAKE_BUILD_TYPE", type}}});
+        add(prerequisites, {{{"CMAKE_BUILD_TYPE", type}}});
       }
     }
   }
 
-  void add_outcomes(const Settings& way, const listfile::Expression& expression) {
-    for (const listfile::Expression& operand : expression.operands) add_outcomes(way, operand);
-    for (const bool holds : {false, true}) add(way, options_.deciding(expression, holds));
+  void add_outcomes(const Settings& prerequisites, const listfile::Expression& expression) {
+    for (const listfile::Expression& operand : expression.operands)
+      add_outcomes(prerequisites, operand);
+    for (const bool holds : {false, true}) add(prerequisites, solver_.deciding(expression, holds));
   }
 
-  void add(const Settings& way, std::optional<Settings> flip) {
-    if (!flip) return;
-    flip->insert(way.begin(), way.end());
-    Settings news = options_.news_in(std::move(*flip));
-    if (!news.empty() && !os::has(flips_, news)) flips_.push_back(std::move(news));
+  void add(const Settings& prerequisites, std::optional<Settings> settings) {
+    if (!settings) return;
+    settings->insert(prerequisites.begin(), prerequisites.end());
+    Settings changed = solver_.without_current(std::move(*settings));
+    if (!changed.empty() && !os::has(all_, changed)) all_.push_back(std::move(changed));
   }
 
   const Statements& statements_;
-  Options options_;
+  SettingsSolver solver_;
   std::set<const Statement*> seen_;
-  std::vector<Settings> flips_;
+  std::vector<Settings> all_;
 };
 
 Configuration configuration_of(const Settings& settings) {
-  Configuration configuration;
+  Configuration configuration{.settings = settings};
   for (const auto& [name, value] : settings) {
     configuration.label +=
         fmt::format("{}{}={}", configuration.label.empty() ? "" : " ", name, value);
@@ -176,13 +178,13 @@ Configuration configuration_of(const Settings& settings) {
 Configurations other_configurations(const project::Project& project,
                                     const std::vector<Change>& changes, std::size_t most) {
   const Statements statements(project, changes);
-  Flips flips(project, statements);
+  SettingsCollector collector(project, statements);
   Names words;
   Names variables;
   bool affects_all = false;
   for (const Change& change : changes) words.insert(change.file.filename().string());
   for (const Statement* statement : reached_by_changes(statements)) {
-    flips.add_for(*statement);
+    collector.add_for(*statement);
     words.insert(statement->words.begin(), statement->words.end());
     variables.insert(statement->assigns.begin(), statement->assigns.end());
     affects_all = affects_all || is_directory_wide(*statement);
@@ -191,19 +193,19 @@ Configurations other_configurations(const project::Project& project,
   for (const Statement& each : statements.all()) {
     if (each.command->name != "message" &&
         (overlap(each.words, affected) || overlap(each.assigns, variables))) {
-      flips.add_for(each);
+      collector.add_for(each);
     }
   }
   for (const Statement& each : statements.all()) {
     const bool shapes_target = creates_target(each) || each.command->name.starts_with("target_") ||
                                each.command->name.ends_with("_properties");
     if (!changes.empty() && (is_directory_wide(each) || (affects_all && shapes_target))) {
-      flips.add_for(each);
+      collector.add_for(each);
     }
   }
 
   Configurations result;
-  for (const Settings& settings : flips.all()) {
+  for (const Settings& settings : collector.all()) {
     (result.listed.size() < most ? result.listed : result.omitted)
         .push_back(configuration_of(settings));
   }

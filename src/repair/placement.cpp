@@ -28,7 +28,8 @@ void add_once(Tests& tests, std::string test) {
   if (!os::has(tests, test)) tests.push_back(std::move(test));
 }
 
-// The tests around a call and its callers, outermost first. An elseif stands for itself alone.
+// The tests around a call and its callers, outermost first. For an elseif() branch, the failed
+// tests before it are left out.
 Tests tests_around(const Call* call) {
   if (!call) return {};
   Tests tests = tests_around(call->caller);
@@ -55,7 +56,8 @@ bool mentions_toolkit(std::string_view code) {
              [&](std::string_view part) { return os::contains(text, part); });
 }
 
-// The calls that a machine without a toolkit could not get past, or else those that put one to use.
+// The calls that would fail on a machine without a toolkit or, if there are none, those that use
+// one.
 std::vector<const Call*> toolkit_users(const project::Project& project) {
   std::vector<const Call*> requiring;
   std::vector<const Call*> mentioning;
@@ -87,7 +89,7 @@ const Command* neighbour_of(const listfile::File& file, const listfile::Edit& ed
   return &*next;
 }
 
-// The first run of that command, or null.
+// The first execution of that command, or null.
 const Call* call_beside(const project::Project& project, const listfile::Edit& edit) {
   const listfile::File* file = diagnose::listfile_at(project, edit.file);
   const Command* neighbour = file ? neighbour_of(*file, edit) : nullptr;
@@ -98,23 +100,23 @@ const Call* call_beside(const project::Project& project, const listfile::Edit& e
   return nullptr;
 }
 
-bool has_run(const project::Project& project, const Lines& lines, const project::Script& script,
-             int line) {
+bool has_run(const project::Project& project, const project::LineSet& lines,
+             const project::Script& script, int line) {
   return lines.contains({script.path().lexically_relative(project.run().source), line});
 }
 
 // The first call in each branch of an if() that ran, outside functions.
 std::vector<const Call*> branches_taken(const project::Project& project) {
-  std::vector<const Call*> firsts;
+  std::vector<const Call*> first_calls;
   for (const Call& call : project.trace().calls()) {
     const Command* command =
         call.own() && !diagnose::is_in_function(call) ? call.written() : nullptr;
     if (command && command->depth > 0 && command[-1].depth < command->depth &&
         os::is_one_of(command[-1].name, {"if", "elseif", "else"})) {
-      firsts.push_back(&call);
+      first_calls.push_back(&call);
     }
   }
-  return firsts;
+  return first_calls;
 }
 
 // The tests of the one if() block whose branch a call begins.
@@ -129,8 +131,8 @@ Tests own_tests(const Call& first) {
   return tests;
 }
 
-// Of some branches, the one with the plainest test, and then the one that is most about the edits.
-const Call* best_branch(const std::vector<const Call*>& firsts, const Edits& edits) {
+// Picks the branch with the shortest test, and then the one that is closest to the edits.
+const Call* best_branch(const std::vector<const Call*>& first_calls, const Edits& edits) {
   const auto rank = [&](const Call* first) {
     const listfile::File& file = first->script->syntax();
     bool shares_subject = false;
@@ -144,15 +146,13 @@ const Call* best_branch(const std::vector<const Call*>& firsts, const Edits& edi
     return std::tuple(os::split(listfile::conjunction_of(own_tests(*first)), " ").size(),
                       file.path() != edits.back().file, !shares_subject);
   };
-  return firsts.empty() ? nullptr : *std::ranges::min_element(firsts, {}, rank);
+  return first_calls.empty() ? nullptr : *std::ranges::min_element(first_calls, {}, rank);
 }
 
-// What holds unless the project is configured with these -D arguments.
+// A test that holds unless the project is configured with these settings.
 std::string test_against(const Configuration& configuration) {
   Tests tests;
-  for (const std::string& argument : configuration.arguments) {
-    const std::string name = argument.substr(2, argument.find('=') - 2);
-    const std::string value = argument.substr(argument.find('=') + 1);
+  for (const auto& [name, value] : configuration.settings) {
     constexpr std::string_view hidden = "CMAKE_DISABLE_FIND_PACKAGE_";
     if (name.starts_with(hidden)) {
       tests.push_back(fmt::format("NOT {}_FOUND", name.substr(hidden.size())));
@@ -165,14 +165,14 @@ std::string test_against(const Configuration& configuration) {
   return listfile::negation_of(listfile::conjunction_of(tests));
 }
 
-// Adds the ways to guard some edits, with the others as they are.
-void add_ways(std::vector<Edits>& ways, const project::Project& project, const Edits& guarded,
-              const Edits& free, const Guard& guard) {
-  for (Edits way :
+// Adds each way to guard some edits, together with the unguarded ones.
+void add_placements(std::vector<Edits>& placements, const project::Project& project,
+                    const Edits& guarded, const Edits& unguarded, const Guard& guard) {
+  for (Edits placement :
        {moved_into_branch(project, guarded, guard), wrapped_in_test(project, guarded, guard)}) {
-    if (way.empty()) continue;
-    way.insert(way.begin(), free.begin(), free.end());
-    if (!os::has(ways, way)) ways.push_back(std::move(way));
+    if (placement.empty()) continue;
+    placement.insert(placement.begin(), unguarded.begin(), unguarded.end());
+    if (!os::has(placements, placement)) placements.push_back(std::move(placement));
   }
 }
 
@@ -191,66 +191,69 @@ std::vector<Edits> under_toolkit_condition(const project::Project& project, cons
     std::erase_if(common, [&](const std::string& test) { return !os::has(around, test); });
   }
 
-  // An edit with a condition of its own is left to the comparison, as that may imply these.
+  // An edit that already has a condition is left to ConfigurationChecker, because that condition
+  // may imply these.
   Edits guarded;
-  Edits free;
+  Edits unguarded;
   Tests missing;
   for (const listfile::Edit& edit : edits) {
     const Call* call = call_beside(project, edit);
     const Tests around = tests_around(call);
-    const bool is_bare = call && call->written() && around.size() < common.size() &&
-                         std::ranges::all_of(
-                             around, [&](auto& each) { return os::has(common, each); }) &&
-                         listfile::exits_before(call->script->syntax(), *call->written()).empty();
-    (is_bare ? guarded : free).push_back(edit);
-    for (const std::string& test : is_bare ? common : Tests{}) {
+    const bool needs_guard =
+        call && call->written() && around.size() < common.size() &&
+        std::ranges::all_of(
+            around, [&](auto& each) { return os::has(common, each); }) &&
+        listfile::exits_before(call->script->syntax(), *call->written()).empty();
+    (needs_guard ? guarded : unguarded).push_back(edit);
+    for (const std::string& test : needs_guard ? common : Tests{}) {
       if (!os::has(around, test)) add_once(missing, test);
     }
   }
   if (guarded.empty()) return {};
   std::vector<const Call*> branches = branches_taken(project);
   std::erase_if(branches, [&](const Call* first) { return tests_around(first) != common; });
-  std::vector<Edits> ways;
-  add_ways(ways, project, guarded, free,
-           {listfile::conjunction_of(missing), best_branch(branches, guarded)});
-  return ways;
+  std::vector<Edits> placements;
+  add_placements(placements, project, guarded, unguarded,
+                 {listfile::conjunction_of(missing), best_branch(branches, guarded)});
+  return placements;
 }
 
-std::vector<Edits> away_from(const project::Project& project, const Edits& edits,
-                             const std::vector<Effect>& regressions) {
+std::vector<Edits> excluding_configurations(const project::Project& project, const Edits& edits,
+                                            const std::vector<Effect>& excluded) {
   const auto runs_in_one = [&](const Call* call) {
-    return !call || std::ranges::any_of(regressions, [&](const Effect& each) {
+    return !call || std::ranges::any_of(excluded, [&](const Effect& each) {
       return has_run(project, each.ran, *call->script, call->line);
     });
   };
   Edits guarded;
-  Edits free;
+  Edits unguarded;
   for (const listfile::Edit& edit : edits) {
-    (runs_in_one(call_beside(project, edit)) ? guarded : free).push_back(edit);
+    (runs_in_one(call_beside(project, edit)) ? guarded : unguarded).push_back(edit);
   }
   if (guarded.empty()) return {};
 
   Tests of_branches;
   Tests of_settings;
   const Call* common_branch = nullptr;
-  for (const Effect& regression : regressions) {
+  for (const Effect& other : excluded) {
     std::vector<const Call*> skipped = branches_taken(project);
     std::erase_if(skipped, [&](const Call* first) {
       const Command* block = first->script->syntax().opener_of(*first->written());
-      return has_run(project, regression.ran, *first->script, first->line) ||
-             !has_run(project, regression.ran, *first->script, block->line);
+      return has_run(project, other.ran, *first->script, first->line) ||
+             !has_run(project, other.ran, *first->script, block->line);
     });
     const Call* branch = best_branch(skipped, guarded);
     if (branch && !runs_in_one(branch)) common_branch = branch;
-    const std::string against = test_against(regression.configuration);
+    const std::string against = test_against(other.configuration);
     for (const std::string& test : branch ? own_tests(*branch) : Tests{against})
       add_once(of_branches, test);
     add_once(of_settings, against);
   }
-  std::vector<Edits> ways;
-  add_ways(ways, project, guarded, free, {listfile::conjunction_of(of_branches), common_branch});
-  add_ways(ways, project, guarded, free, {listfile::conjunction_of(of_settings)});
-  return ways;
+  std::vector<Edits> placements;
+  add_placements(placements, project, guarded, unguarded,
+                 {listfile::conjunction_of(of_branches), common_branch});
+  add_placements(placements, project, guarded, unguarded, {listfile::conjunction_of(of_settings)});
+  return placements;
 }
 
 }  // namespace cuweld::repair

@@ -1,23 +1,23 @@
-// Puts a rule's edits under the conditions that made them needed. Each function gives ways to do
-// that, best first, which a build has yet to prove.
+// Puts a rule's edits under the conditions that made them necessary. Each function returns possible
+// placements, best first, which a build still has to prove.
 #pragma once
 
 #include <vector>
 
 #include "diagnose/mend.h"
 #include "project/project.h"
-#include "repair/comparison.h"
+#include "repair/configuration_checker.h"
 
 namespace cuweld::repair {
 
-// For edits that need the toolkit, in a project that uses it only under some condition. This goes
-// by the text, since the condition may be one that no option flips, such as if(NOT APPLE).
+// For edits that need the toolkit, in a project that uses it only under some condition. The
+// condition is read from the text, because no option may control it, as with if(NOT APPLE).
 std::vector<diagnose::Edits> under_toolkit_condition(const project::Project& project,
                                                      const diagnose::Edits& edits);
 
-// Under the tests that tell the project's configuration from those that the edits must not change.
-std::vector<diagnose::Edits> away_from(const project::Project& project,
-                                       const diagnose::Edits& edits,
-                                       const std::vector<Effect>& regressions);
+// Places the edits under tests that hold in the given configuration and fail in the excluded ones.
+std::vector<diagnose::Edits> excluding_configurations(const project::Project& project,
+                                                      const diagnose::Edits& edits,
+                                                      const std::vector<Effect>& excluded);
 
 }  // namespace cuweld::repair

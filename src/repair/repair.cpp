@@ -1,8 +1,8 @@
 // A search through versions of the project. Each round takes the first finding that has a fix,
-// makes the edit in the copy and builds. One fault may hide another, so a version that silences its
-// finding is followed even while it fails to build; but only the last version that a build proved
-// is ever handed back. An edit that would change another configuration is first put under a
-// condition, and dropped if that does not help.
+// makes the edit in the copy, and builds. One fault may hide another, so the search continues from
+// a version whose finding is gone even if it does not build yet. Only the last version that a build
+// proved is returned. An edit that would change another configuration is put under a condition, and
+// is dropped if that does not help.
 #include "repair/repair.h"
 
 #include <fmt/core.h>
@@ -17,8 +17,8 @@
 #include <utility>
 
 #include "diagnose/diagnose.h"
-#include "repair/draft.h"
-#include "repair/evidence.h"
+#include "repair/build_result.h"
+#include "repair/editable_copy.h"
 #include "repair/placement.h"
 
 namespace cuweld::repair {
@@ -26,19 +26,19 @@ namespace {
 
 using report::Finding;
 
-// Fixes that keep undoing each other in new ways must not build for ever.
-constexpr int most_rounds = 64;
+// This stops fixes that keep undoing each other.
+constexpr int max_rounds = 64;
 
 struct Version {
-  Texts texts;
+  EditedFiles files;
   std::vector<Finding> mended;
-  Evidence evidence;
+  BuildResult result;
   std::vector<Finding> findings;
   std::shared_ptr<const project::Project> project;
   std::vector<Effect> configurations;
 };
 
-// What tells a finding from others in every version, although edits move its line.
+// Identifies a finding across versions, although edits move its line.
 auto identity(const Finding& finding) {
   return std::tuple(finding.rule, finding.place.file, finding.message);
 }
@@ -49,7 +49,7 @@ std::ptrdiff_t count_like(const Finding& finding, const std::vector<Finding>& fi
 
 bool is_fault(const Finding& finding) { return finding.severity != report::Severity::note; }
 
-// The faults of one version that another lacks.
+// The faults that `after` has and `before` does not.
 std::vector<Finding> new_faults(const Version& before, const Version& after) {
   std::vector<Finding> result;
   for (const Finding& finding : after.findings) {
@@ -63,7 +63,7 @@ Finding with_fix(Finding finding, std::size_t choice) {
   return finding;
 }
 
-// A configuration is as well proved as it is for the worst of the edits.
+// A configuration's result is the worst one that any edit had on it.
 void add_effect(std::vector<Effect>& effects, Effect effect) {
   const auto known = std::ranges::find_if(effects, [&](const Effect& each) {
     return each.configuration.label == effect.configuration.label;
@@ -75,63 +75,63 @@ void add_effect(std::vector<Effect>& effects, Effect effect) {
   }
 }
 
-class Search {
+class FixSearch {
  public:
-  Search(project::Workspace& workspace, const diagnose::Options& options,
-         const std::function<void(std::string_view)>& on_trial, const Selection& selection)
+  FixSearch(project::Workspace& workspace, const diagnose::Options& options,
+            const std::function<void(std::string_view)>& on_step, const Selection& selection)
       : workspace_(workspace),
         options_(options),
-        on_trial_(on_trial),
+        on_step_(on_step),
         selection_(selection),
-        draft_(workspace.source()),
-        comparison_(workspace, options, on_trial) {}
+        copy_(workspace.source()),
+        checker_(workspace, options, on_step) {}
 
   Repair run() && {
-    current_ = proved_ = examine({});
-    for (int round = 0; round < most_rounds; ++round) {
+    current_ = proved_ = build_version({});
+    for (int round = 0; round < max_rounds; ++round) {
       if (advance()) continue;
-      if (current_.texts == proved_.texts) break;
-      // A dead end. The versions on the way count as tried, so the search now takes another.
+      if (current_.files == proved_.files) break;
+      // This is a dead end. Its versions are marked as tried, so the search will take another path.
       remember_hidden(current_);
       current_ = proved_;
     }
-    draft_.show(proved_.texts);
+    copy_.write(proved_.files);
     std::erase_if(hidden_, [&](const Finding& each) { return count_like(each, proved_.findings); });
-    for (Finding& finding : proved_.findings) explain_refusal(finding);
-    return {std::move(proved_.mended), std::move(proved_.findings), draft_.changes(proved_.texts),
+    for (Finding& finding : proved_.findings) explain_rejection(finding);
+    return {std::move(proved_.mended), std::move(proved_.findings), copy_.changes(proved_.files),
             std::move(hidden_), std::move(proved_.configurations)};
   }
 
  private:
-  Version examine(Texts texts) {
-    draft_.show(texts);
-    tried_.insert(texts);
+  Version build_version(EditedFiles files) {
+    copy_.write(files);
+    tried_.insert(files);
     auto project = std::make_shared<const project::Project>(workspace_.run(/*with_build=*/true));
     // A script is read on first use, and by then the disk may hold another version.
     for (const auto& [name, script] : project->trace().scripts()) {
       if (script.own()) script.syntax();
     }
-    return {.texts = std::move(texts),
-            .evidence = evidence_of(*project),
+    return {.files = std::move(files),
+            .result = build_result_of(*project),
             .findings = diagnose::diagnose(*project, options_),
             .project = project};
   }
 
-  bool is_to_be_mended(const Finding& finding) const {
+  bool is_selected(const Finding& finding) const {
     return is_fault(finding) && finding.fixable() && (!selection_ || selection_(finding));
   }
 
   bool advance() {
     for (const Finding& finding : current_.findings) {
-      if (!is_to_be_mended(finding) || hopeless_.contains(identity(finding))) continue;
-      std::optional<Version> next = mend_all_like(finding);
-      if (!next) next = mend(finding);
+      if (!is_selected(finding) || failed_.contains(identity(finding))) continue;
+      std::optional<Version> next = fix_all_of_rule(finding);
+      if (!next) next = fix_one(finding);
       if (!next) {
-        hopeless_.insert(identity(finding));
+        failed_.insert(identity(finding));
         continue;
       }
       current_ = std::move(*next);
-      if (proves(proved_.evidence, current_.evidence) && !leaves_new_fault(current_)) {
+      if (proves(proved_.result, current_.result) && !leaves_new_fault(current_)) {
         proved_ = current_;
       }
       return true;
@@ -140,11 +140,11 @@ class Search {
   }
 
   // A project often has one fault in many places, and then one build can prove all their fixes.
-  std::optional<Version> mend_all_like(const Finding& first) {
+  std::optional<Version> fix_all_of_rule(const Finding& first) {
     if (!batched_.insert(first.rule).second) return std::nullopt;
     std::vector<Finding> batch;
     for (const Finding& finding : current_.findings) {
-      if (finding.rule == first.rule && is_to_be_mended(finding)) {
+      if (finding.rule == first.rule && is_selected(finding)) {
         batch.push_back(with_fix(finding, 0));
       }
     }
@@ -153,9 +153,8 @@ class Search {
     return next;
   }
 
-  // Takes the first fix that leaves nothing new that cannot be mended, or else the first that
-  // works.
-  std::optional<Version> mend(const Finding& finding) {
+  // Takes the first fix that brings no new unfixable fault, or else the first that works.
+  std::optional<Version> fix_one(const Finding& finding) {
     std::optional<Version> fallback;
     for (std::size_t choice = 0; choice < finding.fixes.size(); ++choice) {
       std::optional<Version> next = attempt(std::vector{with_fix(finding, choice)});
@@ -165,70 +164,76 @@ class Search {
     return fallback;
   }
 
-  // The version with each finding's one fix made, if it is worth following.
+  // Applies each finding's fix, and returns that version if the search should continue from it.
   std::optional<Version> attempt(std::span<const Finding> batch) {
     diagnose::Edits edits;
     for (const Finding& finding : batch) {
       edits.insert(edits.end(), finding.fixes[0].edits.begin(), finding.fixes[0].edits.end());
     }
-    for (const diagnose::Edits& way : under_toolkit_condition(*current_.project, edits)) {
-      std::optional<Version> next = build_with(batch, way);
-      if (next && compare(batch, *next).empty()) return next;
+    for (const diagnose::Edits& placement : under_toolkit_condition(*current_.project, edits)) {
+      std::optional<Version> next = build_with(batch, placement);
+      if (next && check_configurations(batch, *next).empty()) return next;
     }
     std::optional<Version> next = build_with(batch, edits);
-    const std::vector<Effect> regressions = next ? compare(batch, *next) : std::vector<Effect>{};
-    if (regressions.empty()) return next;
+    const std::vector<Effect> harmed =
+        next ? check_configurations(batch, *next) : std::vector<Effect>{};
+    if (harmed.empty()) return next;
     if (batch.size() > 1) return std::nullopt;
 
-    for (const diagnose::Edits& way : away_from(*current_.project, edits, regressions)) {
-      next = build_with(batch, way);
-      if (next && compare(batch, *next).empty()) return next;
+    for (const diagnose::Edits& placement :
+         excluding_configurations(*current_.project, edits, harmed)) {
+      next = build_with(batch, placement);
+      if (next && check_configurations(batch, *next).empty()) return next;
     }
-    refusals_.try_emplace(
+    rejections_.try_emplace(
         identity(batch[0]),
-        fmt::format("to {} would harm the configuration {}: {}", batch[0].fixes[0].summary,
-                    regressions[0].configuration.label, regressions[0].reason));
+        fmt::format("the fix ({}) {} harm the configuration {}: {}", batch[0].fixes[0].summary,
+                    harmed[0].kind == Effect::Kind::at_risk ? "might" : "would",
+                    harmed[0].configuration.label, harmed[0].reason));
     return std::nullopt;
   }
 
-  // Notes in a version what its edits do to the other configurations, and returns the regressions.
-  std::vector<Effect> compare(std::span<const Finding> batch, Version& next) {
-    std::vector<Effect> regressions;
+  // Records in `next` what its edits do to the other configurations, and returns those that they
+  // must be kept out of.
+  std::vector<Effect> check_configurations(std::span<const Finding> batch, Version& next) {
+    std::vector<Effect> harmed;
     next.configurations = current_.configurations;
-    for (Effect& effect : comparison_.effects_of(
-             {*current_.project, current_.texts, next.texts, batch,
-              newly_made(current_.evidence, next.evidence), next.evidence.configured})) {
-      add_effect(effect.kind == Effect::Kind::regression ? regressions : next.configurations,
+    for (Effect& effect :
+         checker_.effects_of({*current_.project, current_.files, next.files, batch,
+                              newly_made(current_.result, next.result), next.result.configured})) {
+      add_effect(effect.kind >= Effect::Kind::at_risk ? harmed : next.configurations,
                  std::move(effect));
     }
-    return regressions;
+    return harmed;
   }
 
-  void explain_refusal(Finding& finding) const {
-    if (!is_to_be_mended(finding)) return;
-    const auto refusal = refusals_.find(identity(finding));
-    finding.help +=
-        "\nleft alone: " + (refusal == refusals_.end()
-                                ? "no build proved it right to " + finding.fixes[0].summary
-                                : refusal->second);
+  void explain_rejection(Finding& finding) const {
+    if (!is_selected(finding)) return;
+    const auto rejection = rejections_.find(identity(finding));
+    finding.help += "\nleft alone: " +
+                    (rejection == rejections_.end()
+                         ? fmt::format("no build proved the fix ({})", finding.fixes[0].summary)
+                         : rejection->second);
   }
 
-  // The version that edits make, if its build shows them to mend the findings.
+  // Builds the version that the edits give, and returns it if the findings are gone.
   std::optional<Version> build_with(std::span<const Finding> batch, const diagnose::Edits& edits) {
-    std::optional<Texts> texts = draft_.edited(current_.texts, edits);
-    if (!texts || tried_.contains(*texts)) return std::nullopt;
+    std::optional<EditedFiles> files = copy_.edited(current_.files, edits);
+    if (!files || tried_.contains(*files)) return std::nullopt;
     const std::string& summary = batch.front().fixes[0].summary;
-    on_trial_(batch.size() == 1 ? summary
-                                : fmt::format("{}, and {} more", summary, batch.size() - 1));
+    on_step_(batch.size() == 1 ? summary
+                               : fmt::format("{}, and {} more", summary, batch.size() - 1));
 
-    Version next = examine(std::move(*texts));
-    const bool silenced = std::ranges::all_of(batch, [&](const Finding& finding) {
+    Version next = build_version(std::move(*files));
+    const bool is_gone = std::ranges::all_of(batch, [&](const Finding& finding) {
       return count_like(finding, next.findings) < count_like(finding, current_.findings);
     });
-    // With every error still there, a new finding only means that the rule lost track of them.
-    const bool harmful = breaks(current_.evidence, next.evidence) ||
-                         (!current_.evidence.built && !cures(current_.evidence, next.evidence));
-    if (!silenced) return std::nullopt;
+    // If every error is still there, a new finding only means that the rule no longer recognises
+    // them.
+    const bool harmful =
+        breaks(current_.result, next.result) ||
+        (!current_.result.built && !removes_an_error(current_.result, next.result));
+    if (!is_gone) return std::nullopt;
     if (harmful && has_unfixable_new_fault(next)) {
       remember_hidden(next);
       return std::nullopt;
@@ -251,31 +256,31 @@ class Search {
     return !std::ranges::all_of(new_faults(current_, next), &Finding::fixable);
   }
 
-  // A project that built had nothing to hide, so a new error there is the edits' own.
+  // A project that built had no hidden faults, so the edits caused any new error.
   bool leaves_new_fault(const Version& next) const {
-    return proved_.evidence.built && report::has_errors(new_faults(proved_, next));
+    return proved_.result.built && report::has_errors(new_faults(proved_, next));
   }
 
   project::Workspace& workspace_;
   const diagnose::Options& options_;
-  const std::function<void(std::string_view)>& on_trial_;
+  const std::function<void(std::string_view)>& on_step_;
   const Selection& selection_;
-  Draft draft_;
-  Comparison comparison_;
+  EditableCopy copy_;
+  ConfigurationChecker checker_;
   Version current_;
   Version proved_;
   std::vector<Finding> hidden_;
-  std::set<Texts> tried_;
+  std::set<EditedFiles> tried_;
   std::set<std::string> batched_;  // Rules whose fixes have failed together.
-  std::set<decltype(identity(Finding{}))> hopeless_;
-  std::map<decltype(identity(Finding{})), std::string> refusals_;
+  std::set<decltype(identity(Finding{}))> failed_;
+  std::map<decltype(identity(Finding{})), std::string> rejections_;
 };
 
 }  // namespace
 
 Repair repair(project::Workspace& workspace, const diagnose::Options& options,
-              const std::function<void(std::string_view)>& on_trial, const Selection& selection) {
-  return Search(workspace, options, on_trial, selection).run();
+              const std::function<void(std::string_view)>& on_step, const Selection& selection) {
+  return FixSearch(workspace, options, on_step, selection).run();
 }
 
 }  // namespace cuweld::repair

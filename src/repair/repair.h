@@ -7,29 +7,28 @@
 #include "diagnose/context.h"
 #include "project/workspace.h"
 #include "repair/change.h"
-#include "repair/comparison.h"
+#include "repair/configuration_checker.h"
 #include "report/finding.h"
 
 namespace cuweld::repair {
 
-// Places lie in the workspace's copy.
+// The places of the findings are in the workspace's copy.
 struct Repair {
   std::vector<report::Finding> mended;  // In order, each with the one fix that was proved.
-  std::vector<report::Finding>
-      left;  // Of the mended project. The help says why a fix was not kept.
+  std::vector<report::Finding> left;    // Their help says why a fix was not kept.
   std::vector<Change> changes;
-  // The errors with no fix that came to light behind edits which were taken back.
+  // Unfixable errors that appeared after edits which were then reverted.
   std::vector<report::Finding> hidden;
-  std::vector<Effect> configurations;  // The others that the edits bear on. None is a regression.
+  std::vector<Effect> configurations;  // The other configurations that the edits concern.
 };
 
-// Picks the errors and warnings to mend. An empty one picks all.
+// Selects the errors and warnings to fix. An empty function selects all.
 using Selection = std::function<bool(const report::Finding&)>;
 
-// Mends the errors and warnings of a workspace's copy, and leaves the mended files there. The
-// original is not touched. `on_trial` is told what each further build is to prove.
+// Fixes the errors and warnings in a workspace's copy, and leaves the fixed files there. The
+// original is not touched. `on_step` is told what each further build is trying.
 Repair repair(project::Workspace& workspace, const diagnose::Options& options,
-              const std::function<void(std::string_view)>& on_trial,
+              const std::function<void(std::string_view)>& on_step,
               const Selection& selection = {});
 
 }  // namespace cuweld::repair

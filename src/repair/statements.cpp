@@ -30,7 +30,7 @@ std::string variable_assigned(const listfile::Command& command) {
   }
   if (call.arguments.empty()) return {};
   if (command.name == "cmake_dependent_option") return call.arguments[0];
-  // Whatever else file() and list() do to the variable that they name second.
+  // file(GLOB) and the remaining forms of list() assign their second argument.
   std::string variable = project::Variables::assigned_by(call);
   const bool names_one = call.arguments.size() > 1 &&
                          (command.name == "list" || call.arguments[0].starts_with("GLOB"));
@@ -56,8 +56,8 @@ Statement statement_of(const listfile::File& file, const listfile::Command& comm
   return statement;
 }
 
-// A command with its conditions, which is the same wherever edits move it.
-std::string fingerprint(const listfile::File& file, const listfile::Command& command) {
+// Identifies a command by its text and its conditions, which do not change when edits shift it.
+std::string identity_of(const listfile::File& file, const listfile::Command& command) {
   std::string text(file.text(command.span));
   for (const listfile::Condition& condition : listfile::conditions_of(file, command)) {
     text += fmt::format("\n{} {}", condition.holds, file.text(condition.test->span));
@@ -93,8 +93,7 @@ std::string_view Statement::argument(std::size_t index) const {
 Statements::Statements(const project::Project& project, const std::vector<Change>& changes) {
   for (const Change& change : changes) {
     const fs::path path = project.run().source / change.file;
-    if (path.filename() != "CMakeLists.txt" && path.extension() != ".cmake" &&
-        !project.trace().scripts().contains(path.string())) {
+    if (!project::is_cmake_file(path) && !project.trace().scripts().contains(path.string())) {
       continue;
     }
     const listfile::File& before = add(path, change.before);
@@ -126,11 +125,12 @@ const listfile::File& Statements::add(const Path& path, std::string text) {
 void Statements::mark_changes(const listfile::File& before, const listfile::File& after) {
   std::map<std::string, int> surplus;
   for (const listfile::Command& command : before.commands())
-    --surplus[fingerprint(before, command)];
-  for (const listfile::Command& command : after.commands()) ++surplus[fingerprint(after, command)];
+    --surplus[identity_of(before, command)];
+  for (const listfile::Command& command : after.commands()) ++surplus[identity_of(after, command)];
   for (const listfile::File* file : {&before, &after}) {
     for (const listfile::Command& command : file->commands()) {
-      by_command_[&command]->changed = surplus[fingerprint(*file, command)] != 0;
+      by_command_[&command]->is_after_edit = file == &after;
+      by_command_[&command]->changed = surplus[identity_of(*file, command)] != 0;
     }
   }
 }

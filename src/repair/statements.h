@@ -19,10 +19,11 @@ struct Statement {
   const listfile::File* file = nullptr;
   const listfile::Command* command = nullptr;
   bool ran = false;
-  bool changed = false;  // The changes add it, remove it, or put it under other conditions.
+  bool is_after_edit = false;  // It is in the edited version of its file.
+  bool changed = false;        // The changes add it, remove it, or put it under other conditions.
 
-  std::set<std::string> words;    // Its arguments, written and expanded. Of a path, the last part.
-  std::set<std::string> reads;    // The variables that it expands or may test.
+  std::set<std::string> words;  // Its written and expanded arguments, with paths cut to file names.
+  std::set<std::string> reads;  // The variables that it expands or may test.
   std::set<std::string> assigns;  // The variables that it sets.
 
   // Empty if there is no such argument.
@@ -31,7 +32,7 @@ struct Statement {
 
 class Statements {
  public:
-  // A changed file is read in both versions. `project` is traced from the first.
+  // A changed file is read both before and after its change. `project` is the version before.
   Statements(const project::Project& project, const std::vector<Change>& changes);
   Statements(const Statements&) = delete;
   Statements& operator=(const Statements&) = delete;
@@ -39,7 +40,8 @@ class Statements {
   const std::deque<Statement>& all() const { return all_; }
   const Statement& of(const listfile::Command& command) const { return *by_command_.at(&command); }
 
-  // The calls of the function that holds a statement, or else what adds or includes its file.
+  // The calls of the function that contains a statement, or else the commands that add or include
+  // its file.
   std::vector<const Statement*> callers(const Statement& statement) const;
 
   const std::vector<const Statement*>& assignments(const std::string& variable) const;

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "diagnose/diagnose.h"
+#include "os/units.h"
 #include "report/write.h"
 
 namespace cuweld::repair {
@@ -23,11 +24,11 @@ std::string configuration_line(const Effect& effect) {
 
 std::string as_text(Repair repair, const project::Workspace& workspace, bool written, bool colour) {
   for (report::Finding& finding : repair.left) finding.fixes.clear();
-  // Lines are read from the copy, which is mended even when the original is not.
+  // project::LineSet are read from the copy, which is mended even when the original is not.
   std::string text = report::as_text(repair.left, workspace.source(), colour);
   for (const report::Finding& finding : repair.hidden) {
     text +=
-        fmt::format("note: {}: a repair was taken back, as then: {}\n",
+        fmt::format("note: {}: a repair was taken back because it led to this error: {}\n",
                     report::shown_path(finding.place.file, workspace.source()), finding.message);
   }
   for (const report::Finding& finding : repair.mended) {
@@ -37,10 +38,9 @@ std::string as_text(Repair repair, const project::Workspace& workspace, bool wri
   }
   if (!repair.mended.empty()) text += "proved: the given configuration, by a build\n";
   for (const Effect& effect : repair.configurations) text += configuration_line(effect) + '\n';
-  const std::size_t files = repair.changes.size();
-  return fmt::format("{}{} file{} {}; left: {}\n", workspace.in_original(text), files,
-                     files == 1 ? "" : "s", written ? "changed" : "would change",
-                     report::tally(repair.left));
+  return fmt::format("{}{} {}; left: {}\n", workspace.in_original(text),
+                     os::format_count(repair.changes.size(), "file"),
+                     written ? "changed" : "would change", report::tally(repair.left));
 }
 
 std::string as_json(const Repair& repair, const project::Workspace& workspace) {

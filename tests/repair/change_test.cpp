@@ -12,7 +12,7 @@
 #include "os/error.h"
 #include "os/files.h"
 #include "os/process.h"
-#include "repair/draft.h"
+#include "repair/editable_copy.h"
 
 namespace cuweld::repair {
 namespace {
@@ -121,22 +121,23 @@ TEST(Write, TwoNamesOfOneFileCannotGetDifferentTexts) {
   EXPECT_EQ(os::read_file(folder.path() / "a"), "old");
 }
 
-TEST(Draft, NoEditGetsThroughALinkToTheUsersFiles) {
+TEST(EditableCopy, NoEditGetsThroughALinkToTheUsersFiles) {
   const os::ScratchFolder user;
   const os::ScratchFolder copy;
   os::write_file(user.path() / "f", "old");
   fs::create_symlink(user.path() / "f", copy.path() / "f");
-  EXPECT_EQ(Draft(copy.path()).edited({}, {{copy.path() / "f", {0, 3}, "new"}}), std::nullopt);
+  EXPECT_EQ(EditableCopy(copy.path()).edited({}, {{copy.path() / "f", {0, 3}, "new"}}),
+            std::nullopt);
 }
 
-TEST(Draft, AnyVersionCanBeShownAgain) {
+TEST(EditableCopy, AnyVersionCanBeWrittenAgain) {
   const os::ScratchFolder copy;
   const fs::path file = copy.path() / "f";
   os::write_file(file, "old");
-  Draft draft(copy.path());
-  draft.show(draft.edited({}, {{file, {0, 1}, "c"}}).value());
+  EditableCopy editable(copy.path());
+  editable.write(editable.edited({}, {{file, {0, 1}, "c"}}).value());
   EXPECT_EQ(os::read_file(file), "cld");
-  draft.show({});
+  editable.write({});
   EXPECT_EQ(os::read_file(file), "old");
 }
 

@@ -7,6 +7,7 @@
 #include "os/files.h"
 #include "os/text.h"
 #include "project/workspace.h"
+#include "repair/prediction.h"
 
 namespace cuweld::repair {
 namespace {
@@ -16,21 +17,30 @@ using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 using Files = std::map<std::string, std::string>;
 
-// Configures a project with the real CMake. The edit turns each OLD into NEW.
-Configurations configurations_of(Files files, std::size_t most = most_configurations) {
-  const os::ScratchFolder folder;
-  files["CMakeLists.txt"].insert(0, "cmake_minimum_required(VERSION 3.22)\nproject(p NONE)\n");
-  std::vector<Change> changes;
-  for (const auto& [name, text] : files) {
-    std::filesystem::create_directories((folder.path() / name).parent_path());
-    os::write_file(folder.path() / name, text);
-    if (os::contains(text, "OLD"))
-      changes.push_back({name, text, os::replace_all(text, "OLD", "NEW")});
+// A project that the real CMake has configured, and changes that turn each OLD into `replacement`.
+struct Sample {
+  explicit Sample(Files files, const std::string& replacement = "NEW") {
+    files["CMakeLists.txt"].insert(0, "cmake_minimum_required(VERSION 3.22)\nproject(p NONE)\n");
+    for (const auto& [name, text] : files) {
+      std::filesystem::create_directories((folder.path() / name).parent_path());
+      os::write_file(folder.path() / name, text);
+      if (os::contains(text, "OLD"))
+        changes.push_back({name, text, os::replace_all(text, "OLD", replacement)});
+    }
+    project =
+        workspace.emplace(folder.path(), std::vector<std::string>{}).configure(/*afresh=*/true);
+    EXPECT_TRUE(project->configured()) << project->run().configured.output;
   }
-  project::Workspace workspace(folder.path(), {});
-  const project::Project project(workspace.configure(/*afresh=*/true));
-  EXPECT_TRUE(project.configured()) << project.run().configured.output;
-  return other_configurations(project, changes, most);
+
+  os::ScratchFolder folder;
+  std::optional<project::Workspace> workspace;
+  std::optional<project::Project> project;
+  std::vector<Change> changes;
+};
+
+Configurations configurations_of(Files files, std::size_t most = most_configurations) {
+  const Sample sample(std::move(files));
+  return other_configurations(*sample.project, sample.changes, most);
 }
 
 std::vector<std::string> labels_of(Files files) {
@@ -41,7 +51,7 @@ std::vector<std::string> labels_of(Files files) {
   return labels;
 }
 
-TEST(Configurations, FlipWhatGovernsTheEditedLine) {
+TEST(Configurations, ChangeTheOptionsThatControlTheEditedLine) {
   EXPECT_THAT(labels_of({{"CMakeLists.txt", R"(
                 option(GPU "" ON)
                 option(SKIP "" OFF)
@@ -109,7 +119,7 @@ TEST(Configurations, AnEditOfGlobalFlagsAffectsEveryTarget) {
   EXPECT_THAT(labels_of({{"CMakeLists.txt", "set(unused OLD)\n" + rest}}), IsEmpty());
 }
 
-TEST(Configurations, TheBoundKeepsTheNearestAndNamesTheRest) {
+TEST(Configurations, TheLimitKeepsTheNearestAndNamesTheRest) {
   const Configurations result = configurations_of({{"CMakeLists.txt", R"(
                 add_library(a INTERFACE)
                 if(FAR)
@@ -123,6 +133,42 @@ TEST(Configurations, TheBoundKeepsTheNearestAndNamesTheRest) {
   EXPECT_THAT(result.listed[0].arguments, ElementsAre("-DNEAR=ON"));
   ASSERT_EQ(result.omitted.size(), 1);
   EXPECT_EQ(result.omitted[0].label, "FAR=ON");
+}
+
+constexpr const char* with_backends = R"(
+    set(BACKEND cuda CACHE STRING "")
+    option(MORE "" OFF)
+    option(TOOLS "" ON)
+    add_library(a INTERFACE)
+    #OLD
+    if(BACKEND STREQUAL "cuda")
+      target_compile_definitions(a INTERFACE CUDA)
+    endif()
+    if(MORE)
+      target_compile_definitions(a INTERFACE MORE)
+    else()
+      message(STATUS "less")
+    endif()
+    if(NOT TOOLS)
+      return()
+    endif()
+    add_library(tools INTERFACE))";
+
+TEST(Predictor, OnlyAConfigurationThatSkipsCommandsIsAtRisk) {
+  const Sample sample({{"CMakeLists.txt", with_backends}}, "\nset(x 1)");
+  Predictor predictor(*sample.project, sample.changes);
+  EXPECT_TRUE(predictor.is_at_risk({{"BACKEND", "hip"}}));
+  EXPECT_TRUE(predictor.is_at_risk({{"TOOLS", "OFF"}}));
+  EXPECT_FALSE(predictor.is_at_risk({{"MORE", "ON"}}));
+  EXPECT_EQ(predictor.executed_lines({{"BACKEND", "hip"}}).size() + 1,
+            sample.project->executed_lines().size());
+}
+
+TEST(Predictor, AGuardKeepsAnEditOutOfAConfiguration) {
+  const Sample sample({{"CMakeLists.txt", with_backends}}, "\nif(TOOLS)\nset(x 1)\nendif()");
+  Predictor predictor(*sample.project, sample.changes);
+  EXPECT_FALSE(predictor.is_at_risk({{"TOOLS", "OFF"}}));
+  EXPECT_TRUE(predictor.is_at_risk({{"BACKEND", "hip"}}));
 }
 
 }  // namespace

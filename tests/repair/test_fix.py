@@ -104,7 +104,7 @@ class Fix(unittest.TestCase):
     def test_the_fault_behind_a_repair_is_named(self):
         self.project(BROKEN, main='#include "absent.h"\n')
         said = cuweld("fix", self.folder, status=1).stdout
-        self.assertRegex(said, "note: main.cpp: a repair was taken back, as then: .*absent.h")
+        self.assertRegex(said, "note: main.cpp: a repair was taken back because .*absent.h")
 
     def test_an_ignored_line_is_left_alone(self):
         lists = HEAD + APP + "set(CMAKE_CUDA_STANDART 17) # cuweld: ignore misspelt-name\n"
@@ -148,3 +148,54 @@ class Fix(unittest.TestCase):
 
     def test_a_folder_without_a_project_is_refused(self):
         self.assertIn("no CMakeLists.txt", cuweld("fix", scratch(self), status=2).stderr)
+
+
+class UnprovableConfigurations(unittest.TestCase):
+    """With VENDOR=ON these projects need something that this machine lacks."""
+
+    LINK = "target_link_libraries(app PRIVATE CUDA::cudart_static)\n"
+    MAIN = """#ifndef VENDOR
+        extern "C" int cudaDeviceSynchronize();
+        int main() { return cudaDeviceSynchronize(); }
+        #else
+        #include "vendor.h"
+        #endif"""
+
+    def fix(self, body):
+        start = HEAD + 'option(VENDOR "" OFF)\nfind_package(CUDAToolkit REQUIRED)\n' + APP
+        files = {"CMakeLists.txt": start + body, "main.cpp": self.MAIN}
+        self.source = write_files(scratch(self), files)
+        report = json.loads(cuweld("fix", self.source, "--format", "json").stdout)
+        return {" ".join(each["arguments"]): each["result"] for each in report["configurations"]}
+
+    def assert_only_the_given_configuration_links_the_runtime(self, *arguments):
+        package = write_files(scratch(self), {"VendorConfig.cmake": ""})
+        for settings, links in (((), True), (arguments, False)):
+            build = scratch(self)
+            run("cmake", self.source, "-B", build, "-GNinja", f"-DVendor_DIR={package}", *settings)
+            commands = run("ninja", "-C", build, "-t", "commands").stdout
+            self.assertEqual("cudart" in commands, links, settings)
+
+    def test_one_that_does_not_configure_and_takes_another_branch_gets_no_edit(self):
+        results = self.fix(
+            "if(VENDOR)\n  find_package(Vendor REQUIRED)\nendif()\n"
+            "if(VENDOR AND UNIX)\n  target_compile_definitions(app PRIVATE VENDOR)\n"
+            "else()\n  target_compile_definitions(app PRIVATE GENERIC)\nendif()\n"
+        )
+        self.assertEqual(results["-DVENDOR=ON"], "unproved")
+        self.assert_only_the_given_configuration_links_the_runtime("-DVENDOR=ON")
+
+    def test_one_that_does_not_build_and_takes_another_branch_gets_no_edit(self):
+        results = self.fix(
+            "if(VENDOR)\n  target_compile_definitions(app PRIVATE VENDOR)\n"
+            "else()\n  target_compile_definitions(app PRIVATE GENERIC)\nendif()\n"
+        )
+        self.assertEqual(results["-DVENDOR=ON"], "unchanged")
+        self.assert_only_the_given_configuration_links_the_runtime("-DVENDOR=ON")
+
+    def test_one_that_the_project_rejects_needs_no_guard(self):
+        self.fix(
+            'if(VENDOR)\n  message(FATAL_ERROR "not yet")\n'
+            "else()\n  target_compile_definitions(app PRIVATE GENERIC)\nendif()\n"
+        )
+        self.assertIn(APP + self.LINK, (self.source / "CMakeLists.txt").read_text())

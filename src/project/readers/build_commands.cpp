@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 
+#include "nvcc/command_line.h"
 #include "os/files.h"
+#include "os/shell_words.h"
 #include "os/text.h"
 #include "project/paths.h"
 #include "project/readers/file_api.h"
 #include "project/readers/findcuda_script.h"
-#include "project/shell.h"
 
 namespace cuweld::project {
 namespace {
@@ -22,14 +24,45 @@ json parse_leniently(const std::string& text) {
   return json::parse(whole.get_ref<const std::string&>(), nullptr, false);
 }
 
-bool is_device_link(const Step& step) { return step.has("-dlink") || step.has("--device-link"); }
+using Arguments = std::vector<std::string>;
+
+// One command, with its @files and nvcc's options files expanded.
+Step step_of(std::span<const std::string> words, const fs::path& directory) {
+  const auto read = [&](const std::string& name) -> std::optional<std::string> {
+    std::error_code missing;
+    if (!fs::is_regular_file(directory / name, missing)) return std::nullopt;
+    return os::read_file(directory / name);
+  };
+  Arguments expanded;
+  for (const std::string& word : words) {
+    const auto text = word.starts_with('@') ? read(word.substr(1)) : std::nullopt;
+    std::ranges::move(text ? os::shell_words(*text) : Arguments{word},
+                      std::back_inserter(expanded));
+  }
+  const nvcc::CommandLine line(expanded, nvcc::Tool::nvcc, read);
+  const std::optional<std::string> output = line.last("output-file");
+  return {line.words(), directory, output ? resolved(*output, directory) : fs::path()};
+}
+
+// The commands of a line such as `cd sub && a && b`.
+std::vector<Step> steps_of(const Arguments& words, fs::path directory) {
+  std::vector<Step> steps;
+  for (auto begin = words.begin(); begin != words.end();) {
+    const auto end = std::find(begin, words.end(), "&&");
+    if (end - begin == 2 && *begin == "cd") {
+      directory = resolved(begin[1], directory);
+    } else if (begin != end) {
+      steps.push_back(step_of({begin, end}, directory));
+    }
+    begin = end == words.end() ? end : end + 1;
+  }
+  return steps;
+}
 
 bool is_compile(const Step& step) {
-  return std::ranges::any_of(step.arguments, [](const std::string& argument) {
-    return argument.ends_with(".cu") ||
-           os::is_one_of(argument, {"-c", "--compile", "-dc", "--device-c", "-ptx", "--ptx",
-                                    "-cubin", "--cubin", "-fatbin", "--fatbin", "-optix-ir"});
-  });
+  const nvcc::Goal goal = nvcc::CommandLine(step.arguments).goal();
+  return goal == nvcc::Goal::object || goal == nvcc::Goal::device_code ||
+         std::ranges::any_of(step.arguments, [](auto& word) { return word.ends_with(".cu"); });
 }
 
 bool is_nvcc(const std::string& program) { return fs::path(program).stem() == "nvcc"; }
@@ -79,7 +112,7 @@ class CommandReader {
       const fs::path input = resolved(entry.value("file", ""), directory);
       const fs::path rule_output = resolved(entry.value("output", ""), directory);
       outputs_in_database_.insert(rule_output);
-      for (Step& step : shell_steps(shell_words(entry.value("command", "")), directory)) {
+      for (Step& step : steps_of(os::shell_words(entry.value("command", "")), directory)) {
         add(std::move(step), input, rule_output);
       }
     }
@@ -90,7 +123,7 @@ class CommandReader {
       for (const char* name : {"dlink.txt", "link.txt"}) {
         if (!fs::exists(folder / name)) continue;
         for (const std::string& line : os::split(os::read_file(folder / name), "\n")) {
-          for (Step& step : shell_steps(shell_words(line), folder.parent_path().parent_path())) {
+          for (Step& step : steps_of(os::shell_words(line), folder.parent_path().parent_path())) {
             add(std::move(step), {}, {});
           }
         }
@@ -121,7 +154,7 @@ class CommandReader {
       }
       fs::path folder = output.parent_path();
       if (call->command == "add_custom_target") folder = folder.parent_path();
-      for (Step& step : shell_steps(words, folder)) add(std::move(step), {}, output);
+      for (Step& step : steps_of(words, folder)) add(std::move(step), {}, output);
     }
   }
 
@@ -132,13 +165,13 @@ class CommandReader {
 
   // Some releases of CMake put a device link's object under the top build directory, wherever its
   // target is. Then only the name of the object directory identifies the target.
-  TargetFiles* owner_of(const Step& step) {
+  TargetFiles* owner_of(const Step& step, bool is_device_link) {
     for (fs::path folder = step.output.parent_path(); folder.has_relative_path();
          folder = folder.parent_path()) {
       if (const auto found = targets_.find(folder); found != targets_.end()) {
         return &found->second;
       }
-      if (is_device_link(step) && folder.extension() == ".dir") {
+      if (is_device_link && folder.extension() == ".dir") {
         for (auto& [other, files] : targets_) {
           if (other.filename() == folder.filename()) return &files;
         }
@@ -160,10 +193,11 @@ class CommandReader {
     step.custom = custom_command(step.output);
     if (!step.custom) step.custom = custom_command(rule_output);
 
-    TargetFiles* owner = owner_of(step);
+    const bool is_device_link = nvcc::CommandLine(step.arguments).has("device-link");
+    TargetFiles* owner = owner_of(step, is_device_link);
     if (const auto linked = by_artifact_.find(step.output); linked != by_artifact_.end()) {
       linked->second->link = std::move(step);
-    } else if (is_device_link(step)) {
+    } else if (is_device_link) {
       if (owner && !step.custom) owner->extra_objects.push_back(step.output);
       device_links_[step.output] = std::move(step);
     } else if (step.custom && is_nvcc(step.arguments.front()) && is_compile(step)) {

@@ -1,10 +1,12 @@
-#include "builder/cuda_options.h"
+#include "builder/no_cuda_help.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
+#include "listfile/condition.h"
 #include "os/text.h"
 #include "report/summary.h"
 
@@ -13,7 +15,7 @@ namespace {
 
 using listfile::Command;
 
-// By name: the value that the option lacks.
+// The value that each option would need.
 using Options = std::map<std::string, bool>;
 
 bool mentions_gpus(const std::string& text) {
@@ -33,7 +35,7 @@ bool brings_in_cuda(const Command& command) {
   });
 }
 
-// Notes the options in a condition that keep it from having the `outcome`.
+// Adds the options in a condition whose current values prevent `outcome`.
 void add_options(Options& options, const project::Cache& cache, const Command& condition,
                  bool outcome) {
   bool is_negated = false;
@@ -45,25 +47,11 @@ void add_options(Options& options, const project::Cache& cache, const Command& c
     if (entry != cache.end()) {
       const project::CacheEntry& option = entry->second;
       const bool is_switch = os::is_one_of(option.type, {"BOOL", "UNINITIALIZED"});
-      if (is_switch && project::Value{option.value}.is_true() != needed) options[name] = needed;
+      if (is_switch && project::is_true(option.value) != needed) options[name] = needed;
     } else if (needed && condition.arguments.size() == 1 && mentions_gpus(name) &&
                !name.starts_with("CMAKE_") && !name.ends_with("_FOUND")) {
       options[name] = true;  // No option() declares it.
     }
-  }
-}
-
-// The branch that holds a command must be taken, and none of those before it.
-void add_options_around(Options& options, const project::Cache& cache, const listfile::File& file,
-                        const Command& command) {
-  for (const Command* opener = file.opener_of(command); opener; opener = file.opener_of(*opener)) {
-    if (opener->name != "if") continue;
-    const Command* branch = opener;
-    for (const Command* next = opener + 1; next != &command; ++next) {
-      if (next->depth != opener->depth) continue;
-      add_options(options, cache, *std::exchange(branch, next), false);
-    }
-    if (branch->name != "else") add_options(options, cache, *branch, true);
   }
 }
 
@@ -72,11 +60,13 @@ Options options_around_cuda(const project::Project& project) {
   for (const auto& [path, script] : project.trace().scripts()) {
     if (!script.own() || script.syntax().error()) continue;
     for (const Command& command : script.syntax().commands()) {
-      if (brings_in_cuda(command))
-        add_options_around(options, project.cache(), script.syntax(), command);
+      if (!brings_in_cuda(command)) continue;
+      for (const listfile::Condition& each : listfile::conditions_of(script.syntax(), command)) {
+        add_options(options, project.cache(), *each.test, each.holds);
+      }
     }
   }
-  // The project computes those that it sets and does not cache.
+  // A variable that the project sets without caching it is not an option.
   std::erase_if(options, [&](const auto& option) {
     return !project.cache().contains(option.first) &&
            !project.variables().assignments(option.first).empty();
@@ -84,12 +74,12 @@ Options options_around_cuda(const project::Project& project) {
   return options;
 }
 
-// Of several, the shortest is the one that the others refine.
+// If several match, the shortest name is most likely the main switch.
 Options options_named_for_cuda(const project::Cache& cache) {
   std::string best;
   for (const auto& [name, entry] : cache) {
     if (entry.type == "BOOL" && mentions_gpus(name) && !name.starts_with("CMAKE_") &&
-        !project::Value{entry.value}.is_true() && (best.empty() || name.size() < best.size())) {
+        !project::is_true(entry.value) && (best.empty() || name.size() < best.size())) {
       best = name;
     }
   }
@@ -100,7 +90,7 @@ Options options_named_for_cuda(const project::Cache& cache) {
 
 std::string how_to_enable_cuda(const project::Project& project) {
   const auto compiler = project.cache().find("CMAKE_CUDA_COMPILER");
-  if (compiler != project.cache().end() && !project::Value{compiler->second.value}.is_true()) {
+  if (compiler != project.cache().end() && !project::is_true(compiler->second.value)) {
     return "CMake found no CUDA compiler; `cuweld doctor` says why";
   }
   Options options = options_around_cuda(project);

@@ -1,14 +1,14 @@
-#include "repair/evidence.h"
+#include "repair/build_result.h"
 
 #include <algorithm>
 
 namespace cuweld::repair {
 
-Evidence evidence_of(const project::Project& project) {
-  Evidence evidence{.configured = project.configured(), .built = project.built()};
+BuildResult build_result_of(const project::Project& project) {
+  BuildResult result{.configured = project.configured(), .built = project.built()};
   const auto note = [&](const project::Step& step) {
-    evidence.steps[step.output.lexically_proximate(project.run().build)] = {step.arguments,
-                                                                            step.made};
+    result.steps[step.output.lexically_proximate(project.run().build)] = {step.arguments,
+                                                                          step.made};
   };
   std::ranges::for_each(project.compiles(), note);
   for (const project::Target* target : project.targets()) {
@@ -16,12 +16,12 @@ Evidence evidence_of(const project::Project& project) {
     if (target->link) note(*target->link);
   }
   for (const buildlog::Message& message : project.messages()) {
-    if (message.is_error) evidence.errors.insert(message.output + ": " + message.text);
+    if (message.is_error) result.errors.insert(message.output + ": " + message.text);
   }
-  return evidence;
+  return result;
 }
 
-bool breaks(const Evidence& before, const Evidence& after) {
+bool breaks(const BuildResult& before, const BuildResult& after) {
   if (before.configured && !after.configured) return true;
   if (after.built) return false;
   return before.built || std::ranges::any_of(after.steps, [&](const auto& entry) {
@@ -30,11 +30,11 @@ bool breaks(const Evidence& before, const Evidence& after) {
          });
 }
 
-bool cures(const Evidence& before, const Evidence& after) {
+bool removes_an_error(const BuildResult& before, const BuildResult& after) {
   return !std::ranges::includes(after.errors, before.errors);
 }
 
-std::set<std::filesystem::path> newly_made(const Evidence& before, const Evidence& after) {
+std::set<std::filesystem::path> newly_made(const BuildResult& before, const BuildResult& after) {
   std::set<std::filesystem::path> outputs;
   for (const auto& [output, step] : after.steps) {
     const auto earlier = before.steps.find(output);
@@ -43,7 +43,7 @@ std::set<std::filesystem::path> newly_made(const Evidence& before, const Evidenc
   return outputs;
 }
 
-bool proves(const Evidence& before, const Evidence& after) {
+bool proves(const BuildResult& before, const BuildResult& after) {
   if (breaks(before, after)) return false;
   if (after.built || (after.configured && !before.configured)) return true;
   return std::ranges::any_of(after.steps, [&](const auto& entry) {

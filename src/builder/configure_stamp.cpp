@@ -1,4 +1,4 @@
-#include "builder/fingerprint.h"
+#include "builder/configure_stamp.h"
 
 #include <algorithm>
 
@@ -40,7 +40,8 @@ bool has_unlisted_input(const Call& call) {
          call.command.starts_with("fetchcontent_");
 }
 
-// A find module may search afresh each time, as pkg-config's does. These keep what they find.
+// A find module may search again in each configure, as pkg-config's does. The listed ones cache
+// their results.
 bool may_search_again(const fs::path& file) {
   const std::string name = file.stem();
   return name.starts_with("Find") && !os::is_one_of(name, {"FindCUDAToolkit", "FindThreads"}) &&
@@ -59,7 +60,7 @@ bool is_user_script(const project::Script& script, const fs::path& build,
          !is_under(build / "CMakeFiles") && !is_under(project::state_folder(build));
 }
 
-std::string fingerprint(const os::Command& configure, const project::CMakeRun& run) {
+std::string configure_stamp(const os::Command& configure, const project::CMakeRun& run) {
   std::vector<std::string_view> variables = os::whole_environment();
   std::erase_if(variables, [](std::string_view entry) {
     return os::starts_with_one_of(entry, {"_=", "OLDPWD=", "SHLVL="});
@@ -70,12 +71,12 @@ std::string fingerprint(const os::Command& configure, const project::CMakeRun& r
   files.insert(files.end(), {os::this_program(), os::find_program("cmake").value_or(""),
                              run.build / "CMakeCache.txt", project::file_api_index(run.build),
                              project::trace_file(run.build), run.build / "Makefile"});
-  std::vector<os::FileStatus> stamps;
+  std::vector<os::FileStatus> statuses;
   for (const fs::path& file : files)
-    stamps.push_back(os::file_status(file).value_or(os::FileStatus()));
-  // Ninja touches its file.
+    statuses.push_back(os::file_status(file).value_or(os::FileStatus()));
+  // Ninja changes the mtime of build.ninja, so only its existence counts.
   const bool has_ninja_file = fs::exists(run.build / "build.ninja");
-  return cache::key_of(configure.arguments, variables, stamps, has_ninja_file).hex();
+  return cache::key_of(configure.arguments, variables, statuses, has_ninja_file).hex();
 }
 
 bool is_repeatable(const os::Command& configure, const project::CMakeRun& run,
@@ -83,21 +84,22 @@ bool is_repeatable(const os::Command& configure, const project::CMakeRun& run,
   const auto reads_or_resets = [](const std::string& argument) {
     return os::starts_with_one_of(argument, {"--preset", "-C", "-U", "--fresh"});
   };
-  // A file that was edited in mid-configure has a stamp that the fingerprint would take for read.
+  // If a file was edited during the configure, the stamp would wrongly record the new version as
+  // read.
   const auto is_older = [&](const fs::path& file) {
     if (project::is_within(file, project::resolved(run.build, {}))) return true;
-    const std::optional<os::FileStatus> stamp = os::file_status(file);
-    return stamp && start.is_after(*stamp);
+    const std::optional<os::FileStatus> status = os::file_status(file);
+    return status && start.is_after(*status);
   };
   const project::Cache cache = project::read_cache(run.build);
-  const auto is_sought_again = [](const auto& entry) {
+  const auto is_searched_again = [](const auto& entry) {
     return entry.second.value.ends_with("-NOTFOUND") && !entry.first.starts_with("CMAKE_");
   };
   const std::vector<fs::path> inputs = project::configure_inputs(run.build);
   // CMake's other modules and cuweld's package keep what they find in the cache.
   return std::ranges::none_of(configure.arguments, reads_or_resets) &&
          std::ranges::all_of(inputs, is_older) && std::ranges::none_of(inputs, may_search_again) &&
-         std::ranges::none_of(cache, is_sought_again) &&
+         std::ranges::none_of(cache, is_searched_again) &&
          std::ranges::none_of(trace.calls(), [&](const Call& call) {
            return has_unlisted_input(call) && is_user_script(*call.script, run.build, cache);
          });

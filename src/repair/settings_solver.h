@@ -1,5 +1,5 @@
-// Which -D settings send a configure down a branch. The answers are read from the text, and only a
-// configure can confirm them.
+// Works out which -D settings make a configure take a branch. The answers come from the text of the
+// project, and only a configure can confirm them.
 #pragma once
 
 #include <map>
@@ -10,28 +10,30 @@
 
 #include "listfile/condition.h"
 #include "project/project.h"
+#include "repair/configurations.h"
 #include "repair/statements.h"
 
 namespace cuweld::repair {
 
-// Values of cache variables.
-using Settings = std::map<std::string, std::string>;
-
-class Options {
+class SettingsSolver {
  public:
-  Options(const project::Project& project, const Statements& statements);
+  SettingsSolver(const project::Project& project, const Statements& statements);
 
-  // What makes a statement run.
+  // The settings that make a statement run.
   Settings reaching(const Statement& statement);
 
-  // What makes a test turn out one way. Empty if no setting has a say in it.
+  // The settings that give a test this result, or nothing if no setting affects it.
   std::optional<Settings> deciding(const listfile::Expression& expression, bool holds);
+
+  // The result that these settings give a test, or nothing if they do not affect it. Operands that
+  // they do not affect are ignored.
+  std::optional<bool> result_under(const Settings& settings, const listfile::Expression& test);
 
   // The values that a user may choose from: ON and OFF, or a string's STRINGS.
   std::vector<std::string> choices(const std::string& variable) const;
 
-  // Without the settings that the traced configure had already.
-  Settings news_in(Settings settings) const;
+  // Removes the settings that the traced configure already had.
+  Settings without_current(Settings settings) const;
 
  private:
   void note_search(const Statement& statement);
@@ -52,8 +54,9 @@ class Options {
 
   const project::Project& project_;
   const Statements& statements_;
-  std::map<std::string, Settings> hiding_;    // By the results of optional searches, in capitals.
-  std::set<std::string> given_values_;        // The names that some command may give a value.
+  // How to make each optional search fail, by its result variable in upper case.
+  std::map<std::string, Settings> disabling_;
+  std::set<std::string> assigned_names_;      // The names that some command may give a value.
   std::vector<std::string> parsed_prefixes_;  // Those of cmake_parse_arguments().
   std::map<const Statement*, Settings> reaching_;
   std::map<std::pair<std::string, bool>, std::optional<Settings>> derived_;

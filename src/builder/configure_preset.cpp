@@ -1,4 +1,4 @@
-#include "builder/preset.h"
+#include "builder/configure_preset.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@ namespace cuweld::builder {
 
 namespace fs = std::filesystem;
 
-// Each is in quotes on an indented line.
+// Each name is in quotes on an indented line.
 std::vector<std::string> listed_presets(std::string_view listing) {
   std::vector<std::string> names;
   for (const std::string& line : os::split(listing, "\r\n")) {

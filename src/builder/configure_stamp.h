@@ -1,4 +1,4 @@
-// Telling that a configure would only repeat the last one.
+// Detects that a configure would only repeat the last one.
 #pragma once
 
 #include <string>
@@ -15,10 +15,11 @@ bool is_user_script(const project::Script& script, const std::filesystem::path& 
 
 // A hash of the command, the environment, this program and each file that the last configure read
 // or left for the next.
-std::string fingerprint(const os::Command& configure, const project::CMakeRun& run);
+std::string configure_stamp(const os::Command& configure, const project::CMakeRun& run);
 
-// Whether the configure that began at `start` depended on nothing but its fingerprint. One that
-// globs, reads a file or runs a program does, and so does one that may yet find what it lacked.
+// Whether the configure that began at `start` depended only on what its stamp covers. That is not
+// so if it globs, reads a file or runs a program, or if it may find next time what it did not find
+// now.
 bool is_repeatable(const os::Command& configure, const project::CMakeRun& run,
                    const project::Trace& trace, const os::Timestamp& start);
 

@@ -9,11 +9,11 @@
 namespace cuweld::builder {
 
 struct ConfigurePreset {
-  std::filesystem::path folder;  // Empty if it names none.
+  std::filesystem::path folder;  // It is empty if the preset names none.
   bool names_make_program = false;
 };
 
-// Throws os::Error, with the presets that there are, if it is not one of them.
+// Throws os::Error, with a list of the presets, if there is no preset of that name.
 ConfigurePreset ask_configure_preset(const std::filesystem::path& source, const std::string& name);
 
 // The names in one of CMake's listings of presets.

@@ -1,4 +1,4 @@
-#include "builder/configurations.h"
+#include "builder/build_types.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "repair/options.h"
+#include "repair/settings_solver.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,14 +10,12 @@ namespace {
 
 using listfile::Expression;
 
-bool is_on(const std::string& value) { return project::Value{value}.is_true(); }
-
 bool is_boolean_constant(std::string_view value) {
   return os::is_one_of(os::upper_case(std::string(value)),
                        {"ON", "OFF", "TRUE", "FALSE", "YES", "NO", "0", "1"});
 }
 
-// The variable that an operand of if() stands for, as NAME or as "${NAME}". Else empty.
+// The variable that an operand of if() names, as NAME or as "${NAME}", or an empty string.
 std::string variable_in(const listfile::Argument& operand) {
   const std::vector<std::string> names = listfile::references_in(operand.text);
   if (names.size() == 1 && operand.text.size() == names[0].size() + 3) return names[0];
@@ -44,7 +42,7 @@ Expression expression_of(const listfile::Condition& condition) {
 
 }  // namespace
 
-Options::Options(const project::Project& project, const Statements& statements)
+SettingsSolver::SettingsSolver(const project::Project& project, const Statements& statements)
     : project_(project), statements_(statements) {
   for (const Statement& statement : statements.all()) {
     note_search(statement);
@@ -52,22 +50,23 @@ Options::Options(const project::Project& project, const Statements& statements)
   }
 }
 
-// Notes how to make a search fail, if the project can do without its result.
-void Options::note_search(const Statement& statement) {
+// Records how to make a find_*() or check_language() fail, if the project can do without its
+// result.
+void SettingsSolver::note_search(const Statement& statement) {
   const std::string& command = statement.command->name;
   const std::string name(statement.argument(0));
   if (statement.words.contains("REQUIRED") || os::contains(name, "$")) return;
   if (command == "check_language") {
     const std::string compiler = "CMAKE_" + name + "_COMPILER";
-    hiding_[os::upper_case(compiler)] = {{compiler, "NOTFOUND"}};
+    disabling_[os::upper_case(compiler)] = {{compiler, "NOTFOUND"}};
   } else if (command == "find_package") {
-    hiding_[os::upper_case(name) + "_FOUND"] = {{"CMAKE_DISABLE_FIND_PACKAGE_" + name, "ON"}};
+    disabling_[os::upper_case(name) + "_FOUND"] = {{"CMAKE_DISABLE_FIND_PACKAGE_" + name, "ON"}};
   } else if (os::is_one_of(command, {"find_program", "find_library", "find_path"})) {
-    hiding_[os::upper_case(name)] = {{name, "OFF"}};
+    disabling_[os::upper_case(name)] = {{name, "OFF"}};
   }
 }
 
-void Options::note_names(const Statement& statement) {
+void SettingsSolver::note_names(const Statement& statement) {
   const std::string& command = statement.command->name;
   if (command == "cmake_parse_arguments") {
     const std::size_t prefix = statement.argument(0) == "PARSE_ARGV" ? 2 : 0;
@@ -77,17 +76,17 @@ void Options::note_names(const Statement& statement) {
       os::is_one_of(command, {"if", "elseif", "else", "endif", "message"})) {
     return;
   }
-  // A default under if(NOT DEFINED ...) gives way to a -D.
+  // A -D overrides a default that is set under if(NOT DEFINED ...).
   const listfile::Command* block =
       command == "set" ? statement.file->opener_of(*statement.command) : nullptr;
   if (block && block->find("DEFINED") && block->find(statement.argument(0))) return;
-  given_values_.insert(statement.assigns.begin(), statement.assigns.end());
+  assigned_names_.insert(statement.assigns.begin(), statement.assigns.end());
   for (const listfile::Argument& argument : statement.command->arguments) {
-    given_values_.insert(argument.text);
+    assigned_names_.insert(argument.text);
   }
 }
 
-Settings Options::reaching(const Statement& statement) {
+Settings SettingsSolver::reaching(const Statement& statement) {
   // The empty entry also ends a recursion.
   const auto [known, is_new] = reaching_.try_emplace(&statement);
   if (!is_new || statement.ran) return known->second;
@@ -105,7 +104,7 @@ Settings Options::reaching(const Statement& statement) {
   return known->second = settings;
 }
 
-std::optional<Settings> Options::avoiding(const Statement& statement) {
+std::optional<Settings> SettingsSolver::avoiding(const Statement& statement) {
   std::optional<Settings> best;
   const auto conditions = listfile::conditions_of(*statement.file, *statement.command);
   // The innermost test first, since the outer ones may be needed for what follows.
@@ -115,7 +114,7 @@ std::optional<Settings> Options::avoiding(const Statement& statement) {
   return best;
 }
 
-std::optional<Settings> Options::deciding(const Expression& expression, bool holds) {
+std::optional<Settings> SettingsSolver::deciding(const Expression& expression, bool holds) {
   using Kind = Expression::Kind;
   if (expression.kind == Kind::test) return deciding_test(expression.arguments, holds);
   if (expression.kind == Kind::negation) return deciding(expression.operands.front(), !holds);
@@ -132,8 +131,29 @@ std::optional<Settings> Options::deciding(const Expression& expression, bool hol
   return result;
 }
 
-std::optional<Settings> Options::deciding_test(std::span<const listfile::Argument> test,
-                                               bool holds) {
+std::optional<bool> SettingsSolver::result_under(const Settings& settings, const Expression& test) {
+  using Kind = Expression::Kind;
+  if (test.kind != Kind::test) {
+    const bool short_circuit = test.kind == Kind::disjunction;
+    std::optional<bool> result;
+    for (const Expression& operand : test.operands) {
+      const std::optional<bool> each = result_under(settings, operand);
+      if (each.has_value() && result != short_circuit) result = each;
+    }
+    return result.has_value() && test.kind == Kind::negation ? !*result : result;
+  }
+  for (const auto& [name, value] : deciding(test, true).value_or(Settings{})) {
+    if (settings.contains(name) && settings.at(name) != value) return false;
+  }
+  for (const bool result : {true, false}) {
+    const Settings needed = without_current(deciding(test, result).value_or(Settings{}));
+    if (!needed.empty() && std::ranges::includes(settings, needed)) return result;
+  }
+  return std::nullopt;
+}
+
+std::optional<Settings> SettingsSolver::deciding_test(std::span<const listfile::Argument> test,
+                                                      bool holds) {
   if (test.size() == 1) return deciding_truth(variable_in(test[0]), holds);
   if (test.size() == 2 && test[0].text == "DEFINED") {
     const bool is_free = holds && statements_.assignments(test[1].text).empty();
@@ -152,9 +172,9 @@ std::optional<Settings> Options::deciding_test(std::span<const listfile::Argumen
              : deciding_value(variable_in(test[2]), test[0].text, holds);
 }
 
-std::optional<Settings> Options::deciding_truth(const std::string& variable, bool holds) {
+std::optional<Settings> SettingsSolver::deciding_truth(const std::string& variable, bool holds) {
   if (variable.empty()) return std::nullopt;
-  if (const auto hidden = hiding_.find(os::upper_case(variable)); hidden != hiding_.end()) {
+  if (const auto hidden = disabling_.find(os::upper_case(variable)); hidden != disabling_.end()) {
     return holds ? Settings{} : hidden->second;
   }
   if (!is_boolean(variable)) return deciding_derived(variable, holds);
@@ -172,7 +192,7 @@ std::optional<Settings> Options::deciding_truth(const std::string& variable, boo
   return settings;
 }
 
-std::optional<Settings> Options::deciding_derived(const std::string& variable, bool holds) {
+std::optional<Settings> SettingsSolver::deciding_derived(const std::string& variable, bool holds) {
   const auto [known, is_new] = derived_.try_emplace({variable, holds});
   if (!is_new) return known->second;
   std::optional<Settings> wanted;
@@ -184,7 +204,7 @@ std::optional<Settings> Options::deciding_derived(const std::string& variable, b
       std::optional<Settings> copied = deciding_truth(variable_in(arguments[1]), holds);
       if (copied) merge(*copied, reaching(*setter));
       keep_smaller(wanted, std::move(copied));
-    } else if (holds == (is_set ? is_on(std::string(setter->argument(1)))
+    } else if (holds == (is_set ? project::is_true(setter->argument(1))
                                 : setter->command->name != "unset")) {
       keep_smaller(wanted, reaching(*setter));
     } else if (setter->ran) {
@@ -196,8 +216,8 @@ std::optional<Settings> Options::deciding_derived(const std::string& variable, b
   return known->second;
 }
 
-std::optional<Settings> Options::deciding_value(const std::string& variable,
-                                                const std::string& value, bool holds) {
+std::optional<Settings> SettingsSolver::deciding_value(const std::string& variable,
+                                                       const std::string& value, bool holds) {
   if (variable.empty() || value.empty() || os::contains(value, "$")) return std::nullopt;
   if (!is_settable(variable)) {
     std::optional<Settings> best;
@@ -214,11 +234,13 @@ std::optional<Settings> Options::deciding_value(const std::string& variable,
   return Settings{{variable, variable == "CMAKE_BUILD_TYPE" ? "None" : "OFF"}};
 }
 
-void Options::keep_smaller(std::optional<Settings>& best, std::optional<Settings> other) const {
-  if (other && (!best || news_in(*other).size() < news_in(*best).size())) best = std::move(other);
+void SettingsSolver::keep_smaller(std::optional<Settings>& best,
+                                  std::optional<Settings> other) const {
+  if (other && (!best || without_current(*other).size() < without_current(*best).size()))
+    best = std::move(other);
 }
 
-const Statement* Options::declaration(const std::string& variable) const {
+const Statement* SettingsSolver::declaration(const std::string& variable) const {
   for (const Statement* setter : statements_.assignments(variable)) {
     if (setter->command->name.ends_with("option") ||
         (setter->words.contains("CACHE") && !setter->words.contains("INTERNAL") &&
@@ -229,26 +251,26 @@ const Statement* Options::declaration(const std::string& variable) const {
   return nullptr;
 }
 
-bool Options::is_settable(const std::string& variable) const {
+bool SettingsSolver::is_settable(const std::string& variable) const {
   if (declaration(variable) || variable == "CMAKE_BUILD_TYPE") return true;
   // No -D sets ENV{NAME}, or a name that is computed.
   if (variable.starts_with("CMAKE_") || os::contains(variable, "{")) return false;
   if (const auto entry = project_.cache().find(variable); entry != project_.cache().end()) {
     return os::is_one_of(entry->second.type, {"BOOL", "STRING", "UNINITIALIZED"});
   }
-  // What is left is an option without a declaration, unless something else gives it its value.
+  // Anything else is an undeclared option, unless CMake or the project gives it a value.
   if (os::is_one_of(variable, {"WIN32", "UNIX", "APPLE", "LINUX", "BSD", "ANDROID", "IOS", "MINGW",
                                "MSYS", "CYGWIN", "XCODE", "EMSCRIPTEN", "BORLAND", "WATCOM"}) ||
       os::starts_with_one_of(variable, {"MSVC", "PROJECT_", "ARG"}) ||
       variable.ends_with("_FOUND") || os::contains(variable, "_VERSION")) {
     return false;
   }
-  return !given_values_.contains(variable) &&
+  return !assigned_names_.contains(variable) &&
          std::ranges::none_of(parsed_prefixes_,
                               [&](auto& each) { return variable.starts_with(each); });
 }
 
-bool Options::is_boolean(const std::string& variable) const {
+bool SettingsSolver::is_boolean(const std::string& variable) const {
   if (variable == "CMAKE_BUILD_TYPE" || !is_settable(variable)) return false;
   const Statement* declared = declaration(variable);
   if (declared && (declared->command->name != "set" || declared->words.contains("BOOL"))) {
@@ -259,7 +281,7 @@ bool Options::is_boolean(const std::string& variable) const {
                        : is_boolean_constant(value);
 }
 
-std::string Options::current(const std::string& variable) const {
+std::string SettingsSolver::current(const std::string& variable) const {
   const auto entry = project_.cache().find(variable);
   if (entry != project_.cache().end()) return entry->second.value;
   const Statement* setter = declaration(variable);
@@ -269,7 +291,7 @@ std::string Options::current(const std::string& variable) const {
   return setter ? std::string(setter->argument(setter->command->name == "set" ? 1 : 2)) : "";
 }
 
-std::vector<std::string> Options::choices(const std::string& variable) const {
+std::vector<std::string> SettingsSolver::choices(const std::string& variable) const {
   std::vector<std::string> values;
   for (const project::Call* call : project_.trace().calls("set_property")) {
     const std::vector<std::string>& arguments = call->arguments;
@@ -286,12 +308,13 @@ std::vector<std::string> Options::choices(const std::string& variable) const {
   return values;
 }
 
-Settings Options::news_in(Settings settings) const {
+Settings SettingsSolver::without_current(Settings settings) const {
   std::erase_if(settings, [&](const auto& setting) {
     const std::string now = current(setting.first);
-    const bool are_truths =
+    const bool are_booleans =
         is_boolean_constant(setting.second) && (now.empty() || is_boolean_constant(now));
-    return are_truths ? is_on(now) == is_on(setting.second) : now == setting.second;
+    return are_booleans ? project::is_true(now) == project::is_true(setting.second)
+                        : now == setting.second;
   });
   return settings;
 }
