@@ -1,48 +1,41 @@
 add_component(
   SOURCES
-    arguments.cpp
     baseline.cpp
-    configuration_proof.cpp
+    cmake_arguments.cpp
+    listfiles/control_flow.cpp
+    listfiles/editor.cpp
+    listfiles/included_files.cpp
+    listfiles/index.cpp
     migrate.cpp
-    proof/circumstances.cpp
+    other_configurations.cpp
+    proof/allowed_differences.cpp
+    proof/binaries.cpp
     proof/commands.cpp
-    proof/compare.cpp
-    proof/generated_headers.cpp
-    proof/harmless.cpp
     proof/host_command.cpp
-    proof/include_order.cpp
     proof/nvcc_command.cpp
-    proof/own_commands.cpp
-    proof/products.cpp
+    proof/snapshot.cpp
+    proof/source_index.cpp
     proof/toolkit_files.cpp
-    rewrite/architectures.cpp
-    rewrite/dormant.cpp
-    rewrite/editor.cpp
-    rewrite/enabling.cpp
-    rewrite/flag_variables.cpp
-    rewrite/flag_words.cpp
-    rewrite/flags.cpp
-    rewrite/flow.cpp
-    rewrite/helpers.cpp
-    rewrite/host_flags.cpp
-    rewrite/host_options.cpp
-    rewrite/included_files.cpp
-    rewrite/job.cpp
-    rewrite/language.cpp
-    rewrite/modules.cpp
-    rewrite/objects.cpp
-    rewrite/packages.cpp
-    rewrite/properties.cpp
-    rewrite/results.cpp
+    rewrite/cmake_version.cpp
+    rewrite/compile_macros.cpp
+    rewrite/compile_options.cpp
+    rewrite/context.cpp
+    rewrite/cuda_add_library.cpp
+    rewrite/cuda_compile.cpp
+    rewrite/cuda_compile_ptx.cpp
+    rewrite/enable_language.cpp
+    rewrite/find_package.cpp
+    rewrite/flag_lists.cpp
+    rewrite/helper_macros.cpp
+    rewrite/ignored_settings.cpp
+    rewrite/input_variables.cpp
+    rewrite/nvcc_flags.cpp
+    rewrite/package_config.cpp
+    rewrite/propagate_host_flags.cpp
+    rewrite/result_variables.cpp
     rewrite/rewrite.cpp
-    rewrite/sites.cpp
-    rewrite/standard.cpp
-    rewrite/survey.cpp
-    rewrite/switches.cpp
-    rewrite/target_code.cpp
-    rewrite/targets.cpp
-    rewrite/variation.cpp
-    rewrite/versions.cpp
+    rewrite/target_properties.cpp
+    rewrite/target_settings.cpp
     scratch_project.cpp
     summary.cpp
   LINKS cuweld_repair

@@ -1,41 +1,40 @@
-// The build that a migration is compared with.
+// Configures and builds the original project, which is the baseline that the proof compares with.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "migrate/migrate.h"
 #include "project/project.h"
 
 namespace cuweld::migrate {
 
-// Configures afresh, and a second time if FindCUDA has wiped settings that hold from then on.
-std::unique_ptr<project::Project> configure_until_stable(project::Workspace& workspace);
+// Configures afresh. A first load of FindCUDA discards some settings that the project has made
+// before it, while later configures keep them. In that case this configures a second time.
+project::Project configure_until_stable(project::Workspace& workspace);
 
-// Configures with the options switched that lead to FindCUDA, if there are any, and notes them in
-// `migration`. The result may not have configured, or not have loaded FindCUDA.
-std::unique_ptr<project::Project> configure_with_findcuda(project::Workspace& workspace,
-                                                          Migration& migration);
+// If FindCUDA is behind options, this switches them and says so in a note. The result may still
+// have failed, or may not have loaded FindCUDA.
+project::Project configure_with_findcuda(project::Workspace& workspace, Migration& migration);
 
-// Builds that project, after repairing it if need be. What that took goes into `migration`. The
-// result may not have built.
-std::unique_ptr<project::Project> build_baseline(project::Workspace& workspace,
-                                                 std::unique_ptr<project::Project> configured,
-                                                 Migration& migration, const Progress& on_step);
+// Builds the configured project. Any repairs that it needs first are made in the workspace and
+// recorded in `migration`. The build may still have failed.
+project::Project build_baseline(project::Workspace& workspace, project::Project configured,
+                                Migration& migration, const Progress& on_step);
 
-// The commands that did not run, and would bring in a file or a package that a variable names.
-Statements unresolved_inclusions(const Survey& survey);
+// The find_package() or include() that first loaded FindCUDA, or null.
+const project::Call* traced_findcuda_load(const project::Project& project);
 
-// The find_package() or include() by which FindCUDA was first loaded, or null.
-const project::Call* findcuda_load(const project::Project& project);
+// The commands that did not run, and that name a file or a package through a variable.
+Statements unresolved_inclusions(const ListfileIndex& index);
 
-// The outputs of the steps that failed, if every library and program was made all the same: a
-// packaging step that lacks its tool says nothing about CUDA. Else nothing.
-std::optional<std::set<std::string>> failures_beside_binaries(const project::Project& project);
+// If every library and executable was built, this returns the outputs of any other steps that
+// failed, such as a packaging step whose tool is missing. Otherwise it returns nothing.
+std::optional<std::set<std::string>> tolerable_failures(const project::Project& project);
 
-// The errors that keep a project from building.
-std::vector<report::Finding> faults_of(const project::Project& project);
+// The errors that keep a project from building, without their fixes.
+std::vector<report::Finding> build_errors(const project::Project& project);
 
 }  // namespace cuweld::migrate

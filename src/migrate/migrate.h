@@ -1,5 +1,6 @@
-// `cuweld migrate`: takes a copy of a project from FindCUDA to CMake's own CUDA support, and
-// proves that it builds the same.
+// `cuweld migrate` moves a copy of a project from FindCUDA to CMake's own CUDA support, and proves
+// that it builds the same. listfiles/ indexes and edits the CMake code, rewrite/ decides on the
+// edits, and proof/ compares the two builds.
 #pragma once
 
 #include <functional>
@@ -7,9 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "migrate/proof/compare.h"
-#include "migrate/proof/harmless.h"
-#include "migrate/rewrite/editor.h"
+#include "migrate/listfiles/editor.h"
+#include "migrate/proof/snapshot.h"
 #include "project/workspace.h"
 #include "repair/change.h"
 #include "report/finding.h"
@@ -19,49 +19,50 @@ namespace cuweld::migrate {
 enum class Verdict {
   nothing_to_migrate,
   proved,
-  does_not_build,     // As it stands, and repairs do not help. See `faults`.
-  untranslatable,     // See `obstacles`.
-  changes_the_build,  // See `faults`, `obstacles`, `configurations` and `differences`.
+  does_not_build,     // The original fails to build, even after repairs. See `errors`.
+  untranslatable,     // See `blockers`.
+  changes_the_build,  // See `errors`, `blockers`, `configurations` and `differences`.
 };
 
-struct Judged {
-  Difference difference;
-  const Excuse* excuse = nullptr;
-};
-
-// What came of configuring the project in another way, before and after.
+// The result of comparing the two projects in a configuration other than the built one.
 struct ConfigurationResult {
   std::string label;
-  std::string why_unproved;         // Empty if the two could be compared.
-  std::string failure;              // Why only the migrated project does not configure.
-  std::vector<Judged> differences;  // Those with no excuse.
+  std::string why_unproved;             // Empty if the two could be compared.
+  std::string configure_error;          // Set if only the migrated project fails to configure.
+  std::vector<Difference> differences;  // Only those that are not allowed.
 };
 
-// Places lie in the workspace's copy, and count the lines of the repaired project.
+// Paths are in the workspace's copy. Line numbers are those of the repaired project, except that
+// `errors` have the line numbers that the copy has now.
 struct Migration {
   Verdict verdict = Verdict::nothing_to_migrate;
 
-  std::vector<report::Finding> repairs;  // Each with the fix that was made.
+  std::vector<report::Finding> repairs;  // Each has the fix that was applied.
   std::vector<repair::Change> repair_changes;
-  std::vector<repair::Change> migration_changes;  // From the repaired project on.
-  std::vector<repair::Change> changes;            // Both together.
+  std::vector<repair::Change> migration_changes;  // These apply to the repaired project.
+  std::vector<repair::Change> changes;            // Both of the above, combined.
 
-  std::vector<report::Finding> faults;  // Their lines are those that the copy has now.
-  std::vector<Remark> obstacles;
-  std::vector<Remark> unproved;
-  std::vector<Remark> notes;
-  std::vector<Judged> differences;
+  std::vector<report::Finding> errors;
+  std::vector<Message> blockers;
+  std::vector<Message> unproved;
+  std::vector<Message> notes;
+  std::vector<Difference> differences;
   std::vector<ConfigurationResult> configurations;
 
-  std::size_t compiles = 0;  // How much was compared.
+  // How much was compared.
+  std::size_t compiles = 0;
   std::size_t targets = 0;
   std::size_t device_symbols = 0;
+
+  void note(std::string text, std::filesystem::path file = {}) {
+    notes.push_back({{std::move(file)}, std::move(text)});
+  }
 };
 
-// Is told of each step that takes time.
+// Called with a description before each slow step.
 using Progress = std::function<void(std::string_view)>;
 
-// The original is not touched. Throws os::Error if FindCUDA finds no toolkit to prove it with.
+// Does not touch the original files. Throws os::Error if FindCUDA finds no toolkit.
 Migration migrate(project::Workspace& workspace, const Progress& on_step);
 
 }  // namespace cuweld::migrate

@@ -9,37 +9,36 @@
 namespace cuweld::migrate {
 
 ScratchProject::ScratchProject(project::Workspace& workspace, const project::Project& built)
-    : workspace_(workspace),
-      headers_(generated_headers(built, workspace.made_by_configures())),
-      draft_(workspace.source()) {}
+    : workspace_(workspace), draft_(workspace.source()) {
+  for (const auto& file : generated_sources(built, workspace.made_by_configures())) {
+    if (auto bytes = os::try_read(file)) {
+      generated_[file] = {std::move(*bytes), std::filesystem::last_write_time(file)};
+    }
+  }
+}
 
-std::unique_ptr<project::Project> ScratchProject::configure(
-    const repair::Texts& texts, const std::vector<std::string>& arguments) {
-  draft_.show(shown_ = texts);
+project::Project ScratchProject::configure(const repair::Texts& texts,
+                                           const std::vector<std::string>& arguments) {
+  draft_.show(current_ = texts);
   workspace_.set_cmake_arguments(arguments);
-  // What only an earlier configure made must not be there for this one to find.
+  // This configure must not find files that only an earlier one has made.
   for (const auto& path : workspace_.made_by_configures() | std::views::reverse) {
-    // A folder that holds objects stays, and so does what a link now leads to.
+    // A directory that contains objects stays, and so does anything behind a symlink.
     std::error_code stays;
     if (std::filesystem::canonical(path.parent_path(), stays) == path.parent_path()) {
       std::filesystem::remove(path, stays);
     }
   }
-  std::unique_ptr<project::Project> project = configure_until_stable(workspace_);
-  // A header that comes back as it was keeps its time, so that C++ files are not compiled again.
-  for (const auto& [file, header] : headers_) {
-    if (os::try_read(file) == header.bytes) std::filesystem::last_write_time(file, header.time);
+  project::Project project = configure_until_stable(workspace_);
+  // A header that is generated with the same bytes keeps its mtime, to avoid recompiling C++ files.
+  for (const auto& [file, old] : generated_) {
+    if (os::try_read(file) == old.bytes) std::filesystem::last_write_time(file, old.mtime);
   }
   return project;
 }
 
-bool ScratchProject::holds(const repair::Texts& texts,
-                           const std::vector<std::string>& arguments) const {
-  return texts == shown_ && arguments == workspace_.cmake_arguments();
-}
-
 Snapshot ScratchProject::commands_of(const project::Project& project) const {
-  return record_commands(project, generated_headers(project, workspace_.made_by_configures()));
+  return record_commands(project, workspace_.made_by_configures());
 }
 
 }  // namespace cuweld::migrate

@@ -1,12 +1,12 @@
 // Configures the workspace's copy as any version of the project, with any arguments.
 #pragma once
 
-#include <memory>
+#include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "migrate/proof/generated_headers.h"
-#include "migrate/proof/settings.h"
+#include "migrate/proof/snapshot.h"
 #include "project/workspace.h"
 #include "repair/draft.h"
 
@@ -14,26 +14,33 @@ namespace cuweld::migrate {
 
 class ScratchProject {
  public:
-  // `built` is the project as the copy has it now.
+  // `built` is the project as it is in the copy now.
   ScratchProject(project::Workspace& workspace, const project::Project& built);
 
   repair::Draft& draft() { return draft_; }
 
-  // As in a new build folder, except that objects are kept.
-  std::unique_ptr<project::Project> configure(const repair::Texts& texts,
-                                              const std::vector<std::string>& arguments);
+  // Configures as if in a new build directory, except that object files are kept.
+  project::Project configure(const repair::Texts& texts, const std::vector<std::string>& arguments);
 
-  // Whether the last configure was that one.
-  bool holds(const repair::Texts& texts, const std::vector<std::string>& arguments) const;
+  // Whether the last configure was of this version, with these arguments.
+  bool is_configured_as(const repair::Texts& texts,
+                        const std::vector<std::string>& arguments) const {
+    return texts == current_ && arguments == workspace_.cmake_arguments();
+  }
 
-  // Of the last configure.
+  // `project` must come from the last configure.
   Snapshot commands_of(const project::Project& project) const;
 
  private:
+  struct GeneratedFile {
+    std::string bytes;
+    std::filesystem::file_time_type mtime;
+  };
+
   project::Workspace& workspace_;
-  const GeneratedHeaders headers_;
+  std::map<std::filesystem::path, GeneratedFile> generated_;
   repair::Draft draft_;
-  repair::Texts shown_;
+  repair::Texts current_;
 };
 
 }  // namespace cuweld::migrate

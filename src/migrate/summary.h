@@ -1,3 +1,4 @@
+// The report that `cuweld migrate` prints.
 #pragma once
 
 #include <string>
@@ -6,7 +7,7 @@
 
 namespace cuweld::migrate {
 
-// What a migration did and found, for people. Paths are those of the original.
+// Paths are shown as in the original project. `written` is false if the changes are only shown.
 std::string summary(const Migration& migration, const project::Workspace& workspace, bool written,
                     bool colour);
 

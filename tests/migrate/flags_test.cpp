@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "migrate/arguments.h"
-#include "migrate/rewrite/flag_words.h"
+#include "migrate/cmake_arguments.h"
+#include "migrate/rewrite/flag_lists.h"
 
 namespace cuweld::migrate {
 namespace {
@@ -16,7 +16,7 @@ TEST(Flags, AreSplitAsFindCudaSplitsThem) {
   EXPECT_THAT(split_flags(R"(-DNAME=\"x\")"), ElementsAre(R"(-DNAME=\\\"x\\\")"));
 }
 
-TEST(Flags, AnySeparatorGivesTheSame) {
+TEST(Flags, AnySeparatorGivesTheSameFlags) {
   EXPECT_TRUE(rc::check([] {
     const auto word = rc::gen::nonEmpty(
         rc::gen::container<std::string>(rc::gen::elementOf(std::string("-a=,${}1"))));
@@ -52,13 +52,13 @@ TEST(Flags, OnlyNvccsOwnStandardIsTaken) {
 }
 
 TEST(CommandLine, FindCudasVariablesAreTranslated) {
-  EXPECT_THAT(translated_arguments(
-                  {"-D", "CUDA_NVCC_FLAGS_DEBUG:STRING=-G;-g", "-DCUDA_TOOLKIT_ROOT_DIR=/t",
-                   "-DCUDA_HOST_COMPILER=g++-11", "-DCUDA_ARCH=80"},
-                  "CMAKE_CUDA_FLAGS", "/t/bin/nvcc"),
-              ElementsAre("-DCMAKE_CUDA_FLAGS_DEBUG=-G -g", "-DCMAKE_CUDA_COMPILER=/t/bin/nvcc",
-                          "-DCUDAToolkit_ROOT=/t", "-DCUDA_HOST_COMPILER=g++-11",
-                          "-DCMAKE_CUDA_HOST_COMPILER=g++-11", "-DCUDA_ARCH=80"));
+  EXPECT_THAT(
+      translate_arguments({"-D", "CUDA_NVCC_FLAGS_DEBUG:STRING=-G;-g", "-DCUDA_TOOLKIT_ROOT_DIR=/t",
+                           "-DCUDA_HOST_COMPILER=g++-11", "-DCUDA_ARCH=80"},
+                          "CMAKE_CUDA_FLAGS", "/t/bin/nvcc"),
+      ElementsAre("-DCMAKE_CUDA_FLAGS_DEBUG=-G -g", "-DCMAKE_CUDA_COMPILER=/t/bin/nvcc",
+                  "-DCUDAToolkit_ROOT=/t", "-DCUDA_HOST_COMPILER=g++-11",
+                  "-DCMAKE_CUDA_HOST_COMPILER=g++-11", "-DCUDA_ARCH=80"));
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
-"""Migrates those of the checker's projects that use FindCUDA and say what they print."""
+"""Migrates the checker's fixtures that use FindCUDA and have an expected output."""
 
 import re
 import shutil
 import sys
 import unittest
 
+from findcuda_projects import findcuda_calls
 from support import ROOT, cuweld, require_gpu, run, scratch
 
 sys.path.append(str(ROOT / "tests/diagnose"))
@@ -20,7 +21,7 @@ def migrated(test, case):
 
 class Migrate(unittest.TestCase):
     def try_case(self, case):
-        self.assertIn("does not use FindCUDA", cuweld("migrate", migrated(self, case)).stdout)
+        self.assertEqual(findcuda_calls(migrated(self, case)), [])
 
 
 class Run(unittest.TestCase):

@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from legacy import MAIN, MigrateTest, caller, contents, kernel, lists
+from findcuda_projects import MAIN, MigrateTest, caller, contents, kernel, lists
 from support import cuweld, run
 
 SOURCES = {"k.cu": kernel("k"), "spare.cu": kernel("spare"), "main.cpp": caller("k")}
@@ -20,13 +20,13 @@ class Proof(MigrateTest):
         dropped = "set(flag --use_fast_math)\nset(gpu -gencode=arch=compute_86,code=sm_86)\n"
         body = only_with_findcuda(dropped + "set(source spare.cu)") + (
             "set(CUDA_NVCC_FLAGS -gencode=arch=compute_80,code=sm_80 ${flag} ${gpu})\n"
-            "cuda_add_executable(app main.cpp k.cu ${source})\n"
+            "cuda_add_executable(app EXCLUDE_FROM_ALL main.cpp k.cu ${source})\n"
         )
         self.project({"CMakeLists.txt": lists(body, "3.18"), **SOURCES})
-        report = self.refusal()
+        report = self.refused()
         self.assertIn("k.cu: option cicc -ftz=1 is lost", report)
         self.assertIn("k.cu: architectures: [sm_80 sm_86] becomes [sm_80]", report)
-        self.assertIn("spare.cu: it is lost", report)
+        self.assertIn("spare.cu: the build step is lost", report)
         self.assertIn("not proved, so nothing was changed; --diff prints the edits", report)
 
     def test_fails_for_what_only_the_old_configure_makes(self):
@@ -41,7 +41,7 @@ class Proof(MigrateTest):
         )
         source = '#include "more.h"\n#include "size.h"\n'
         self.project({"CMakeLists.txt": lists(body), "k.cpp": source})
-        report = self.refusal()
+        report = self.refused()
         self.assertIn("more.h:1 (//) is lost", report)
         self.assertIn("size.h:1: [#define SIZE CUDA_SDK_ROOT_DIR-NOTFOUND] becomes", report)
         self.assertIn("definition TABLE=1 is lost", report)
@@ -63,7 +63,7 @@ class Proof(MigrateTest):
             "add_test(NAME same COMMAND ${CUDA_NVCC_EXECUTABLE} -I ${CUDA_INCLUDE_DIRS})\n"
         )
         self.project({"CMakeLists.txt": lists(body)})
-        report = self.refusal()
+        report = self.refused()
         self.assertIn("test smoke: [NAME smoke COMMAND echo --gpu] becomes", report)
         self.assertIn("custom target pack: [pack COMMAND echo --gpu] becomes", report)
         self.assertIn("custom command for table: ", report)
@@ -98,35 +98,35 @@ class BadInput(MigrateTest):
 
     def test_a_syntax_error_is_not_taken_for_the_lack_of_findcuda(self):
         self.project({"CMakeLists.txt": lists("find_package(CUDA REQUIRED\n")})
-        self.assertIn("syntax error", self.refusal(status=2))
+        self.assertIn("syntax error", self.refused(status=2))
 
     def test_a_project_without_findcuda_is_left_alone(self):
         body = "# find_package(CUDA)\nfind_package(CUDAToolkit)\nmessage(FATAL_ERROR broken)\n"
         self.project({"CMakeLists.txt": lists(body)})
-        self.assertIn("does not use FindCUDA", self.refusal(status=0))
+        self.assertIn("does not use FindCUDA", self.refused(status=0))
 
     def test_what_cannot_be_translated_is_named_with_its_line(self):
         body = "find_package(CUDA REQUIRED)\ncuda_get_sources_and_options(a b c k.cu)\n"
         self.project({"CMakeLists.txt": lists(body)})
-        report = self.refusal()
-        self.assertIn("error: CMakeLists.txt:4: cuda_get_sources_and_options() is one of", report)
+        report = self.refused()
+        self.assertIn("error: CMakeLists.txt:4: cuda_get_sources_and_options() is internal", report)
         self.assertIn("by hand: replace it with", report)
 
     def test_a_configure_that_does_not_reach_findcuda_proves_nothing(self):
         self.project({"CMakeLists.txt": lists("if(WIN32)\nfind_package(CUDA)\nendif()\n")})
-        self.assertIn("CMakeLists.txt:4: this configure does not load FindCUDA", self.refusal())
+        self.assertIn("CMakeLists.txt:4: this configure does not load FindCUDA", self.refused())
 
     def test_a_project_that_does_not_build_is_not_migrated(self):
         body = "find_package(CUDA REQUIRED)\ncuda_add_executable(app main.cpp)\n"
         self.project({"CMakeLists.txt": lists(body), "main.cpp": "int main() { oops; }\n"})
-        report = self.refusal()
+        report = self.refused()
         self.assertIn("main.cpp:1", report)
         self.assertIn("does not build as it is", report)
 
-    def test_the_fault_behind_a_repair_is_named(self):
+    def test_the_error_that_undoes_a_repair_is_named(self):
         body = "find_package(CUDA REQUIRED)\ncuda_add_library(k k.cu OPTIONS -arch=sm_20)\n"
         self.project({"CMakeLists.txt": lists(body), "k.cu": '#include "absent.h"\n'})
-        self.assertRegex(self.refusal(), "note: k.cu: a repair was taken back, as then: .*absent.h")
+        self.assertRegex(self.refused(), "note: k.cu: a repair was undone, because .*absent.h")
 
     def test_a_dependency_that_loads_findcuda_fails_the_proof(self):
         body = "find_package(CUDA REQUIRED)\nfind_package(old PATHS ${CMAKE_SOURCE_DIR}/../old)\n"
@@ -134,7 +134,7 @@ class BadInput(MigrateTest):
             {"CMakeLists.txt": lists(body), "../old/oldConfig.cmake": "find_package(CUDA)\n"}
         )
         self.assertRegex(
-            self.refusal(), "CMakeLists.txt:4: this still loads FindCUDA, from .*oldConfig"
+            self.refused(), "CMakeLists.txt:4: this still loads FindCUDA, from .*oldConfig"
         )
 
 
@@ -164,7 +164,9 @@ class Files(MigrateTest):
             shutil.copy(modules / f"{name}.cmake", self.folder / "cmake")
         before = contents(self.folder)
 
-        report = self.migrate()
+        report = self.migrate(unedited=["cmake", "demo"])
+        again = cuweld("migrate", self.folder).stdout
+        self.assertRegex(again, "(?m)^the project does not use FindCUDA; nothing was changed$")
         self.assertIn("repaired[architecture-removed-from-toolkit]: CMakeLists.txt:6", report)
         self.assertIn("repairs: 1 file, +1 -1 lines", report)
         self.assertIn("note: cmake/FindCUDA.cmake: a copy of one of CMake's modules", report)
@@ -174,7 +176,7 @@ class Files(MigrateTest):
         del before[self.folder / "CMakeLists.txt"]
         self.assertEqual(after, before)
         oldest = written.split(b"CUDA_ARCHITECTURES ")[1].split(b")")[0].decode()
-        # The blocks that hand the flags on are spelt out in everyday/after.txt.
+        # The blocks that propagate the host flags are checked by everyday/after.txt.
         blocks = (
             rb"(?s)# CMake's defaults.*?ENDFOREACH \(\)\r\n|\t?# The host code.*?ENDIF \(\)\r\n"
         )

@@ -1,14 +1,15 @@
 """A migration keeps the meaning of the configurations that it does not build.
 
 Some branches here depend on the environment. The proof cannot take those, so the rewrite has to be
-right without its help.
+right without its help. Most targets are EXCLUDE_FROM_ALL, because these tests are about commands
+and need no build.
 """
 
 import json
 import shlex
 from pathlib import Path
 
-from legacy import MAIN, MigrateTest, kernel, lists, requires
+from findcuda_projects import MAIN, MigrateTest, kernel, lists, requires
 from support import cuweld, run, scratch
 
 ELSEWHERE = {"ELSEWHERE": "1"}
@@ -21,7 +22,7 @@ def empty(*names):
 
 class ConfigurationTest(MigrateTest):
     def commands(self, *arguments, env=None):
-        """The words of each file's compile in the migrated project, with -Xcompiler's set free."""
+        """The words of each file's compile in the migrated project, with -Xcompiler= removed."""
         self.build = scratch(self)
         options = "-GNinja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *arguments
         run("cmake", "-S", self.folder, "-B", self.build, *options, env=env)
@@ -48,7 +49,7 @@ class Branches(ConfigurationTest):
         body = """
 find_package(CUDA REQUIRED)
 set(CUDA_NVCC_FLAGS -arch=sm_80 -DFIRST)
-cuda_add_library(early STATIC early.cu)
+cuda_add_library(early STATIC EXCLUDE_FROM_ALL early.cu)
 function(add_local)
   list(APPEND CUDA_NVCC_FLAGS -DLOCAL)
   cuda_add_library(local STATIC local.cu)
@@ -135,42 +136,46 @@ if(BROKEN)
 endif()
 """
         self.project({"CMakeLists.txt": lists(body, "3.18"), **empty("k.cpp")})
-        report = self.refusal()
+        report = self.refused()
         self.assertIn("would change the build with FAST=ON\n  k.cpp: definition FAST=1 is", report)
-        self.assertIn("unproved: with BROKEN=ON: the project does not configure so", report)
+        self.assertIn("unproved: with BROKEN=ON: the original does not configure", report)
 
 
 class UserFlags(ConfigurationTest):
-    """Values that the proof did not have. `more` decides where the rewrite puts the flags."""
+    """The migrated project must also handle flags that the user did not give to `migrate`."""
 
-    def check(self, more, *build_types):
+    def check(self, last_line, built_type, preprocessed_type):
+        """`last_line` decides where the rewrite puts the flags."""
         body = f"""
 find_package(CUDA REQUIRED)
 set(EXTRA "" CACHE STRING "")
 list(APPEND CUDA_NVCC_FLAGS -arch=sm_80 ${{EXTRA}})
-cuda_add_executable(app k.cu)
-{more}
+cuda_add_executable(app EXCLUDE_FROM_ALL k.cu)
+{last_line}
 """
-        self.project({"CMakeLists.txt": lists(body), "k.cu": MAIN})
-        self.migrate()
         needs = requires(
             "HOST == 2", "COMMA", "HOST_TYPE", "NVCC_TYPE", "ONE", "TWO", "!NDEBUG", "!__OPTIMIZE__"
         )
-        (self.folder / "k.cu").write_text(needs + requires("__cplusplus == 201103L") + MAIN)
-        build = scratch(self)
-        for kind in build_types:
-            suffix = kind.upper() or "DEBUG"
-            options = (
-                f"-DCMAKE_BUILD_TYPE={kind}",
-                '-DCMAKE_CXX_FLAGS="-DHOST=1 + 1" -Wp,-DCOMMA -std=c++11 --coverage',
-                f"-DCMAKE_CXX_FLAGS_{suffix}=-DHOST_TYPE",
-                f"-DCMAKE_CUDA_FLAGS_{suffix}=-DNVCC_TYPE"
-                if kind
-                else "-DCMAKE_CUDA_FLAGS=-DNVCC_TYPE",
-                "-DEXTRA=-DONE;-DTWO",
-            )
-            run("cmake", "-S", self.folder, "-B", build, "-GNinja", *options)
-            run("cmake", "--build", build)
+        source = needs + requires("__cplusplus == 201103L") + MAIN
+        self.project({"CMakeLists.txt": lists(body), "k.cu": source})
+        # FindCUDA uses -std=c++11 in every build type if it finds it in the flags of any.
+        self.migrate("-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_RELEASE=-std=c++11")
+
+        self.configure_with(built_type, general="-std=c++11", for_type="")
+        run("cmake", "--build", self.build, "--target", "app")
+        self.configure_with(preprocessed_type, general="", for_type="-std=c++11")
+        (entry,) = json.loads((self.build / "compile_commands.json").read_text())
+        run("sh", "-c", entry["command"].replace(" -c ", " -E "), cwd=entry["directory"])
+
+    def configure_with(self, build_type, general, for_type):
+        suffix = f"_{build_type.upper()}" if build_type else ""
+        self.commands(
+            f"-DCMAKE_BUILD_TYPE={build_type}",
+            f'-DCMAKE_CXX_FLAGS="-DHOST=1 + 1" -Wp,-DCOMMA {general} --coverage',
+            f"-DCMAKE_CXX_FLAGS{suffix or '_DEBUG'}=-DHOST_TYPE {for_type}",
+            f"-DCMAKE_CUDA_FLAGS{suffix}=-DNVCC_TYPE",
+            "-DEXTRA=-DONE;-DTWO",
+        )
 
     def test_through_the_variables(self):
         self.check("", "Release", "Coverage")
@@ -200,7 +205,7 @@ class Detection(ConfigurationTest):
                 "../gpu.txt": "\nfind_package(CUDA)\n",
             }
         )
-        self.assertIn("gpu.txt:2: this uses FindCUDA, and lies outside the", self.refusal())
+        self.assertIn("gpu.txt:2: this uses FindCUDA, and lies outside the", self.refused())
 
     def test_findcuda_in_a_hidden_file_or_named_by_a_variable(self):
         for body in (
@@ -212,7 +217,7 @@ class Detection(ConfigurationTest):
                 self.project(
                     {"CMakeLists.txt": lists(body), ".build/gpu.txt": "find_package(CUDA)"}
                 )
-                self.assertNotIn("does not use FindCUDA", self.refusal())
+                self.assertNotIn("does not use FindCUDA", self.refused())
 
 
 class MoreBranches(ConfigurationTest):
@@ -221,7 +226,7 @@ class MoreBranches(ConfigurationTest):
 option(BENCHMARKS "" OFF)
 find_package(CUDA REQUIRED)
 set(CUDA_NVCC_FLAGS -arch=sm_80)
-cuda_add_library(exact exact.cu)
+cuda_add_library(exact EXCLUDE_FROM_ALL exact.cu)
 if(BENCHMARKS)
   list(APPEND CUDA_NVCC_FLAGS --use_fast_math)
   cuda_add_library(quick quick.cu)
@@ -244,7 +249,7 @@ if(DEFINED ENV{ELSEWHERE})
   set(CUDA_NVCC_FLAGS "")
   set(CMAKE_CUDA_FLAGS -DDORMANT)
 endif()
-cuda_add_library(k k.cu)
+cuda_add_library(k EXCLUDE_FROM_ALL k.cu)
 """
         self.project({"CMakeLists.txt": lists(body), **empty("k.cu")})
         self.migrate()
@@ -255,7 +260,7 @@ cuda_add_library(k k.cu)
         body = """
 find_package(CUDA REQUIRED)
 foreach(name one two)
-  cuda_add_library(${name} STATIC ${name}.cu)
+  cuda_add_library(${name} STATIC EXCLUDE_FROM_ALL ${name}.cu)
   if(DEFINED ENV{ELSEWHERE})
     list(APPEND CUDA_NVCC_FLAGS -DAFTER_${name})
   endif()
@@ -264,7 +269,7 @@ if(DEFINED ENV{ELSEWHERE})
   add_subdirectory(tuning)
   list(REMOVE_ITEM CUDA_NVCC_FLAGS -DAFTER_one)
 endif()
-cuda_add_library(last STATIC last.cu)
+cuda_add_library(last STATIC EXCLUDE_FROM_ALL last.cu)
 """
         tuning = (
             "set(gpus -gencode arch=compute_86,code=sm_86)\n"
@@ -288,9 +293,9 @@ find_package(CUDA REQUIRED)
 set(CUDA_NVCC_FLAGS -Xcompiler -O1)
 set(CUDA_NVCC_FLAGS_PROFILE -lineinfo)
 set(CUDA_NVCC_FLAGS_DEBUG -G)
-cuda_add_executable(one one.cu)
+cuda_add_executable(one EXCLUDE_FROM_ALL one.cu)
 set(CUDA_NVCC_FLAGS_RELEASE --use_fast_math)
-cuda_add_library(two two.cu)
+cuda_add_library(two EXCLUDE_FROM_ALL two.cu)
 """
         self.project({"CMakeLists.txt": lists(body), "one.cu": MAIN, **empty("two.cu")})
         report = self.migrate("-DCMAKE_BUILD_TYPE=RelWithDebInfo")
@@ -303,7 +308,7 @@ cuda_add_library(two two.cu)
 find_package(CUDA REQUIRED)
 add_library(plain plain.cpp)
 add_library(options INTERFACE)
-cuda_add_library(k k.cu OPTIONS -DOWN)
+cuda_add_library(k EXCLUDE_FROM_ALL k.cu OPTIONS -DOWN)
 target_link_libraries(k options)
 if(DEFINED ENV{ELSEWHERE})
   target_compile_options(options INTERFACE -DHOST)
@@ -327,7 +332,7 @@ endif()
     def test_each_of_two_options_enables_the_language(self):
         body = "".join(
             f'option({name} "" ON)\nif({name})\nfind_package(CUDA REQUIRED)\n'
-            f"cuda_add_library({name} {name}.cu)\nendif()\n"
+            f"cuda_add_library({name} EXCLUDE_FROM_ALL {name}.cu)\nendif()\n"
             for name in ("A", "B")
         )
         self.project({"CMakeLists.txt": lists(body), **empty("A.cu", "B.cu")})
@@ -341,25 +346,28 @@ find_package(CUDA REQUIRED)
 if(OLD)
   string(APPEND CMAKE_CXX_FLAGS " -std=c++11")
 endif()
-cuda_add_library(k k.cu OPTIONS -arch=sm_80)
+cuda_add_library(k EXCLUDE_FROM_ALL k.cu OPTIONS -arch=sm_80)
 """
         self.project({"CMakeLists.txt": lists(body), "k.cu": kernel("k")})
         report = self.migrate()
         self.assertIn("proved the same commands with CUDA_SEPARABLE_COMPILATION=ON", report)
         self.assertIn("proved the same commands with OLD=ON", report)
 
-    def test_files_of_device_code_keep_their_numbers(self):
+    def test_ptx_files_keep_their_numbers_and_their_standard(self):
         body = """
 option(MORE "" OFF)
+option(CUDA_PROPAGATE_HOST_FLAGS "" ON)
 find_package(CUDA REQUIRED)
 if(MORE)
   cuda_compile_ptx(more more.cu)
 endif()
 cuda_compile_ptx(ptx k.cu)
-add_custom_target(images ALL DEPENDS ${more} ${ptx})
+add_custom_target(images DEPENDS ${more} ${ptx})
 """
         self.project({"CMakeLists.txt": lists(body), **empty("k.cu", "more.cu")})
-        self.assertIn("proved the same commands with MORE=ON", self.migrate())
+        report = self.migrate("-DCMAKE_CXX_FLAGS_RELEASE=-std=c++11")
+        self.assertIn("proved the same commands with MORE=ON", report)
+        self.assertIn("proved the same commands with CUDA_PROPAGATE_HOST_FLAGS=OFF", report)
 
     def test_what_cannot_be_translated_in_a_branch_not_taken_is_refused(self):
         body = """
@@ -371,6 +379,6 @@ if(WIN32)
 endif()
 """
         self.project({"CMakeLists.txt": lists(body), **empty("k.cu")})
-        report = self.refusal()
+        report = self.refused()
         self.assertIn("CMakeLists.txt:6: this would now reach the files of an earlier", report)
-        self.assertIn("CMakeLists.txt:7: cuda_get_sources_and_options() is one of", report)
+        self.assertIn("CMakeLists.txt:7: cuda_get_sources_and_options() is internal", report)

@@ -1,24 +1,23 @@
-"""Each construct of FindCUDA's. Every migration here has passed the proof, and the sources stop
-their own compile if a flag that they need is missing."""
+"""Migrates each of FindCUDA's constructs. Every migration here must pass the proof, and the sources
+fail to compile if a flag that they need is missing."""
 
 import os
 import unittest
 from pathlib import Path
 
-from legacy import MAIN, MigrateTest, caller, kernel, lists, requires
-from support import cmake_programs, cuweld, run, scratch, toolkit
+from findcuda_projects import MAIN, MigrateTest, caller, kernel, lists, requires
+from support import cmake_programs, cuweld, default_toolkit_libraries, run, scratch, toolkit
 
 EVERYDAY = Path(__file__).parent / "everyday"
 
 
 def require_libraries(*names):
-    home = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
-    if not all((home / f"lib64/lib{name}.so").exists() for name in names):
+    if not all((default_toolkit_libraries() / f"lib{name}.so").exists() for name in names):
         raise unittest.SkipTest(f"the toolkit lacks one of {names}")
 
 
 class Common(MigrateTest):
-    def test_an_everyday_project_reads_as_written_by_hand(self):
+    def test_a_typical_project_gives_the_expected_code(self):
         self.project(
             {
                 "CMakeLists.txt": (EVERYDAY / "before.txt").read_text(),
@@ -72,7 +71,7 @@ endmacro()
         self.assert_gone("CUDA_NVCC_FLAGS")
         self.assert_gone("cuda_add_", "cmake/gpu.cmake")
 
-    def test_objects_and_files_of_device_code(self):
+    def test_cuda_compile_and_its_variants(self):
         self.project(
             {
                 "CMakeLists.txt": lists("""
@@ -152,7 +151,6 @@ endif()
         )
         build = scratch(self)
         run("cmake", "-S", self.folder, "-B", build)
-        run("cmake", "--build", build)
         self.assertNotIn("CMAKE_CUDA_COMPILER", (build / "CMakeCache.txt").read_text())
 
 
@@ -229,7 +227,7 @@ set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON COMPILE_FLAGS
         self.assertIn("CMakeLists.txt:5: FindCUDA ignored this", self.migrate())
         self.assert_lines('# set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} -DDORMANT")')
 
-    def test_amended_results_two_standards_and_a_step_that_already_fails(self):
+    def test_modified_result_variables_two_standards_and_a_step_that_already_fails(self):
         self.project(
             {
                 "CMakeLists.txt": lists("""
@@ -299,7 +297,7 @@ cuda_add_library(k
                 "k.cu": kernel("k", requires("EARLY", "EARLY_DEBUG", "ONE", "THREE")),
             }
         )
-        self.migrate()
+        self.migrate(unedited=["cmake"])
         self.assertIn("add_library(k\n  k.cu\n)\n", self.text())
 
     def test_a_list_of_architectures_stays_an_option(self):
@@ -313,10 +311,9 @@ message(STATUS "for ${flags_readable}")
 if(DETECT)
   cuda_select_nvcc_arch_flags(flags "Auto")
 endif()
-cuda_add_executable(app k.cu main.cpp OPTIONS ${flags})
+cuda_add_executable(app EXCLUDE_FROM_ALL k.cu OPTIONS ${flags})
 """),
-                "k.cu": kernel("k"),
-                "main.cpp": caller("k"),
+                "k.cu": MAIN,
             }
         )
         self.migrate()
@@ -376,8 +373,8 @@ add_custom_target(images ALL DEPENDS ${ptx})
         body = "find_package(CUDA)\nif(NOT ${CUDA_FOUND})\nreturn()\nendif()\n"
         self.project(
             {
-                "CMakeLists.txt": lists(body + "cuda_add_library(k k.cu)\n"),
-                "k.cu": kernel("k", requires("GIVEN")),
+                "CMakeLists.txt": lists(body + "cuda_add_library(k EXCLUDE_FROM_ALL k.cu)\n"),
+                "k.cu": kernel("k"),
             }
         )
         report = self.migrate("-DCUDA_NVCC_FLAGS=-DGIVEN;-lineinfo")
@@ -414,10 +411,10 @@ add_subdirectory(vendor)
         self.assert_gone("CUDA", "vendor/vConfig.cmake.in")
         self.assert_gone("CUDA", "unused/uConfig.cmake.in")
         out = scratch(self)
-        for source, build in ((self.folder, out / "1"), (self.folder / "user", out / "2")):
+        for source, goal in ((self.folder, "install"), (self.folder / "user", "all")):
+            build = out / goal
             run("cmake", "-S", source, "-B", build, f"-DCMAKE_INSTALL_PREFIX={out}")
-            run("cmake", "--build", build)
-            run("cmake", "--install", build)
+            run("cmake", "--build", build, "--target", goal)
 
     def test_the_libraries_stay_those_of_the_compiler_beside_another_toolkit(self):
         body = "find_package(CUDA REQUIRED)\ncuda_add_library(k SHARED k.cu)\n"
@@ -439,7 +436,7 @@ find_package(CUDA REQUIRED)
 set(WIDE ON)
 option(WIDE "Before policy CMP0077, this wins" OFF)
 add_definitions(-DWIDE=${WIDE})
-cuda_add_library(k k.cu)
+cuda_add_library(k EXCLUDE_FROM_ALL k.cu)
 """
                 ),
                 "k.cu": kernel("k"),

@@ -1,13 +1,22 @@
+// Records what a configured project would do. This needs no build.
 #pragma once
 
-#include "migrate/proof/generated_headers.h"
-#include "migrate/proof/settings.h"
+#include <filesystem>
+#include <set>
+
+#include "migrate/proof/snapshot.h"
 #include "project/project.h"
 
 namespace cuweld::migrate {
 
-// What a configured project would do: a record for each compile, for each library and program,
-// and for the project. It needs no build.
-Snapshot record_commands(const project::Project& project, const GeneratedHeaders& headers);
+using Paths = std::set<std::filesystem::path>;
+
+// Makes a record for the project, for each compile, and for each library and executable.
+// `made_by_configure` is from project::Workspace.
+Snapshot record_commands(const project::Project& project, const Paths& made_by_configure);
+
+// The sources and headers that the configure wrote and that some compile reads. A variable that a
+// migration loses can change them without changing any command.
+Paths generated_sources(const project::Project& project, const Paths& made_by_configure);
 
 }  // namespace cuweld::migrate

@@ -1,8 +1,8 @@
 #include "migrate/proof/host_command.h"
 
-#include <fmt/format.h>
-
+#include "migrate/containers.h"
 #include "migrate/proof/toolkit_files.h"
+#include "nvcc/command_line.h"
 #include "os/environment.h"
 #include "os/text.h"
 
@@ -11,27 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct HostOption {
-  std::string name;   // "-I", or the whole of an option that takes no value, or empty for a file.
-  std::string value;  // Or the file.
-};
-
-std::vector<HostOption> options_of(const project::Step& step) {
-  std::vector<HostOption> options;
-  for (std::size_t i = 1; i < step.arguments.size(); ++i) {
-    const std::string& word = step.arguments[i];
-    if (os::is_one_of(word, {"-D", "-U", "-I", "-L", "-l", "-isystem", "-include", "-o", "-x",
-                             "-MF", "-MT", "-Xlinker", "-Xassembler", "-Xclang", "--param"})) {
-      options.push_back({word, i + 1 < step.arguments.size() ? step.arguments[++i] : ""});
-    } else if (os::starts_with_one_of(word, {"-D", "-U", "-I", "-L", "-l"})) {
-      options.push_back({word.substr(0, 2), word.substr(2)});
-    } else if (word.starts_with("-isystem")) {
-      options.push_back({"-isystem", word.substr(8)});
-    } else {
-      options.push_back(word.starts_with('-') ? HostOption{word, ""} : HostOption{"", word});
-    }
-  }
-  return options;
+nvcc::CommandLine parse_host_command(const project::Step& step) {
+  return nvcc::CommandLine({step.arguments.begin() + 1, step.arguments.end()}, nvcc::Tool::host);
 }
 
 std::string real_path(const project::Step& step, const fs::path& path) {
@@ -40,85 +21,79 @@ std::string real_path(const project::Step& step, const fs::path& path) {
   return (real.has_filename() ? real : real.parent_path()).string();
 }
 
-// What an option has in common with those that it overrides: -fno-rtti with -frtti.
-std::string subject_of(const std::string& option) {
-  const std::string positive = option.compare(2, 3, "no-") == 0 && option.size() > 5
-                                   ? option.substr(0, 2) + option.substr(5)
-                                   : option;
+// Gives the same name to options that override each other, such as -frtti and -fno-rtti.
+std::string override_group(std::string option) {
   const bool has_one_value =
       os::starts_with_one_of(option, {"-march=", "-mtune=", "-mcpu=", "-fvisibility=", "-ffp-"});
-  return has_one_value ? positive.substr(0, positive.find('=')) : positive;
+  if (option.size() > 5 && option.compare(2, 3, "no-") == 0) option.erase(2, 3);
+  return has_one_value ? option.substr(0, option.find('=')) : option;
 }
 
-void set_compile_option(Settings& settings, const HostOption& option) {
-  const std::string& name = option.name;
+void add_compile_option(Settings& settings, const nvcc::Option& option) {
+  const std::string text = join(option.words());
   const std::string macro = option.value.substr(0, option.value.find('='));
-  const std::string whole = option.value.empty() ? name : name + " " + option.value;
-  if (name == "-D") {
-    settings[{Aspect::definition, macro}] = macro == option.value ? macro + "=1" : option.value;
-  } else if (name == "-U") {
-    settings[{Aspect::definition, macro}] = whole;
-  } else if (name.starts_with("-std=") || name.starts_with("--std=")) {
-    settings[{Aspect::standard, "host"}] = name.substr(name.find('=') + 1);
-  } else if (name.starts_with("-O")) {
-    settings[{Aspect::optimisation}] = name;
-  } else if (os::is_one_of(os::lower_case(name), {"-fpic", "-fpie", "-fno-pic", "-fno-pie"})) {
-    settings[{Aspect::position_independence}] = name;
-  } else if (name.starts_with("-g")) {
-    settings[{Aspect::debug_information}] = name;
-  } else if (os::starts_with_one_of(name, {"-W", "-pedantic", "-fdiagnostics-"}) || name == "-w") {
-    const bool is_for_a_tool = os::starts_with_one_of(name, {"-Wa,", "-Wp,"});
-    settings[{is_for_a_tool ? Aspect::option : Aspect::warning, subject_of(name)}] = name;
+  if (option.name == "define-macro") {
+    settings[{SettingKind::definition, macro}] =
+        macro == option.value ? macro + "=1" : option.value;
+  } else if (option.name == "undefine-macro") {
+    settings[{SettingKind::definition, macro}] = "-U " + macro;
+  } else if (option.name == "std") {
+    settings[{SettingKind::standard, "host"}] = option.value;
+  } else if (text.starts_with("-O")) {
+    settings[{SettingKind::optimisation}] = text;
+  } else if (os::is_one_of(os::lower_case(text), {"-fpic", "-fpie", "-fno-pic", "-fno-pie"})) {
+    settings[{SettingKind::position_independence}] = text;
+  } else if (text.starts_with("-g")) {
+    settings[{SettingKind::debug_information}] = text;
   } else {
-    settings[{Aspect::option, whole.size() > 2 ? subject_of(whole) : whole}] = whole;
+    const bool is_warning =
+        (os::starts_with_one_of(text, {"-W", "-pedantic", "-fdiagnostics-"}) || text == "-w") &&
+        !os::starts_with_one_of(text, {"-Wa,", "-Wp,"});
+    settings[{is_warning ? SettingKind::warning : SettingKind::option, override_group(text)}] =
+        text;
   }
 }
 
-// The compiler seeks system folders last, even if -I names them too.
-std::string search_order(const std::vector<std::string>& plain,
-                         const std::vector<std::string>& system) {
+// The compiler searches system directories last, even if -I names them too.
+std::string search_order(std::vector<std::string> plain, const std::vector<std::string>& system) {
+  std::erase_if(plain, [&](const std::string& directory) { return os::has(system, directory); });
   std::vector<std::string> order;
-  const auto add = [&](const std::string& folder) {
-    const bool is_built_in = os::is_one_of(folder, {"/usr/include", "/usr/local/include"});
-    if (!is_built_in && !os::has(order, folder)) order.push_back(folder);
-  };
-  for (const std::string& folder : plain) {
-    if (!os::has(system, folder)) add(folder);
+  for (const std::string& directory : concat({plain, system})) {
+    const bool is_built_in = os::is_one_of(directory, {"/usr/include", "/usr/local/include"});
+    if (!is_built_in && !os::has(order, directory)) order.push_back(directory);
   }
-  for (const std::string& folder : system) add(folder);
-  return fmt::format("{}\n", fmt::join(order, "\n"));
+  return join(order, "\n") + "\n";
 }
 
-// The file that -l finds, unless that is left to the linker's own folders.
-std::string library_file(const project::Step& step, const std::vector<HostOption>& options,
+// The file that -l<name> finds through -L, or the option itself if the linker's defaults decide.
+std::string find_library(const project::Step& step, const nvcc::CommandLine& command,
                          const std::string& name) {
-  for (const HostOption& folder : options) {
-    if (folder.name != "-L") continue;
+  for (const std::string& directory : command.values("library-path")) {
     for (const char* suffix : {".so", ".a"}) {
-      std::string file = real_path(step, fs::path(folder.value) / ("lib" + name + suffix));
+      std::string file = real_path(step, fs::path(directory) / ("lib" + name + suffix));
       if (fs::exists(file)) return file;
     }
   }
   return "-l" + name;
 }
 
-void set_link_option(Settings& settings, const project::Step& step, const HostOption& option) {
-  const auto& [name, value] = option;
-  // Which libraries were linked statically, the binary tells.
-  const bool is_left_out = os::is_one_of(name, {"-o", "-Wl,-Bstatic", "-Wl,-Bdynamic"}) ||
-                           name.starts_with("-Wl,--dependency-file");
-  if (name == "-L") {
-    settings[{Aspect::library_folder, real_path(step, value)}] = present;
-  } else if (os::starts_with_one_of(name, {"-Wl,-rpath,", "-Wl,-rpath-link,"})) {
-    const Aspect aspect =
-        name.starts_with("-Wl,-rpath,") ? Aspect::run_path : Aspect::library_folder;
-    for (const std::string& folder : os::split(name.substr(name.find(',', 4) + 1), ":")) {
-      settings[{aspect, real_path(step, folder)}] = present;
+void add_link_option(Settings& settings, const project::Step& step, const nvcc::Option& option) {
+  const std::string text = join(option.words());
+  // The binary shows which libraries were linked statically.
+  const bool is_ignored = option.name == "output-file" ||
+                          text.starts_with("-Wl,--dependency-file") ||
+                          os::is_one_of(text, {"-Wl,-Bstatic", "-Wl,-Bdynamic"});
+  if (option.name == "library-path") {
+    settings[{SettingKind::library_directory, real_path(step, option.value)}] = present;
+  } else if (os::starts_with_one_of(text, {"-Wl,-rpath,", "-Wl,-rpath-link,"})) {
+    const SettingKind kind =
+        text.starts_with("-Wl,-rpath,") ? SettingKind::run_path : SettingKind::library_directory;
+    for (const std::string& directory : os::split(text.substr(text.find(',', 4) + 1), ":")) {
+      settings[{kind, real_path(step, directory)}] = present;
     }
-  } else if (name == "-Wl,--export-dynamic") {
-    settings[{Aspect::link_option, "-rdynamic"}] = present;
-  } else if (!is_left_out) {
-    settings[{Aspect::link_option, value.empty() ? name : name + " " + value}] = present;
+  } else if (!is_ignored) {
+    settings[{SettingKind::link_option, text == "-Wl,--export-dynamic" ? "-rdynamic" : text}] =
+        present;
   }
 }
 
@@ -135,41 +110,43 @@ std::string compiler_identity(const std::string& program) {
 }
 
 Settings read_host_compile(const project::Step& step) {
-  Settings settings{{{Aspect::compiler, "host"}, compiler_identity(step.arguments.front())},
-                    {{Aspect::optimisation}, "-O0"}};
+  Settings settings{{{SettingKind::compiler, "host"}, compiler_identity(step.arguments.front())},
+                    {{SettingKind::optimisation}, "-O0"}};
+  const nvcc::CommandLine command = parse_host_command(step);
   std::vector<std::string> plain;
   std::vector<std::string> system;
-  for (const HostOption& option : options_of(step)) {
-    if (option.name == "-I" || option.name == "-isystem") {
-      (option.name == "-I" ? plain : system).push_back(real_path(step, option.value));
-    } else if (!os::is_one_of(option.name, {"", "-c", "-E", "-o", "-x", "-MD", "-MF", "-MT"})) {
-      set_compile_option(settings, option);
+  for (const nvcc::Option& option : command.options()) {
+    if (option.name == "include-path" || option.word.starts_with("-isystem")) {
+      (option.name == "include-path" ? plain : system).push_back(real_path(step, option.value));
+    } else if (!option.is_input() &&
+               !os::is_one_of(option.word, {"-c", "-E", "-o", "-x", "-MD", "-MF", "-MT"})) {
+      add_compile_option(settings, option);
     }
   }
-  settings[{Aspect::include_folders}] = search_order(plain, system);
+  settings[{SettingKind::include_path}] = search_order(plain, system);
   return settings;
 }
 
 Settings read_host_link(const project::Step& step) {
-  Settings settings{{{Aspect::compiler, "link"}, compiler_identity(step.arguments.front())}};
-  std::string order;
+  Settings settings{{{SettingKind::compiler, "link"}, compiler_identity(step.arguments.front())}};
+  std::vector<std::string> order;
   const auto add_library = [&](const std::string& name, const std::string& file) {
-    if (!settings.try_emplace({Aspect::library, name}, file).second) return;
-    if (!is_toolkit_library(name) && !is_runtime_dependency(name)) order += name + " ";
-    if (name == "cudart") settings.try_emplace({Aspect::runtime}, "shared");
-    if (name == "cudart_static") settings.try_emplace({Aspect::runtime}, "static");
+    if (!settings.try_emplace({SettingKind::library, name}, file).second) return;
+    if (!is_toolkit_library(name) && !is_runtime_dependency(name)) order.push_back(name);
+    if (name == "cudart") settings.try_emplace({SettingKind::runtime}, "shared");
+    if (name == "cudart_static") settings.try_emplace({SettingKind::runtime}, "static");
   };
-  const std::vector<HostOption> options = options_of(step);
-  for (const auto& [name, value] : options) {
-    if (name == "-l") {
-      add_library(value, library_file(step, options, value));
-    } else if (name.empty()) {
-      if (!value.ends_with(".o")) add_library(library_name(value), real_path(step, value));
-    } else {
-      set_link_option(settings, step, {name, value});
+  const nvcc::CommandLine command = parse_host_command(step);
+  for (const nvcc::Option& option : command.options()) {
+    if (option.name == "library") {
+      add_library(option.value, find_library(step, command, option.value));
+    } else if (!option.is_input()) {
+      add_link_option(settings, step, option);
+    } else if (!option.word.ends_with(".o")) {
+      add_library(library_name(option.word), real_path(step, option.word));
     }
   }
-  if (!order.empty()) settings[{Aspect::library_order}] = os::trim(order);
+  if (!order.empty()) settings[{SettingKind::library_order}] = join(order);
   return settings;
 }
 

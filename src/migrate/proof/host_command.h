@@ -1,7 +1,9 @@
-// Reads the command lines of GCC and Clang. Of two options that contradict, the later one holds.
+// Reads the command lines of GCC and Clang. If two options contradict, the later one counts.
 #pragma once
 
-#include "migrate/proof/settings.h"
+#include <string>
+
+#include "migrate/proof/snapshot.h"
 #include "project/target.h"
 
 namespace cuweld::migrate {
@@ -9,7 +11,7 @@ namespace cuweld::migrate {
 Settings read_host_compile(const project::Step& step);
 Settings read_host_link(const project::Step& step);
 
-// The same text for all the names of one compiler: cc, gcc, g++ and the links to them.
+// Gives the same text for all the names of one compiler, such as cc, gcc, g++ and symlinks to them.
 std::string compiler_identity(const std::string& program);
 
 }  // namespace cuweld::migrate

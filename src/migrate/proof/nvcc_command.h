@@ -1,27 +1,30 @@
-// Reads an nvcc command by asking nvcc what it would run. Its defaults, its rules of precedence
-// and the options that it hands on are then nvcc's own, and need no imitation here.
+// Reads an nvcc command from the steps that --dryrun prints for it. That way nvcc itself applies
+// its defaults, its rules of precedence and its forwarding of options.
 #pragma once
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "migrate/proof/settings.h"
+#include "migrate/proof/snapshot.h"
 #include "project/target.h"
 
 namespace cuweld::migrate {
 
-class NvccCommands {
+// If nvcc rejects a command, this is its only setting, and the value is nvcc's message.
+inline const SettingKey nvcc_error{SettingKind::compiler, "error"};
+
+class NvccCommandReader {
  public:
-  // For a compile or a device link. If nvcc refuses it, the one setting is nvcc's message.
+  // Reads a compile or a device link. Commands that differ only in their files share one dry run.
   const Settings& read(const project::Step& step);
 
  private:
-  std::map<std::vector<std::string>, Settings> known_;  // By the arguments, less the files.
+  std::map<std::vector<std::string>, Settings> cache_;
 };
 
-// The command that FindCUDA's generated script runs for a compile. The script itself is asked, so
-// the answer holds for a project's own copy of FindCUDA too.
-project::Step command_behind_script(const project::Compile& compile);
+// The exact nvcc command of FindCUDA's generated script. It is found by running the script, so it
+// is also right for a project's modified copy of FindCUDA.
+project::Step command_run_by_script(const project::Compile& compile);
 
 }  // namespace cuweld::migrate

@@ -5,21 +5,10 @@
 namespace cuweld::migrate {
 namespace {
 
-std::filesystem::path home_of(const std::filesystem::path& folder) {
-  const bool is_annex = os::is_one_of(folder.filename().string(), {"cccl", "stubs"});
-  return is_annex ? folder.parent_path() : folder;
-}
-
-// Not the driver, which belongs to no toolkit.
-std::vector<std::filesystem::path> files_found_by_findcuda(const project::Project& project) {
-  std::vector<std::filesystem::path> files;
-  for (const auto& [variable, entry] : project.cache()) {
-    if (variable == "CUDA_TOOLKIT_INCLUDE") files.emplace_back(entry.value + "/cuda_runtime.h");
-    if (!variable.starts_with("CUDA_") || !variable.ends_with("_LIBRARY")) continue;
-    const std::string name = library_name(entry.value);
-    if (is_toolkit_library(name) && name != "cuda") files.emplace_back(entry.value);
-  }
-  return files;
+// include/cccl and lib/stubs count as parts of their parent directories.
+std::filesystem::path main_directory(const std::filesystem::path& directory) {
+  const bool is_part = os::is_one_of(directory.filename().string(), {"cccl", "stubs"});
+  return is_part ? directory.parent_path() : directory;
 }
 
 }  // namespace
@@ -42,19 +31,30 @@ bool is_runtime_dependency(std::string_view name) {
   return os::is_one_of(name, {"dl", "pthread", "rt"});
 }
 
-bool is_toolkit_folder(const std::filesystem::path& folder) {
+bool is_toolkit_directory(const std::filesystem::path& directory) {
   std::error_code ignored;
-  return std::filesystem::exists(home_of(folder) / "cuda_runtime.h", ignored) ||
-         std::filesystem::exists(home_of(folder) / "libcudart_static.a", ignored);
+  return std::filesystem::exists(main_directory(directory) / "cuda_runtime.h", ignored) ||
+         std::filesystem::exists(main_directory(directory) / "libcudart_static.a", ignored);
 }
 
-Toolkit::Toolkit(const project::Project& project) : Toolkit(files_found_by_findcuda(project)) {}
-
-bool Toolkit::lies_in(const std::filesystem::path& folder) const {
-  return std::ranges::any_of(files_, [&](const std::filesystem::path& file) {
+bool FoundToolkit::is_in(const std::filesystem::path& directory) const {
+  return std::ranges::any_of(files, [&](const std::filesystem::path& file) {
     std::error_code missing;
-    return std::filesystem::equivalent(home_of(folder) / file.filename(), file, missing);
+    return std::filesystem::equivalent(main_directory(directory) / file.filename(), file, missing);
   });
+}
+
+FoundToolkit toolkit_found_by_findcuda(const project::Project& project) {
+  FoundToolkit toolkit;
+  for (const auto& [variable, entry] : project.cache()) {
+    if (variable == "CUDA_TOOLKIT_INCLUDE")
+      toolkit.files.emplace_back(entry.value + "/cuda_runtime.h");
+    if (!variable.starts_with("CUDA_") || !variable.ends_with("_LIBRARY")) continue;
+    // libcuda is the driver, which belongs to no toolkit.
+    const std::string name = library_name(entry.value);
+    if (is_toolkit_library(name) && name != "cuda") toolkit.files.emplace_back(entry.value);
+  }
+  return toolkit;
 }
 
 }  // namespace cuweld::migrate

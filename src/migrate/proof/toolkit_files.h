@@ -1,4 +1,4 @@
-// Tells the toolkit's files from others, wherever it is installed.
+// Recognises the files of a CUDA toolkit, wherever it is installed.
 #pragma once
 
 #include <filesystem>
@@ -10,28 +10,25 @@
 
 namespace cuweld::migrate {
 
-// "cublas" for "/opt/lib/libcublas.so.13" and for "-lcublas".
+// Returns "cublas" for both "/opt/lib/libcublas.so.13" and "-lcublas".
 std::string library_name(std::string_view library);
 
 bool is_toolkit_library(std::string_view name);
 
-// The system's libraries that the static CUDA runtime calls.
+// Whether this is one of the system libraries that the static CUDA runtime needs.
 bool is_runtime_dependency(std::string_view name);
 
-// Whether it holds the headers or libraries of some toolkit.
-bool is_toolkit_folder(const std::filesystem::path& folder);
+// Whether a directory has the headers or libraries of any toolkit.
+bool is_toolkit_directory(const std::filesystem::path& directory);
 
-// The toolkit that FindCUDA found, as against any other on the machine.
-class Toolkit {
- public:
-  explicit Toolkit(const project::Project& project);
-  explicit Toolkit(std::vector<std::filesystem::path> files) : files_(std::move(files)) {}
+// The toolkit that FindCUDA found, as opposed to any other on the machine.
+struct FoundToolkit {
+  std::vector<std::filesystem::path> files;
 
-  // Whether a folder has its headers or libraries, or links to them.
-  bool lies_in(const std::filesystem::path& folder) const;
-
- private:
-  std::vector<std::filesystem::path> files_;
+  // Whether a directory has this toolkit's headers or libraries, or symlinks to them.
+  bool is_in(const std::filesystem::path& directory) const;
 };
+
+FoundToolkit toolkit_found_by_findcuda(const project::Project& project);
 
 }  // namespace cuweld::migrate

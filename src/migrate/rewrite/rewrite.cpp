@@ -1,46 +1,38 @@
 #include "migrate/rewrite/rewrite.h"
 
-#include "migrate/rewrite/host_flags.h"
 #include "migrate/rewrite/passes.h"
+#include "migrate/rewrite/propagate_host_flags.h"
 
 namespace cuweld::migrate {
 
-Rewrite rewrite(const Original& original, const Choices& choices) {
-  Job job(original);
-  job.choices = choices;
-  job.sites = find_sites(original.survey, original.project);
-  job.configurations = find_configurations(original.survey, original.project);
-  raise_versions(job);
-  plan_enabling(job);
-  translate_switches(job);
-  translate_results(job);
-  // With no site, FindCUDA only served to find the toolkit.
-  if (!job.sites.empty()) {
-    keep_dormant(job);
-    translate_flags(job);
-    keep_standard(job);
-    guard_host_options(job);
+Rewrite rewrite(const Original& original, const Fallbacks& fallbacks) {
+  Context ctx(original, fallbacks);
+  raise_cmake_version(ctx);
+  place_enable_language(ctx);
+  translate_input_variables(ctx);
+  translate_result_variables(ctx);
+  // A project that calls no compile macro uses FindCUDA only to find the toolkit.
+  if (!ctx.macros.empty()) {
+    remove_ignored_settings(ctx);
+    translate_nvcc_flags(ctx);
+    restrict_compile_options(ctx);
   }
-  translate_architecture_choice(job);
-  for (const Site& site : job.sites) {
-    if (site.makes_target()) {
-      translate_target(job, site);
-    } else if (site.kind == Site::Kind::modules) {
-      translate_modules(job, site);
+  for (const CompileMacro& macro : ctx.macros) {
+    if (macro.creates_target()) {
+      translate_cuda_add_library(ctx, macro);
+    } else if (macro.makes_objects()) {
+      translate_cuda_compile(ctx, macro);
     } else {
-      translate_objects(job, site);
+      translate_cuda_compile_ptx(ctx, macro);
     }
   }
-  translate_helpers(job);
-  mend_package_files(job);
-  enable_language(job);
+  translate_helper_macros(ctx);
+  update_package_configs(ctx);
+  translate_find_package(ctx);
 
-  Rewrite result = std::move(job.editor).finish(job.survey);
-  result.flags_variable = job.sites.empty()       ? "CUDA_NVCC_FLAGS"
-                          : job.flag_list.empty() ? "CMAKE_CUDA_FLAGS"
-                                                  : job.flag_list;
-  result.build_types = configurations_with_flags(job);
-  return result;
+  const char* flags = ctx.macros.empty() ? "CUDA_NVCC_FLAGS" : "CMAKE_CUDA_FLAGS";
+  return {std::move(ctx.editor).finish(ctx.index), ctx.flag_list.empty() ? flags : ctx.flag_list,
+          build_types_with_flags(ctx)};
 }
 
 }  // namespace cuweld::migrate
