@@ -1,4 +1,4 @@
-"""Everything that is asked of Ray. Any of it may block for good, so none of it keeps time."""
+"""Every call of Ray. Any of them may block for good, so the bridge enforces the timeouts."""
 
 import logging
 import os
@@ -11,10 +11,10 @@ from concurrent.futures import Future
 from typing import Any
 
 from . import jobs, worker, zstd
-from .wire import Down, Fault
+from .wire import ClusterDown, ClusterError
 
 NODE_ID = "ray.io/node-id"
-SHUNNING = 60  # Seconds, after which a worker with another toolkit may have been mended.
+EXCLUSION_SECONDS = 60  # After these, a worker with another toolkit is tried again.
 
 
 def summary_of(error: BaseException) -> str:
@@ -27,14 +27,14 @@ def summary_of(error: BaseException) -> str:
 
 
 def load_ray() -> Any:
-    # A step that is lost runs at home, which is quicker than any second try.
+    # A step that is lost runs locally, which is quicker than trying again.
     os.environ["RAY_CLIENT_RECONNECT_GRACE_PERIOD"] = "0"
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     try:
         import ray
         import ray.cloudpickle
     except ImportError:
-        raise Down(
+        raise ClusterDown(
             f"cannot be used, as {sys.executable} has no Ray",
             "install `ray[client]` with pip, or name another Python in CUWELD_REMOTE_PYTHON",
         ) from None
@@ -47,7 +47,7 @@ class Cluster:
         try:
             self.ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except Exception as error:
-            raise Down(
+            raise ClusterDown(
                 f"refuses the connection ({summary_of(error)})",
                 "check the token, and that Ray and Python are of the cluster's releases",
             ) from None
@@ -55,34 +55,36 @@ class Cluster:
             self.ray.cloudpickle.register_pickle_by_value(module)
         self.task = self.ray.remote(num_cpus=1, max_retries=0)(worker.run)
         # By the digests of some tools: when each node was last found to lack them.
-        self.misfits: dict[frozenset[str], dict[str, float]] = defaultdict(dict)
-        self.census: tuple[float, dict[str, int]] = (float("-inf"), {})
+        self.wrong_toolkit_since: dict[frozenset[str], dict[str, float]] = defaultdict(dict)
+        self.worker_list: tuple[float, dict[str, int]] = (float("-inf"), {})
         self.lock = threading.Lock()
 
     def workers(self) -> dict[str, int]:
         """The CPUs of each node that has any."""
         with self.lock:
-            if time.monotonic() - self.census[0] > 2:
+            if time.monotonic() - self.worker_list[0] > 2:
                 living = [node for node in self.ray.nodes() if node["Alive"]]
                 cpus = {node["NodeID"]: int(node["Resources"].get("CPU", 0)) for node in living}
-                self.census = time.monotonic(), {node: n for node, n in cpus.items() if n > 0}
-            return self.census[1]
+                self.worker_list = time.monotonic(), {node: n for node, n in cpus.items() if n > 0}
+            return self.worker_list[1]
 
     def run(self, job: worker.Job, is_wanted: Callable[[], bool], node: str = "") -> worker.Result:
         """On that node, or on any that is not known to lack the job's tools."""
-        misfits = self.misfits[frozenset(job["toolkit_files"].values())]
+        since_when = self.wrong_toolkit_since[frozenset(job["toolkit_files"].values())]
         now = time.monotonic()
-        shunned = sorted(each for each, since in misfits.copy().items() if now - since < SHUNNING)
-        if not node and self.workers().keys() <= set(shunned):
-            raise jobs.other_toolkit(job, "on every worker") if shunned else no_workers()
-        choice = node or (shunned and f"!in({','.join(shunned)})")
+        excluded = sorted(
+            each for each, since in since_when.copy().items() if now - since < EXCLUSION_SECONDS
+        )
+        if not node and self.workers().keys() <= set(excluded):
+            raise jobs.other_toolkit(job, "on every worker") if excluded else no_workers()
+        choice = node or (excluded and f"!in({','.join(excluded)})")
         task = self.task.options(label_selector={NODE_ID: choice}) if choice else self.task
         result = self.outcome(task.remote(job), is_wanted)
         if "seconds" in result:
             tool = job["arguments"][0].rpartition("/")[2]
             print(f"{tool} took {result['seconds']:.3f} s on {result['host']}", flush=True)
         if result.get("refusal") == "toolkit":
-            misfits[result["node"]] = time.monotonic()
+            since_when[result["node"]] = time.monotonic()
         return result
 
     def outcome(self, reference: Any, is_wanted: Callable[[], bool]) -> worker.Result:
@@ -93,15 +95,19 @@ class Cluster:
         while not ended.wait(0.25):
             if not is_wanted():
                 self.ray.cancel(reference)
-                raise Fault("was told to drop a step")
+                raise ClusterError("was told to drop a step")
         try:
             return future.result()
         except errors.RayTaskError as error:
-            raise Fault(f"has a worker that cannot run a step ({summary_of(error)})") from None
+            raise ClusterError(
+                f"has a worker that cannot run a step ({summary_of(error)})"
+            ) from None
         except errors.RayError as error:
-            cure = "if this comes again, see whether the workers run out of memory"
-            raise Fault(f"lost a worker in mid-step ({type(error).__name__})", cure) from None
+            next_step = "if this comes again, see whether the workers run out of memory"
+            raise ClusterError(
+                f"lost a worker in mid-step ({type(error).__name__})", next_step
+            ) from None
 
 
-def no_workers() -> Fault:
-    return Fault("has no worker with a CPU", "add one with `ray start --address=HEAD:PORT`")
+def no_workers() -> ClusterError:
+    return ClusterError("has no worker with a CPU", "add one with `ray start --address=HEAD:PORT`")

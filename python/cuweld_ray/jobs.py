@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 from . import worker, zstd
-from .wire import Fault, Reply, Request
+from .wire import ClusterError, Reply, Request
 
 
-class Packer:
-    def __init__(self, pretender: Path) -> None:
-        self.pretender = pretender.read_bytes()
+class JobBuilder:
+    def __init__(self, preload_library: Path) -> None:
+        self.preload_library = preload_library.read_bytes()
         self.digests: worker.Digests = {}
 
     def job_for(self, request: Request) -> worker.Job:
@@ -42,7 +42,7 @@ class Packer:
             "inputs": {within(request.scratch, file): packed(file) for file in request.inputs},
             "outputs": [within(request.scratch, file) for file in request.outputs],
             "recorded_directory": request.recorded_directory,
-            "pretender": self.pretender if request.recorded_directory else b"",
+            "preload_library": self.preload_library if request.recorded_directory else b"",
         }
 
 
@@ -64,8 +64,8 @@ def within(folder: str, file: str) -> str:
     return os.fspath(Path(file).relative_to(folder or "/"))
 
 
-def other_toolkit(job: worker.Job, where: str) -> Fault:
-    return Fault(
+def other_toolkit(job: worker.Job, where: str) -> ClusterError:
+    return ClusterError(
         f"has another toolkit than {job['toolkit']} {where}",
         "install the same one there; if it lies elsewhere, name it in CUWELD_WORKER_TOOLKITS",
     )
@@ -75,7 +75,7 @@ def reply_for(job: worker.Job, result: worker.Result) -> Reply:
     if result.get("refusal") == "toolkit":
         raise other_toolkit(job, f"on the worker {result['host']}")
     if result.get("refusal") == "paths":
-        raise Fault(
+        raise ClusterError(
             f"would put paths of the worker {result['host']} into an object",
             f"install its toolkit as {job['toolkit']}, and let it run programs from its TMPDIR",
         )

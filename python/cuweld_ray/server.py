@@ -1,4 +1,4 @@
-"""Serves launchers, as src/os/local_socket.h lays down: a thread for each."""
+"""Serves launchers, by the protocol of src/os/local_socket.h, with a thread for each."""
 
 import contextlib
 import select
@@ -11,8 +11,8 @@ from . import wire
 from .bridge import Bridge
 
 
-def converse(peer: socket.socket, bridge: Bridge) -> None:
-    # A launcher says nothing while it waits, so any news is that it has hung up.
+def serve_client(peer: socket.socket, bridge: Bridge) -> None:
+    # A launcher sends nothing while it waits, so a readable socket means that it has hung up.
     def is_wanted() -> bool:
         with contextlib.suppress(ValueError):
             news = select.poll()
@@ -23,41 +23,41 @@ def converse(peer: socket.socket, bridge: Bridge) -> None:
     with peer, contextlib.suppress(ConnectionError):
         while (message := wire.receive(peer)) is not None:
             reply = bridge.answer(wire.Request.decode(message), is_wanted)
-            if bridge.is_spent:
-                withdraw()  # Before the reply, so that whoever acts on it finds a new bridge.
+            if bridge.is_broken:
+                stop_listening()  # Before the reply, so that whoever acts on it finds a new bridge.
             peer.sendall(wire.with_length(reply.encode()))
 
 
-withdrawal = threading.Lock()
+stopped_listening = threading.Lock()
 
 
-def withdraw() -> None:
+def stop_listening() -> None:
     """Only once, as the next socket of that name is another bridge's."""
-    if withdrawal.acquire(blocking=False):
+    if stopped_listening.acquire(blocking=False):
         Path("socket").unlink(missing_ok=True)
 
 
 def serve(listener: socket.socket, bridge: Bridge, idle: float) -> None:
-    """Returns once the bridge is spent, or has been idle for so many seconds."""
+    """Returns once the bridge is broken, or has been idle for so many seconds."""
     threads: list[threading.Thread] = []
 
-    def admit() -> bool:
+    def accept() -> bool:
         try:
             peer, _ = listener.accept()
         except TimeoutError:
             return False
-        threads.append(threading.Thread(target=converse, args=(peer, bridge)))
+        threads.append(threading.Thread(target=serve_client, args=(peer, bridge)))
         threads[-1].start()
         return True
 
     listener.settimeout(0.25)
     last_busy = time.monotonic()
-    while time.monotonic() - last_busy < idle and not bridge.is_spent:
-        if admit() or threads:
+    while time.monotonic() - last_busy < idle and not bridge.is_broken:
+        if accept() or threads:
             last_busy = time.monotonic()
         threads[:] = [thread for thread in threads if thread.is_alive()]
-    withdraw()
-    while admit():
+    stop_listening()
+    while accept():
         pass
     for thread in threads:
         thread.join()

@@ -1,4 +1,4 @@
-"""The messages of src/sharing/protocol.h, in the encoding of src/cache/record.h."""
+"""The messages of src/sharing/protocol.h, in the encoding of src/cache/encoding.h."""
 
 import enum
 import io
@@ -10,30 +10,30 @@ from dataclasses import dataclass, field
 NUMBER = struct.Struct("<Q")
 
 
-class Verb(enum.Enum):
+class Kind(enum.Enum):
     STATUS = 0
     RUN = 1
-    SURVEY = 2
+    RUN_ON_EVERY_WORKER = 2
 
 
-class Fault(Exception):
+class ClusterError(Exception):
     """The cause follows the cluster's name: "lost a worker"."""
 
-    def __init__(self, cause: str, cure: str = "") -> None:
-        self.cause, self.cure = cause, cure
+    def __init__(self, cause: str, next_step: str = "") -> None:
+        self.cause, self.next_step = cause, next_step
 
 
-class Down(Fault):
+class ClusterDown(ClusterError):
     """A fault of the whole cluster, or of the way to it."""
 
 
-class Stalled(Down):
+class ConnectionStalled(ClusterDown):
     """Ray did not finish a connection, which another bridge may well get."""
 
 
 @dataclass
 class Request:
-    verb: Verb
+    kind: Kind
     arguments: list[str]
     environment: dict[str, str]
     scratch: str
@@ -57,7 +57,7 @@ class Request:
             return [text() for _ in range(number())]
 
         return cls(
-            verb=Verb(number()),
+            kind=Kind(number()),
             arguments=texts(),
             environment=dict(entry.split("=", 1) for entry in texts()),
             scratch=text(),
@@ -71,7 +71,7 @@ class Request:
 
 @dataclass
 class Reply:
-    fault: Fault = field(default_factory=lambda: Fault(""))
+    fault: ClusterError = field(default_factory=lambda: ClusterError(""))
     workers: int = 0
     cpus: int = 0
     status: int = 0
@@ -80,8 +80,8 @@ class Reply:
     outputs: list[bytes] = field(default_factory=list)
 
     def encode(self) -> bytes:
-        fault = [self.fault.cause, self.fault.cure]
-        kinds = [isinstance(self.fault, kind) for kind in (Down, Stalled)]
+        fault = [self.fault.cause, self.fault.next_step]
+        kinds = [isinstance(self.fault, kind) for kind in (ClusterDown, ConnectionStalled)]
         numbers = [*kinds, self.workers, self.cpus, self.status]
         return b"".join(
             [

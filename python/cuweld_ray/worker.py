@@ -31,8 +31,8 @@ class Job(TypedDict):
     toolkit_files: dict[str, str]  # The SHA-256 of each, by its path in the toolkit.
     inputs: dict[str, Frames]  # By their paths in the scratch folder.
     outputs: list[str]
-    recorded_directory: str  # If not empty, `pretender` makes the tool believe that it runs there.
-    pretender: bytes
+    recorded_directory: str  # If not empty, the tool is made to believe that it runs there.
+    preload_library: bytes
 
 
 class Result(TypedDict, total=False):
@@ -86,8 +86,8 @@ def prepare(job: Job, scratch: Path, toolkit: Path) -> tuple[list[str], dict[str
     environment = {name: here(value) for name, value in job["environment"].items()}
     environment["TMPDIR"] = str(scratch)
     if job["recorded_directory"]:
-        (scratch / ".pretender.so").write_bytes(job["pretender"])
-        environment["LD_PRELOAD"] = "./.pretender.so"
+        (scratch / ".preload.so").write_bytes(job["preload_library"])
+        environment["LD_PRELOAD"] = "./.preload.so"
         environment["CUWELD_PRETENDED_DIRECTORY"] = job["recorded_directory"]
     return [here(word) for word in job["arguments"]], environment
 
@@ -138,7 +138,7 @@ def perform(job: Job, scratch: Path, toolkit: Path) -> Result:
         elif any(ours in content for ours in moves):
             return {"refusal": "paths"}
         outputs.append(compress(io.BytesIO(content)))
-    if b".pretender.so" in process.stderr:  # The loader could not load it, and went on.
+    if b".preload.so" in process.stderr:  # The loader could not load it, and went on.
         return {"refusal": "paths"}
     out, err = there(process.stdout), there(process.stderr)
     return {"seconds": seconds, "status": 0, "out": out, "err": err, "outputs": outputs}

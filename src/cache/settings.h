@@ -13,7 +13,7 @@ struct Settings {
 };
 
 // From CUWELD_CACHE_DIR, XDG_CACHE_HOME or HOME, and from CUWELD_CACHE_SIZE. Throws os::Error if
-// there is no folder to be had, or the size is not one.
+// none of the three is set, or if the size cannot be parsed.
 Settings settings_from_environment();
 
 // "500M", "1.5 GB", "64KiB" or a plain number of bytes. Units are powers of 1024.

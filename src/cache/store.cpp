@@ -137,8 +137,8 @@ void Store::commit(const std::vector<Packed>& entries,
     if (os::try_replace(file, entry.bytes)) written += entry.bytes.size();
   }
 
-  // Trimming further than it must makes it rare. The estimate is lowered at once, so that the next
-  // process does not start on it too.
+  // Trimming to well below the limit makes it rare. The estimate is lowered at once, so that the
+  // next process does not start on it too.
   const std::uint64_t low_mark = limit_ / 5 * 4;
   bool is_over = false;
   update_counters(counters_file(), [&](Counters& counters) {

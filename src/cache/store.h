@@ -70,7 +70,7 @@ class Store {
   Counters counters() const;
   Usage usage() const;
 
-  // Removes the entries that were used longest ago, until the rest fit. Returns what went.
+  // Removes the entries that were used longest ago, until the rest fit. Returns what it removed.
   Usage trim(std::uint64_t bytes) const;
 
   // Removes every entry, and resets the counters.

@@ -21,7 +21,7 @@ std::vector<std::string> command_to_launch(const std::vector<std::string>& argum
   return is_command ? arguments : std::vector<std::string>();
 }
 
-// These two are declared for --help alone: a command to launch never meets the parser.
+// These two are declared for --help alone: a command to launch is never parsed.
 
 Action declare_nvcc(CLI::App& command) {
   command.set_help_flag();

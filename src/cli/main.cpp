@@ -90,7 +90,7 @@ ExitStatus run(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     return refuse("out of memory", advice_on_memory);
   } catch (const std::system_error& error) {
-    // The system refuses a thread for want of memory for its stack, too.
+    // The system refuses a thread when it lacks the memory for its stack, too.
     if (error.code() != std::errc::resource_unavailable_try_again) return refuse(error.what());
     return refuse("out of memory or of threads",
                   "raise the limits of `ulimit -v` and `ulimit -u`, or the container's");
@@ -102,7 +102,7 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace
 
 ExitStatus refuse(std::string_view cause, std::string_view next_step) {
-  // Whichever call the system refused for it, the cure is the same.
+  // Whichever call the system refused for it, the remedy is the same.
   if (os::contains(cause, std::strerror(ENOMEM))) next_step = advice_on_memory;
   std::fflush(stdout);
   fmt::print(stderr, "cuweld: error: {}\n", cause);

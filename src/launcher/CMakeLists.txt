@@ -3,4 +3,57 @@ if(WIN32)
   return()
 endif()
 
-add_component(SOURCES compile/assembler_includes.cpp compile/compile.cpp compile/compile_cache.cpp compile/context.cpp compile/dependency_file.cpp compile/device_side.cpp compile/direct_mode.cpp compile/host_compiler.cpp compile/host_query.cpp compile/host_side.cpp compile/host_wrapper.cpp compile/inputs.cpp compile/job.cpp compile/late_fatbin.cpp compile/pipeline.cpp compile/plan.cpp compile/remote_step.cpp compile/rename_module.cpp compile/verify.cpp keys/base_dirs.cpp keys/dependency_scanner.cpp keys/environment.cpp keys/include_directives.cpp keys/line_markers.cpp keys/lto_key.cpp keys/manifest.cpp keys/module_id.cpp keys/preprocessed.cpp keys/source_locations.cpp keys/tool_hash.cpp launch.cpp link/batch_link.cpp link/context.cpp link/inputs.cpp link/join.cpp link/libraries.cpp link/link.cpp link/odr_check.cpp link/one_link.cpp link/plan.cpp link/split.cpp link/verify.cpp log/history.cpp log/record.cpp log/statistics.cpp log/trace.cpp nvcc_wrapper.cpp steps/files.cpp steps/step_cache.cpp steps/step_result.cpp steps/step_runner.cpp LINKS cuweld_cache cuweld_nvcc cuweld_plan cuweld_sharing cuweld_symbols nlohmann_json::nlohmann_json)
+add_component(
+  SOURCES
+    compile/assembler_includes.cpp
+    compile/compile.cpp
+    compile/compile_cache.cpp
+    compile/context.cpp
+    compile/dependency_file.cpp
+    compile/device_side.cpp
+    compile/direct_mode.cpp
+    compile/host_compiler.cpp
+    compile/host_query.cpp
+    compile/host_side.cpp
+    compile/host_wrapper.cpp
+    compile/inputs.cpp
+    compile/job.cpp
+    compile/late_fatbin.cpp
+    compile/pipeline.cpp
+    compile/plan.cpp
+    compile/rename_module.cpp
+    compile/verify.cpp
+    keys/base_dirs.cpp
+    keys/dependency_scanner.cpp
+    keys/environment.cpp
+    keys/include_directives.cpp
+    keys/line_markers.cpp
+    keys/lto_key.cpp
+    keys/manifest.cpp
+    keys/module_id.cpp
+    keys/preprocessed.cpp
+    keys/source_locations.cpp
+    keys/tool_hash.cpp
+    launch.cpp
+    link/batch_link.cpp
+    link/context.cpp
+    link/inputs.cpp
+    link/join.cpp
+    link/libraries.cpp
+    link/link.cpp
+    link/odr_check.cpp
+    link/one_link.cpp
+    link/plan.cpp
+    link/split.cpp
+    link/verify.cpp
+    log/history.cpp
+    log/record.cpp
+    log/statistics.cpp
+    log/trace.cpp
+    nvcc_wrapper.cpp
+    steps/files.cpp
+    steps/step_cache.cpp
+    steps/step_result.cpp
+    steps/step_runner.cpp
+  LINKS cuweld_cache cuweld_nvcc cuweld_plan cuweld_sharing cuweld_symbols nlohmann_json::nlohmann_json
+)

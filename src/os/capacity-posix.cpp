@@ -52,7 +52,7 @@ std::uint64_t peak_memory() {
 std::uint64_t free_memory() {
   std::uint64_t bytes = number_after("/proc/meminfo", "MemAvailable:") * 1024;
   if (std::uint64_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
-    // Cached files count against the limit too, but give way.
+    // Cached files count against the limit too, but can be dropped.
     const std::uint64_t used = number_after("/sys/fs/cgroup/memory.stat", "anon");
     bytes = std::min(bytes, limit - std::min(limit, used));
   }

@@ -1,5 +1,5 @@
-// What lies behind a Sandbox. An enter_ function returns false, having done nothing, if the kernel
-// does not offer its means. All paths are canonical.
+// The kernel features behind a Sandbox. An enter_ function returns false, having done nothing, if
+// the kernel lacks the feature. All paths are canonical.
 #pragma once
 
 #include <algorithm>

@@ -12,7 +12,7 @@ namespace cuweld::os {
 std::string read_file(const std::filesystem::path& file);
 
 // Replaces or creates a file such that a reader, or a crash, finds all of the old bytes or all of
-// the new. An existing file keeps its permissions, and a symbolic link stays one.
+// the new. An existing file keeps its permissions, and a symlink stays a symlink.
 void write_file(const std::filesystem::path& file, std::string_view bytes);
 
 // A private folder that is removed with its contents, after an interrupt too.

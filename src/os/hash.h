@@ -8,7 +8,7 @@
 
 namespace cuweld::os {
 
-// 128 bits of XXH3. It tells contents apart, but would not withstand a forger.
+// 128 bits of XXH3. It tells contents apart, but is not a cryptographic hash.
 struct Digest {
   std::uint64_t high = 0;
   std::uint64_t low = 0;
@@ -19,7 +19,7 @@ struct Digest {
 
 Digest hash(std::string_view bytes);
 
-// The same for a file's bytes, of which it holds few at a time. Empty if it cannot be read.
+// The same for a file's bytes, which are read in small pieces. Empty if it cannot be read.
 std::optional<Digest> hash_of_file(const std::string& file);
 
 }  // namespace cuweld::os

@@ -2,8 +2,8 @@
 //
 // What a wrapper does cannot be known from outside, so it runs whole, with intercept.so preloaded.
 // When it starts the compiler, that library replaces the process with `cuweld launch COMMAND`,
-// which so gets the very arguments and environment that the compiler would have. A wrapper that
-// drops the library just runs the compiler.
+// which therefore gets the same arguments and environment that the compiler would have. A wrapper
+// that drops the library just runs the compiler.
 #pragma once
 
 #include <map>

@@ -12,14 +12,8 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
-#include <filesystem>
-#include <fstream>
 #include <future>
-#include <map>
 #include <mutex>
-#include <sstream>
-#include <string>
-#include <vector>
 
 #include "os/confine-posix.h"
 #include "os/spawn-posix.h"
@@ -67,26 +61,6 @@ void signal_descendants(int signal) {
 }
 
 }  // namespace
-
-std::vector<pid_t> descendants() {
-  std::multimap<pid_t, pid_t> children_of;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-    std::string stat;  // "pid (name) state parent ...", where the name may hold anything.
-    if (!std::getline(std::ifstream(entry.path() / "stat"), stat, '\0')) continue;
-    pid_t pid = 0;
-    pid_t parent = 0;
-    char state = 0;
-    if (std::istringstream(stat) >> pid &&
-        std::istringstream(stat.substr(stat.rfind(')') + 1)) >> state >> parent) {
-      children_of.emplace(parent, pid);
-    }
-  }
-  std::vector<pid_t> tree = {getpid()};
-  for (size_t next = 0; next < tree.size(); ++next) {
-    while (auto child = children_of.extract(tree[next])) tree.push_back(child.mapped());
-  }
-  return {tree.begin() + 1, tree.end()};
-}
 
 InterruptShield::InterruptShield() {
   static std::once_flag installed;

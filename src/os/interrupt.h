@@ -6,7 +6,7 @@ namespace cuweld::os {
 // no std::exception, which keeps handlers of ordinary failures from swallowing it.
 struct Interrupted {};
 
-// While one of these lives, Ctrl-C and requests to terminate are noted and not obeyed. With none
+// While one of these lives, Ctrl-C and requests to terminate are only recorded. With none
 // alive they end the program at once.
 class InterruptShield {
  public:
@@ -20,7 +20,7 @@ class InterruptShield {
 bool interrupted();
 
 // Passes the noted interrupt to every descendant of this process and waits until all are gone.
-// Those that outstay a few seconds are killed.
+// Those that are left after a few seconds are killed.
 void stop_descendants();
 
 // If an interrupt was noted, ends the program by it, which is how a calling shell learns to stop.

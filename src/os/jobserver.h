@@ -13,7 +13,7 @@ namespace cuweld::os {
 // The jobserver's address in the text of MAKEFLAGS: "fifo:PATH", or a pipe's "READ,WRITE".
 std::optional<std::string> jobserver_address(std::string_view makeflags);
 
-// Each process has one job slot by right, and needs a token for each further one.
+// Each process has one implicit job slot, and needs a token for each further one.
 class Jobserver {
  public:
   // Null if MAKEFLAGS names none, or one that this process was not given. Call it before opening
@@ -32,7 +32,7 @@ class Jobserver {
  private:
   int read_end_;
   int write_end_;
-  std::string tokens_;  // Make wants the very bytes back.
+  std::string tokens_;  // Make wants the same bytes back.
 };
 
 }  // namespace cuweld::os

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <map>
 #include <optional>
 
 #include "os/environment.h"
@@ -11,6 +12,7 @@
 #include "os/file_status.h"
 #include "os/session.h"
 #include "os/shared_files.h"
+#include "os/spawn-posix.h"
 #include "os/text.h"
 
 namespace cuweld::os {
@@ -61,6 +63,20 @@ std::vector<Ancestor> ancestors() {
     line.push_back(status->ancestor);
   }
   return line;
+}
+
+std::vector<pid_t> descendants() {
+  std::multimap<pid_t, pid_t> children_of;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    const std::string id = entry.path().filename();
+    const auto status = std::isdigit(id[0]) != 0 ? status_of_process(id) : std::nullopt;
+    if (status) children_of.emplace(std::stoi(status->parent), std::stoi(id));
+  }
+  std::vector<pid_t> tree = {getpid()};
+  for (size_t next = 0; next < tree.size(); ++next) {
+    while (auto child = children_of.extract(tree[next])) tree.push_back(child.mapped());
+  }
+  return {tree.begin() + 1, tree.end()};
 }
 
 std::string job_identity() {

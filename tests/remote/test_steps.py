@@ -365,9 +365,9 @@ class NoCluster(Faults):
             head.settimeout(20)
             answering = pool.submit(answer, True, False, True)
             script = (
-                "from cuweld_ray.pulse import Pulse, time\n"
-                f"pulse = Pulse(*{head.getsockname()}, 1)\n"
-                "pulse.check(); time.sleep(0.3); pulse.check()"
+                "from cuweld_ray.heartbeat import Heartbeat, time\n"
+                f"heartbeat = Heartbeat(*{head.getsockname()}, 1)\n"
+                "heartbeat.check(); time.sleep(0.3); heartbeat.check()"
             )
             package = Path(CUWELD).parents[1] / "share/cuweld/python"
             run(sys.executable, "-B", "-c", script, env={"PYTHONPATH": package})

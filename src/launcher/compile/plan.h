@@ -52,9 +52,8 @@ struct CompilePlan {
   std::vector<std::string> host_options;
   bool uses_native_cpu = false;  // -march=native
   bool device_records_locations = false;
-  bool device_records_mtimes = false;  // ptxas records each source's mtime.
-  bool device_records_directory =
-      false;  // The working directory, even where every path is absolute.
+  bool device_records_mtimes = false;     // ptxas records each source's mtime.
+  bool device_records_directory = false;  // The working directory.
 
   // There is exactly one of cudafe, fatbinary and host.
   const PlannedStep& first(Stage stage) const;

@@ -16,8 +16,7 @@ cache::Key key_of_fatbin(std::string_view fatbin) {
 }
 
 // Drops the line markers, and numbers the local variables in order of appearance. They are named
-// __cuda_local_var_<line>_<column>_x or
-// __<n>_<line>_<column>_x.
+// __cuda_local_var_<line>_<column>_x or __<n>_<line>_<column>_x.
 std::string without_lines(std::string_view device_c) {
   constexpr std::string_view local = "cuda_local_var_";
   std::unordered_map<std::string_view, std::size_t> numbers;

@@ -15,7 +15,7 @@
 namespace cuweld::launcher {
 namespace {
 
-// What `examine` says of a file, or diagnostics when the file had the same status.
+// What `examine` says of a file, or said when the file had the same status.
 template <typename Answer, typename Examine>
 std::optional<Answer> remembered(std::string_view question, const std::string& path,
                                  const cache::Store* store, const Examine& examine) {

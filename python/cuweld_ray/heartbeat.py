@@ -7,10 +7,10 @@ import time
 from concurrent.futures import wait
 
 from .background import in_background
-from .wire import Down
+from .wire import ClusterDown
 
 
-class Pulse:
+class Heartbeat:
     def __init__(self, host: str, port: int, timeout: float) -> None:
         self.address, self.timeout = (host, port), timeout
         self.is_resolved = False
@@ -18,32 +18,36 @@ class Pulse:
         self.lock = threading.Lock()
 
     def check(self) -> None:
-        """Raises Down if it does not. It asks at most four times a second."""
+        """Raises ClusterDown if it does not. It asks at most four times a second."""
         with self.lock:
             if time.monotonic() - self.last < 0.25:
                 return
             try:
-                self.greet_patiently()
+                self.probe_with_retry()
             except TimeoutError:
-                cure = "see that it runs; if it is only far away, raise CUWELD_REMOTE_TIMEOUT"
-                raise Down("does not answer in time", cure) from None
+                next_step = (
+                    "check that it runs; if it is only far away, raise CUWELD_REMOTE_TIMEOUT"
+                )
+                raise ClusterDown("does not answer in time", next_step) from None
             except OSError as error:
-                cure = "see that `ray start --head` runs there, and check CUWELD_REMOTE_EXEC"
-                raise Down(f"cannot be reached ({error.strerror or error})", cure) from None
+                next_step = "check that `ray start --head` runs there, and check CUWELD_REMOTE_EXEC"
+                raise ClusterDown(
+                    f"cannot be reached ({error.strerror or error})", next_step
+                ) from None
             self.last = time.monotonic()
 
-    def greet_patiently(self) -> None:
+    def probe_with_retry(self) -> None:
         """One lost packet must not cost a build the cluster that it is using."""
         was_alive = time.monotonic() - self.last < 5
         self.last = float("-inf")
         try:
-            self.greet()
+            self.probe()
         except TimeoutError:
             if not was_alive:
                 raise
-            self.greet()
+            self.probe()
 
-    def greet(self) -> None:
+    def probe(self) -> None:
         # A socket's timeout does not cover a name server that is dead too.
         if not self.is_resolved:
             lookup = in_background(lambda: socket.getaddrinfo(*self.address))
