@@ -3,7 +3,6 @@
 #include <array>
 #include <filesystem>
 
-#include "nvcc/invocation.h"
 #include "nvcc/tool_options.h"
 #include "nvcc/unsupported_command.h"
 #include "os/text.h"
@@ -23,7 +22,7 @@ void require_cacheable(const Option& option) {
   const Caching caching = option.spec ? option.spec->caching : Caching::none;
   const bool is_cached =
       caching == Caching::none
-          ? is_known_host_option(option.word)
+          ? is_cacheable_host_option(option.word)
           : caching == Caching::key || caching == Caching::object || caching == Caching::place;
   if (!is_cached || is_uncertain_library(option)) {
     throw UnsupportedCommand("the option " + option.spelling());
@@ -99,11 +98,6 @@ bool CompileCommand::asks_the_gpu() const {
   return std::ranges::any_of(options, [](const Option& option) {
     return option.name == "gpu-architecture" && option.value == "native";
   });
-}
-
-CompileCommand read_compile_command(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "nvcc");
-  return CompileCommand(parse_invocation(arguments));
 }
 
 }  // namespace cuweld::nvcc

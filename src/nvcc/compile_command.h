@@ -33,6 +33,4 @@ struct CompileCommand {
   bool asks_the_gpu() const;  // -arch=native
 };
 
-CompileCommand read_compile_command(std::vector<std::string> arguments);
-
 }  // namespace cuweld::nvcc

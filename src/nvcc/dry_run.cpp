@@ -1,6 +1,5 @@
 #include "nvcc/dry_run.h"
 
-#include "nvcc/unsupported_command.h"
 #include "os/environment.h"
 #include "os/shell_words.h"
 #include "os/text.h"
@@ -54,12 +53,6 @@ DryRun parse_dry_run(std::string_view text) {
       add_command(plan, line);
     }
   }
-  return plan;
-}
-
-DryRun read_dry_run(std::string_view text, std::string_view /*temporary*/) {
-  DryRun plan = parse_dry_run(text);
-  if (!plan.obstacle.empty()) throw UnsupportedCommand(plan.obstacle);
   return plan;
 }
 

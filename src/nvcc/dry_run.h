@@ -28,8 +28,6 @@ os::Command with_dry_run(os::Command command);
 // Never fails. nvcc prints its variables first, so they are there even if it then gave up.
 DryRun parse_dry_run(std::string_view text);
 
-DryRun read_dry_run(std::string_view text, std::string_view temporary);
-
 // A variable as the plan's commands get it: from the plan's `environment`, or else from ours.
 std::string variable_in(const std::map<std::string, std::string>& environment, const char* name);
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "nvcc/command_line.h"
 #include "nvcc/unsupported_command.h"
 #include "os/text.h"
@@ -43,23 +41,29 @@ bool is_cacheable_feature(std::string_view feature) {
          os::starts_with_one_of(feature, {"align-", "builtin-", "tree-"});
 }
 
-bool is_debug_option(std::string_view option) {
-  return os::is_one_of(option, {"-g", "-g1", "-g2", "-g3", "-gz", "-gline-tables-only"}) ||
-         os::starts_with_one_of(option, {"-gdwarf", "-ggdb"});
+bool is_cacheable_device_option(std::string_view item) {
+  if (!item.starts_with('-')) return std::ranges::all_of(item, os::is_name_character);  // A value.
+  // cicc documents no options. It takes the front end's, and -O and -fmad as ptxas spells them.
+  const auto is_cacheable_for = [&](Tool tool) {
+    const OptionSpec* spec = find_option(item, tool).spec;
+    return spec && spec->caching == Caching::key;
+  };
+  return is_cacheable_for(Tool::ptxas) || is_cacheable_for(Tool::cudafe) ||
+         is_cacheable_for(Tool::fatbinary);
 }
 
 }  // namespace
 
-bool is_known_host_option(std::string_view option) {
+bool is_cacheable_host_option(std::string_view option) {
   if (option.starts_with("-f")) return is_cacheable_feature(option.substr(2));
   if (os::starts_with_one_of(option, {"-Wa,", "-Wp,", "-mllvm"})) {
     return option == "-Wa,--noexecstack" || os::starts_with_one_of(option, {"-Wp,-D", "-Wp,-U"});
   }
-  return is_debug_option(option) ||
-         os::is_one_of(option, {"-g0", "-pg", "-pipe", "-pthread", "-rdynamic", "-w"}) ||
+  return os::is_one_of(option, {"-g", "-g0", "-g1", "-g2", "-g3", "-gz", "-gline-tables-only",
+                                "-pg", "-pipe", "-pthread", "-rdynamic", "-w"}) ||
          os::starts_with_one_of(option,
-                                {"-D", "-I", "-O", "-U", "-W", "-m", "-isystem", "-pedantic",
-                                 "-std=", "-stdlib=", "--param=", "--sysroot="});
+                                {"-D", "-I", "-O", "-U", "-W", "-m", "-gdwarf", "-ggdb", "-isystem",
+                                 "-pedantic", "-std=", "-stdlib=", "--param=", "--sysroot="});
 }
 
 void require_known_host_options(const std::vector<std::string>& words) {
@@ -69,24 +73,14 @@ void require_known_host_options(const std::vector<std::string>& words) {
         option.value_is_next_word
             ? os::is_one_of(option.word, {"-D", "-I", "-U", "-idirafter", "-iquote", "-isystem",
                                           "--param", "--sysroot"})
-            : is_known_host_option(option.word);
+            : is_cacheable_host_option(option.word);
     if (!is_cacheable) throw UnsupportedCommand("the host option " + option.spelling());
   }
 }
 
-bool is_known_device_tool_option(std::string_view item) {
-  if (!item.starts_with('-')) return std::ranges::all_of(item, os::is_name_character);  // A value.
-  // cicc documents no options. It takes the front end's, and -O and -fmad as ptxas spells them.
-  return std::ranges::any_of(std::array{Tool::ptxas, Tool::cudafe, Tool::fatbinary},
-                             [&](Tool tool) {
-                               const OptionSpec* spec = find_option(item, tool).spec;
-                               return spec && spec->caching == Caching::key;
-                             });
-}
-
 void require_cacheable_device_options(std::string_view list, std::string_view source) {
   for (const std::string& item : os::split(list, ", \t\"")) {
-    if (is_known_device_tool_option(item)) continue;
+    if (is_cacheable_device_option(item)) continue;
     throw UnsupportedCommand(
         fmt::format("the option {} in {}", Option{.word = item}.spelling(), source));
   }

@@ -9,12 +9,10 @@
 namespace cuweld::nvcc {
 
 // For an option of the host compiler that is one word.
-bool is_known_host_option(std::string_view option);
+bool is_cacheable_host_option(std::string_view option);
 
 // Throws UnsupportedCommand for the first option that cannot be cached.
 void require_known_host_options(const std::vector<std::string>& words);
-
-bool is_known_device_tool_option(std::string_view item);
 
 // The same for a list of options for ptxas, cudafe++, cicc or fatbinary. `source` says where the
 // list comes from, such as "-Xptxas" or "PTXAS_FLAGS".
