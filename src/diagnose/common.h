@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -19,6 +20,7 @@
 
 namespace cuweld::diagnose {
 
+namespace fs = std::filesystem;
 using arch::Architecture;
 using buildlog::Message, buildlog::Problem, buildlog::Tool;
 using project::Call, project::Directory, project::Mention, project::OriginChain, project::Word;
@@ -26,11 +28,13 @@ using project::Compile, project::Step, project::Target, project::TargetType;
 using project::Project, project::SourceText, project::Value;
 using report::Place, report::Severity;
 
+using Architectures = std::vector<Architecture>;
 using Calls = std::vector<const Call*>;
 using Compiles = std::vector<const Compile*>;
 using OriginChains = std::vector<OriginChain>;
 using Messages = std::vector<const Message*>;
 using Targets = std::vector<const Target*>;
+using Words = std::vector<Word>;
 
 // A function that returns edits returns none if it cannot make the change in the project's files.
 using Edits = std::vector<listfile::Edit>;
@@ -70,10 +74,8 @@ inline bool any_contains(const std::vector<std::string>& texts,
 }
 
 // The words of a property or a variable. There are none if it is not set.
-inline std::vector<Word> words_of(const Value* value) {
-  return value ? value->words : std::vector<Word>{};
-}
-inline std::vector<Word> words_of(const std::optional<Value>& value) {
+inline Words words_of(const Value* value) { return value ? value->words : Words{}; }
+inline Words words_of(const std::optional<Value>& value) {
   return words_of(value ? &*value : nullptr);
 }
 

@@ -11,9 +11,8 @@ Context::Context(const Project& checked, const Options& given)
     if (const Compile* compile = project.compile_of(message)) {
       errors_[compile].push_back(&message);
     } else if (const Target* target = project.target_of(message)) {
-      const bool from_device_link =
-          target->device_link && target->device_link->output.filename() ==
-                                     std::filesystem::path(message.output).filename();
+      const bool from_device_link = target->device_link && target->device_link->output.filename() ==
+                                                               fs::path(message.output).filename();
       const auto& step = from_device_link ? target->device_link : target->link;
       if (step) errors_[&*step].push_back(&message);
     }

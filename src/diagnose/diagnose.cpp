@@ -21,7 +21,7 @@ class IgnoreComments {
   // Whether such a comment is on the place's line, on the first line of its command, or on a line
   // of its own above either.
   bool suppress(const Place& place, std::string_view rule) {
-    if (place.line == 0 || !std::filesystem::is_regular_file(place.file)) return false;
+    if (place.line == 0 || !fs::is_regular_file(place.file)) return false;
     if (!files_.contains(place.file))
       files_.try_emplace(place.file, place.file, os::read_file(place.file));
     const listfile::File& file = files_.at(place.file);
@@ -43,7 +43,7 @@ class IgnoreComments {
     return !words.empty() && words.front() == "ignore" && os::has(words, rule);
   }
 
-  std::map<std::filesystem::path, listfile::File> files_;
+  std::map<fs::path, listfile::File> files_;
 };
 
 // Extends each fix of `into` with the edits of the matching fix of `other`.
@@ -78,7 +78,7 @@ class Collector {
 
   void add(const Rule& rule, Diagnoses found) {
     const std::size_t first = diagnoses_.size();
-    std::map<std::tuple<std::filesystem::path, int, int>, std::size_t> by_place;
+    std::map<std::tuple<fs::path, int, int>, std::size_t> by_place;
     for (Diagnosis& diagnosis : found) {
       diagnosis.rule = rule.name;
       if (diagnosis.place.file.empty()) choose_default_place(diagnosis);

@@ -30,6 +30,10 @@ void Diagnosis::relate(const Place& where, std::string text) {
   if (!where.file.empty() && !shows(where)) related.push_back({where, std::move(text)});
 }
 
+void Diagnosis::relate(const Call* call, std::string text) {
+  if (call) relate(place_of(*call), std::move(text));
+}
+
 void Diagnosis::point_at(const OriginChain& origin) {
   if (origin.empty()) return;
   place = place_of(origin.front());
@@ -47,7 +51,7 @@ void Diagnosis::relate(const Target& target, std::string text) {
          text.empty() ? fmt::format("`{}` is declared here", target.name) : std::move(text));
   for (const Call* call = target.created_by; call; call = call->caller) {
     if (call->own() && (call == target.created_by->own_call() || call->definition)) {
-      relate(place_of(*call), fmt::format("`{}` is created through this call", target.name));
+      relate(call, fmt::format("`{}` is created through this call", target.name));
     }
   }
 }
@@ -80,7 +84,7 @@ Place place_of(const Target& target) {
 }
 
 Place place_of(const Project& project, const Message& message) {
-  const std::filesystem::path file = project.file_of(message);
+  const fs::path file = project.file_of(message);
   if (message.line > 0 && project.owns(file)) return {file, message.line, message.column};
   for (const Message::Frame& frame : message.stack) {
     const auto outer =

@@ -22,6 +22,7 @@ struct Diagnosis : report::Finding {
 
   // Adds a related place, unless it is empty or its line is already shown.
   void relate(const Place& where, std::string text);
+  void relate(const Call* call, std::string text);  // `call` may be null.
 
   // Relates where a value was written, with `text`, and each line on its way to being used.
   void relate(const OriginChain& origin, std::string text);

@@ -59,12 +59,12 @@ std::string VersionTest::at_least(arch::Version version) const {
 
 Edits in_branches(const Project& project, const std::vector<listfile::Branch>& branches,
                   std::string_view variable) {
-  std::set<std::filesystem::path> paths;
+  std::set<fs::path> paths;
   for (const listfile::Branch& branch : branches) {
     for (const listfile::Edit& edit : branch.edits) paths.insert(edit.file);
   }
   std::vector<Edits> parts;
-  for (const std::filesystem::path& path : paths) {
+  for (const fs::path& path : paths) {
     std::vector<listfile::Branch> here = branches;
     for (listfile::Branch& branch : here) {
       std::erase_if(branch.edits, [&](const listfile::Edit& edit) { return edit.file != path; });
@@ -102,7 +102,7 @@ Edits unless_exists(const Project& project, const Call* user, const std::string&
   const std::string written = argument && argument->kind != listfile::TokenKind::bracketed
                                   ? '"' + argument->text + '"'
                                   : listfile::literal(path);
-  const bool is_name = !std::filesystem::path(path).has_parent_path();
+  const bool is_name = !fs::path(path).has_parent_path();
   std::string name = os::upper_case(path) + "_PROGRAM";
   std::ranges::replace_if(name, std::not_fn(os::is_name_character), '_');
   edits = in_branches(project, {{is_name ? name : "EXISTS " + written}, {"", std::move(edits)}});

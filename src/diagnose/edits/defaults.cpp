@@ -29,14 +29,11 @@ constexpr std::string_view read_cmake_default =
     "\tset_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING \"From CUDAARCHS\")\n"
     "endif()\n"
     "get_property(architectures_help CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)\n"
-    "set(default_architecture 52)\n"
+    "set(@DEFAULT@ 52)\n"
     "if(CMAKE_CUDA_COMPILER_ID STREQUAL \"NVIDIA\" AND CMAKE_CUDA_COMPILER_VERSION "
     "VERSION_GREATER_EQUAL 13)\n"
-    "\tset(default_architecture 75)\n"
+    "\tset(@DEFAULT@ 75)\n"
     "endif()";
-constexpr std::string_view is_still_default =
-    R"(architectures_help STREQUAL "CUDA architectures" AND )"
-    "CMAKE_CUDA_ARCHITECTURES STREQUAL default_architecture";
 
 bool always_wins(const Call* setter) {
   return setter && setter->own() && setter->written() && setter->command == "set" &&
@@ -61,8 +58,11 @@ NoUserValueTest::NoUserValueTest(const Project& project, const Call& call,
     if (!enabling || enabling->index >= call.index) {
       preparation = insert_before(&call, read_cudaarchs);
     } else if (value) {
-      preparation = insert_before(&call, read_cmake_default);
-      test = is_still_default;
+      const std::string name = unused_name(project, "default_architecture");
+      preparation =
+          insert_before(&call, os::replace_all(std::string(read_cmake_default), "@DEFAULT@", name));
+      test = fmt::format(R"(architectures_help STREQUAL "CUDA architectures" AND {} STREQUAL {})",
+                         variable, name);
     }
   } else if (value && always_wins(value->set_by)) {
     test.clear();

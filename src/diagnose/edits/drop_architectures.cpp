@@ -25,8 +25,6 @@
 namespace cuweld::diagnose {
 namespace {
 
-using Architectures = std::vector<Architecture>;
-
 // The toolkits before `boundary` (for old architectures) or from it on (for new ones), and the
 // rejected architectures that they do not support either.
 struct VersionRange {

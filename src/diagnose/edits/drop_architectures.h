@@ -12,11 +12,11 @@ enum class Age { too_old, too_new };
 
 struct DropRequest {
   Age age = Age::too_old;
-  arch::Version toolkit;               // The version that does not support them.
-  std::vector<Architecture> rejected;  // Ascending.
-  OriginChains origins;                // From each place that names one of them.
-  bool others_remain = false;          // Whether the project also names supported architectures.
-  Architecture replacement;            // Used if the list would otherwise be left empty.
+  arch::Version toolkit;       // The version that does not support them.
+  Architectures rejected;      // Ascending.
+  OriginChains origins;        // From each place that names one of them.
+  bool others_remain = false;  // Whether the project also names supported architectures.
+  Architecture replacement;    // Used if the list would otherwise be left empty.
 };
 
 // Returns the parts of the fix.

@@ -55,8 +55,8 @@ std::string toolkit_advice(const nvcc::Toolkit& toolkit, Architecture gpu) {
                      toolkit.version.text(), gpu.real_name(), which);
 }
 
-std::vector<Word> architecture_words(const Project& project, const Compile& compile) {
-  std::vector<Word> words;
+Words architecture_words(const Project& project, const Compile& compile) {
+  Words words;
   if (compile.target && !compile.custom)
     words = words_of(compile.target->property(architectures_property));
   for (Word& word : project.flag_words(compile)) {
@@ -66,8 +66,8 @@ std::vector<Word> architecture_words(const Project& project, const Compile& comp
   return words;
 }
 
-std::vector<Word> architecture_words(const Project& project) {
-  std::vector<Word> words;
+Words architecture_words(const Project& project) {
+  Words words;
   for (const Directory& directory : project.trace().directories()) {
     append(words, words_of(project.variables().at_end_of(directory, architectures_variable)));
     append(words, filter(words_of(project.variables().at_end_of(directory, "CMAKE_CUDA_FLAGS")),
@@ -78,7 +78,7 @@ std::vector<Word> architecture_words(const Project& project) {
   return words;
 }
 
-OriginChains architecture_origins(const Project& project, const std::vector<Word>& words,
+OriginChains architecture_origins(const Project& project, const Words& words,
                                   Architecture architecture) {
   OriginChains origins = origins_of(project, words, architecture.text());
   // A default that CMake chose traces back to the line that enabled CUDA. If the project set

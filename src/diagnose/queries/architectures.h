@@ -28,13 +28,13 @@ bool is_too_old_for(const nvcc::Toolkit& toolkit, Architecture architecture);
 std::string toolkit_advice(const nvcc::Toolkit& toolkit, Architecture gpu);
 
 // The words from which a compile may have got its architectures.
-std::vector<Word> architecture_words(const Project& project, const Compile& compile);
+Words architecture_words(const Project& project, const Compile& compile);
 
 // The same for the whole project, when the configure failed and there are no compiles.
-std::vector<Word> architecture_words(const Project& project);
+Words architecture_words(const Project& project);
 
 // The origins of an architecture among those words.
-OriginChains architecture_origins(const Project& project, const std::vector<Word>& words,
+OriginChains architecture_origins(const Project& project, const Words& words,
                                   Architecture architecture);
 
 // Whether a value of CMAKE_CUDA_ARCHITECTURES is the default that CMake chose because none was set.

@@ -8,7 +8,7 @@ namespace cuweld::diagnose {
 namespace {
 
 const Call* call_at(const Project& project, const Message& place) {
-  const std::filesystem::path file = project.file_of(place);
+  const fs::path file = project.file_of(place);
   const auto& calls = project.trace().calls();
   const auto found = std::find_if(calls.rbegin(), calls.rend(), [&](const Call& call) {
     return call.line == place.line && call.own() && call.script->path() == file;
@@ -109,7 +109,7 @@ std::pair<std::size_t, std::size_t> value_range(const Call& call) {
   return {std::min<std::size_t>(call.command == "set" ? 1 : 2, last), last};
 }
 
-std::vector<Word> assigned_words(const Call& call) {
+Words assigned_words(const Call& call) {
   if (!os::is_one_of(call.command, {"set", "list", "string"})) return {};
   const auto range = value_range(call);
   return filter(call.words(), [&](const Word& word) {
@@ -133,7 +133,7 @@ const Call* find_package_before(const Project& project, std::string_view package
 
 bool enables_cuda(const Call& call) {
   if (!os::is_one_of(call.command, {"project", "enable_language"})) return false;
-  const std::vector<Word> words = call.words();
+  const Words words = call.words();
   const std::ptrdiff_t names = call.command == "project" && !words.empty() ? 1 : 0;
   return std::any_of(words.begin() + names, words.end(),
                      [](const Word& word) { return word.text == "CUDA"; });
@@ -145,7 +145,7 @@ bool requires_toolkit(const Call& call) {
           os::is_one_of(call.arguments[0], {"CUDA", "CUDAToolkit"}));
 }
 
-const listfile::File* listfile_at(const Project& project, const std::filesystem::path& path) {
+const listfile::File* listfile_at(const Project& project, const fs::path& path) {
   for (const auto& [name, script] : project.trace().scripts()) {
     if (script.own() && script.path() == path) return &script.syntax();
   }
@@ -203,8 +203,7 @@ OriginChain origin_of(const Project& project, const Word& word, std::string_view
   return project::origin(project.variables(), word, token);
 }
 
-OriginChains origins_of(const Project& project, const std::vector<Word>& words,
-                        std::string_view token) {
+OriginChains origins_of(const Project& project, const Words& words, std::string_view token) {
   return project::origins(project.variables(), words, token);
 }
 
@@ -221,7 +220,7 @@ OriginChain origin_of_source(const Project& project, const Compile& compile,
   return {};
 }
 
-std::string relative_path(const Target& target, const std::filesystem::path& file) {
+std::string relative_path(const Target& target, const fs::path& file) {
   return file.lexically_relative(target.directory().source()).generic_string();
 }
 

@@ -8,7 +8,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "diagnose/common.h"
 
@@ -18,7 +17,7 @@ namespace cuweld::diagnose {
 const listfile::Command* own_command(const Call& call);
 
 // One of the project's own CMake files that the configure read, or null.
-const listfile::File* listfile_at(const Project& project, const std::filesystem::path& path);
+const listfile::File* listfile_at(const Project& project, const fs::path& path);
 
 // Whether any command in the project's own files matches, whether or not it ran.
 bool any_own_command(
@@ -52,7 +51,7 @@ Calls own_assignments(const Project& project, std::string_view variable);
 std::pair<std::size_t, std::size_t> value_range(const Call& call);
 
 // The words that a set(), list() or string() puts into its variable.
-std::vector<Word> assigned_words(const Call& call);
+Words assigned_words(const Call& call);
 
 // Whether a call is a set(... CACHE ...) that leaves an existing cache entry as it is.
 bool sets_cache_default(const Call& call);
@@ -65,8 +64,7 @@ std::string unused_name(const Project& project, const std::string& wanted);
 
 // Follows a word, or a token in it, back to where the project wrote it: see project/origin.h.
 OriginChain origin_of(const Project& project, const Word& word, std::string_view token = {});
-OriginChains origins_of(const Project& project, const std::vector<Word>& words,
-                        std::string_view token);
+OriginChains origins_of(const Project& project, const Words& words, std::string_view token);
 
 // The same for a target's property, and for a file among its sources. Each may be empty.
 OriginChain origin_of(const Project& project, const Target& target, std::string_view property);
@@ -74,7 +72,7 @@ OriginChain origin_of_source(const Project& project, const Compile& compile,
                              std::string_view token = {});
 
 // A file's path from the directory that declares a target.
-std::string relative_path(const Target& target, const std::filesystem::path& file);
+std::string relative_path(const Target& target, const fs::path& file);
 
 // The find_package() of a package whose results a call can see, or null.
 const Call* find_package_before(const Project& project, std::string_view package, const Call& call);

@@ -48,13 +48,13 @@ bool failed_on_arguments(const Context& context, const Step& step) {
 
 bool runs_nvcc(const Project& project, const Step& step) {
   if (step.arguments.empty()) return false;
-  const std::filesystem::path program = step.arguments.front();
+  const fs::path program = step.arguments.front();
   return program.stem() == "nvcc" ||
          (program == project.tools().cuda_compiler && project.tools().cuda_compiler_id == "NVIDIA");
 }
 
 bool compiler_accepts_cuda(const Step& step) {
-  const std::string program = std::filesystem::path(step.arguments.at(0)).filename().string();
+  const std::string program = fs::path(step.arguments.at(0)).filename().string();
   return os::starts_with_one_of(program, {"nvc", "hipcc", "pgc", "kokkos"}) || step.has("cuda") ||
          step.has("-xcuda");
 }
@@ -114,9 +114,9 @@ OriginChains origins_of_option(const Project& project, const Compile& compile,
   return origins;
 }
 
-OriginChains origins_of_argument(const Project& project, const std::vector<Word>& words,
+OriginChains origins_of_argument(const Project& project, const Words& words,
                                  std::string_view argument, std::string_view language) {
-  std::vector<Word> sources;
+  Words sources;
   for (const Word& word : words) {
     if (!os::contains(word.text, argument) ||
         (!language.empty() && !applies_to_language(word, language)))

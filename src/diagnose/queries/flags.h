@@ -76,7 +76,7 @@ OriginChains origins_of_option(const Project& project, const Compile& compile,
 
 // The origins of an argument among the flag words of a compile in `language`, or of a link if
 // `language` is empty.
-OriginChains origins_of_argument(const Project& project, const std::vector<Word>& words,
+OriginChains origins_of_argument(const Project& project, const Words& words,
                                  std::string_view argument, std::string_view language = {});
 
 }  // namespace cuweld::diagnose

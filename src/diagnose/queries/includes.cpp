@@ -14,8 +14,6 @@
 namespace cuweld::diagnose {
 namespace {
 
-namespace fs = std::filesystem;
-
 // The directories that the C++ compiler searches by default, as CMake recorded them.
 std::vector<fs::path> implicit_directories(const Project& project) {
   std::vector<fs::path> directories{"/usr/include", "/usr/local/include"};

@@ -19,18 +19,18 @@ std::vector<const SourceText*> always_read_by(const Context& context, const Comp
 struct HeaderNotOnPath {
   const Compile* compile = nullptr;
   std::string name;
-  std::filesystem::path file;  // Where the toolkit has it.
+  fs::path file;  // Where the toolkit has it.
   Place included_at;
   Messages errors;
   // The system directory, if any, in which this machine happens to have a copy. The compile then
   // succeeds here, and fails on other machines.
-  std::filesystem::path system_directory;
+  fs::path system_directory;
 };
 
 // Those that the build reported as missing, and those that reading the sources predicts.
 std::vector<HeaderNotOnPath> headers_not_on_path(const Context& context);
 
 // Whether a file is in include/cccl, to which CUDA 13 moved Thrust, CUB and libcu++.
-bool is_in_cccl_directory(const std::filesystem::path& file);
+bool is_in_cccl_directory(const fs::path& file);
 
 }  // namespace cuweld::diagnose

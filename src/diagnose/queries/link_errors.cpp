@@ -52,7 +52,7 @@ Compiles host_definers(const Context& context, const std::string& name) {
 Compiles without_device_link(const Target& target) {
   // When nvcc is the linker, it does the device link itself.
   if (!target.link || target.device_link ||
-      std::filesystem::path(target.link->arguments.front()).stem() == "nvcc") {
+      fs::path(target.link->arguments.front()).stem() == "nvcc") {
     return {};
   }
   const Targets parts = parts_of(target);
@@ -96,12 +96,9 @@ const Compile* object_of(const Project& project, const Message& message) {
   // GNU ld writes a member as lib.a(x.o), and nvlink as lib.a:x.o.
   const std::vector<std::string> names = os::split(message.file, "():");
   if (names.empty()) return nullptr;
-  const std::filesystem::path object = std::filesystem::path(names.back()).lexically_normal();
+  const fs::path object = fs::path(names.back()).lexically_normal();
   for (const Target* part : parts_of(*target)) {
-    if (names.size() > 1 &&
-        part->artifact.filename() != std::filesystem::path(names[0]).filename()) {
-      continue;
-    }
+    if (names.size() > 1 && part->artifact.filename() != fs::path(names[0]).filename()) continue;
     for (const Compile* compile : names.size() > 1 ? compiles_in(*part) : part->compiles) {
       const std::string output = compile->output.string();
       if (output == object || output.ends_with("/" + object.string())) return compile;

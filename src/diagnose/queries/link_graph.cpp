@@ -77,7 +77,7 @@ void relate_link(Diagnosis& diagnosis, const Project& project, const Target& use
 void relate_link_calls(Diagnosis& diagnosis, const Project& project, const Target& target) {
   diagnosis.relate(target);
   for (const Call* call : link_calls(project, target)) {
-    diagnosis.relate(place_of(*call), fmt::format("the libraries that `{}` links", target.name));
+    diagnosis.relate(call, fmt::format("the libraries that `{}` links", target.name));
   }
 }
 

@@ -19,7 +19,7 @@ bool stands_before(const OriginChain& option, const OriginChain& value) {
 }  // namespace
 
 std::vector<MisroutedFlags> trace_flags(const Project& project, const std::vector<Flag>& flags,
-                                        const std::vector<Word>& words, std::string_view language) {
+                                        const Words& words, std::string_view language) {
   std::vector<MisroutedFlags> groups;
   for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
     if (std::find(flags.begin(), flag, *flag) != flag) continue;

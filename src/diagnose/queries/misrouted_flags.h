@@ -25,7 +25,7 @@ using MisroutedFlags = std::vector<MisroutedFlag>;
 // Traces flags back through the flag words of a step, and groups them by the call that applies
 // them. Flags that did not come from the project's own files are left out.
 std::vector<MisroutedFlags> trace_flags(const Project& project, const std::vector<Flag>& flags,
-                                        const std::vector<Word>& words, std::string_view language);
+                                        const Words& words, std::string_view language);
 
 std::vector<Flag> distinct_flags(const MisroutedFlags& group);
 

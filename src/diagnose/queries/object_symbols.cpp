@@ -31,9 +31,7 @@ const std::vector<binary::HostSymbol>& ObjectSymbols::host_symbols(const Step& s
 const std::vector<binary::DeviceSymbol>& ObjectSymbols::device_symbols(const Step& step) {
   return read_once(device_, step, [](const binary::Binary& file) {
     std::vector<binary::DeviceSymbol> all;
-    for (const auto& module : binary::device_symbols(file)) {
-      append(all, module);
-    }
+    for (const auto& module : binary::device_symbols(file)) append(all, module);
     return all;
   });
 }

@@ -26,7 +26,7 @@ os::Command command_of(const Compile& compile,
 
 }  // namespace
 
-bool reads_header(const Compile& compile, const std::filesystem::path& header) {
+bool reads_header(const Compile& compile, const fs::path& header) {
   os::Command command = command_of(compile, [](const Flag& flag) { return flag.option == "-c"; });
   command.arguments.emplace_back("-M");
   return os::has(os::split(os::run(command).output, " \n"), header.string());

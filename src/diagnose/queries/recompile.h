@@ -10,7 +10,7 @@
 namespace cuweld::diagnose {
 
 // Whether a host compile that succeeded reads a header. Runs the preprocessor.
-bool reads_header(const Compile& compile, const std::filesystem::path& header);
+bool reads_header(const Compile& compile, const fs::path& header);
 
 // Whether a failed compile gets past an error when `flag` replaces the flags that `replaces`
 // selects. The output goes to a scratch directory.

@@ -13,7 +13,7 @@
 namespace cuweld::diagnose {
 namespace {
 
-std::vector<Flag> flags_in(const std::vector<Word>& words) {
+std::vector<Flag> flags_in(const Words& words) {
   std::vector<std::string> arguments;
   for (const Word& word : words) append(arguments, arguments_in(word.text));
   return flags_of(arguments);
@@ -95,7 +95,7 @@ std::vector<Setting> inherited_settings(const Project& project) {
   const auto add = [&](const std::string& variable, const std::string& property,
                        const std::string& language) {
     for (const Call* call : own_assignments(project, variable)) {
-      const std::vector<Word> words = assigned_words(*call);
+      const Words words = assigned_words(*call);
       if (!is_plain_set(*call) || words.size() != 1 || !project::is_true(words[0].text)) continue;
       settings.push_back({.call = call,
                           .name = variable,
@@ -115,7 +115,7 @@ std::vector<Setting> inherited_settings(const Project& project) {
   add("CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS", "WINDOWS_EXPORT_ALL_SYMBOLS", "");
   add("CUDA_SEPARABLE_COMPILATION", "CUDA_SEPARABLE_COMPILATION", "CUDA");
   for (const Call* call : project.trace().calls("add_compile_options")) {
-    std::vector<Word> words = call->words();
+    Words words = call->words();
     std::erase_if(words, [](const Word& word) {
       const bool conditional =
           os::contains(word.text, "$<") && !word.text.starts_with("$<$<COMPILE_LANGUAGE:");

@@ -11,8 +11,6 @@
 namespace cuweld::diagnose {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Where prefixes overlap, the longer comes first.
 constexpr auto libraries = std::to_array<ToolkitLibrary>({
     {"cublasLt", "cublasLt", "cublasLt", "cublasLt"},

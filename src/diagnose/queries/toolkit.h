@@ -38,8 +38,8 @@ bool is_cccl_header(std::string_view header);
 std::string library_name(std::string_view item);
 
 // The path of a file in the project's toolkit. Empty if the toolkit does not have it.
-std::filesystem::path toolkit_header(const Project& project, std::string_view header);
-std::filesystem::path toolkit_library(const Project& project, std::string_view name);
+fs::path toolkit_header(const Project& project, std::string_view header);
+fs::path toolkit_library(const Project& project, std::string_view name);
 
 // What to write in target_link_libraries() to link a library, in the style of the project. It may
 // need find_package(CUDAToolkit). Empty if CMake has no name for the library.

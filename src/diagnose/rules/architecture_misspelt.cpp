@@ -45,8 +45,8 @@ bool reports_bad_entry(const Message& message) {
 }
 
 // The entries that reach CMake as they were written. A project may correct others on the way.
-std::vector<Word> entries_of(const Project& project) {
-  std::vector<Word> words;
+Words entries_of(const Project& project) {
+  Words words;
   const auto add = [&](const Value& list) {
     const std::vector<std::string> entries = project::split_list(list.text);
     std::ranges::copy_if(list.words, std::back_inserter(words),

@@ -61,9 +61,9 @@ bool chooses_architecture(const Flag& flag) {
 std::optional<Architecture> oldest_working_architecture(const Compile& compile,
                                                         const Message& error,
                                                         const nvcc::Toolkit& toolkit) {
-  const std::vector<Architecture> named = nvcc::CommandLine(compile.arguments).architectures();
+  const Architectures named = nvcc::CommandLine(compile.arguments).architectures();
   const Architecture oldest = named.empty() ? toolkit.architectures.front() : named.front();
-  std::vector<Architecture> candidates{{60}, {70}, {80}, {89}, {90}, {100}};
+  Architectures candidates{{60}, {70}, {80}, {89}, {90}, {100}};
   const bool is_specific = os::contains(error.text, "not supported on .target");
   if (is_specific) candidates = {{90, arch::Features::specific}, {100, arch::Features::specific}};
   std::erase_if(candidates,
@@ -92,7 +92,7 @@ Edits set_architecture(const Project& project, const Target& target, Architectur
 
 Diagnosis diagnose_compile(const Context& context, const Compile& compile, Architecture needed) {
   const Project& project = context.project;
-  const std::vector<Architecture> named = nvcc::CommandLine(compile.arguments).architectures();
+  const Architectures named = nvcc::CommandLine(compile.arguments).architectures();
   Diagnosis diagnosis{{
       .message = fmt::format("`{}` needs {}, but is compiled for {}",
                              compile.source.filename().string(), needed.real_name(),

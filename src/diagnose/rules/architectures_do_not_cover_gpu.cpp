@@ -62,7 +62,7 @@ bool queries_compute_capability(const SourceText* text) {
 
 // Kernels for one kind of GPU are often built separately, and chosen at run time over general ones.
 bool may_be_skipped_at_run_time(const Context& context, const Compile& compile, Architecture gpu) {
-  const std::vector<Architecture> named = nvcc::CommandLine(compile.arguments).architectures();
+  const Architectures named = nvcc::CommandLine(compile.arguments).architectures();
   if (named.empty() || (named.back() < gpu && named.back().features == arch::Features::baseline)) {
     return false;
   }
@@ -127,7 +127,7 @@ Diagnosis diagnose_compile(const Context& context, const Compile& compile,
       .message = fmt::format("`{}` is built for {}, and will not run on {}", compile.target->name,
                              describe(arguments.outputs()), gpu.real_name()),
   }};
-  const std::vector<Word> words = architecture_words(project, compile);
+  const Words words = architecture_words(project, compile);
   OriginChains origins;
   for (const Architecture each : arguments.architectures()) {
     append(origins, architecture_origins(project, words, each));
@@ -153,7 +153,7 @@ Diagnoses check(const Context& context) {
   const std::optional<Architecture> gpu = target_gpu(context);
   if (!gpu) return {};
   // If a source is compiled once for each architecture, the program chooses one at run time.
-  std::set<std::filesystem::path> covered;
+  std::set<fs::path> covered;
   Compiles missing;
   for (const Compile& compile : project.compiles()) {
     if (!cannot_run_on(compile, *gpu)) {

@@ -6,6 +6,7 @@
 #include "diagnose/edits/conditions.h"
 #include "diagnose/edits/targets.h"
 #include "diagnose/queries/architectures.h"
+#include "diagnose/queries/cmake_calls.h"
 #include "diagnose/rule.h"
 #include "listfile/condition.h"
 
@@ -67,8 +68,8 @@ Diagnosis diagnose_target(const Context& context, const Target& target) {
   } else if (enabling && enabling->index > target.created_by->index) {
     diagnosis.message += ", because it is created before CUDA is enabled";
     diagnosis.help = "enable CUDA before the first target";
-    diagnosis.relate(place_of(*enabling), "CUDA is enabled here");
-    if (!enabling->own() || !enabling->written() || enabling->written()->depth == 0) {
+    diagnosis.relate(enabling, "CUDA is enabled here");
+    if (!own_command(*enabling) || enabling->written()->depth == 0) {
       diagnosis.add_fix("enable CUDA from the start", {enable_cuda(project, target.directory())});
     }
     diagnosis.add_fix(
@@ -77,8 +78,8 @@ Diagnosis diagnose_target(const Context& context, const Target& target) {
                                             listfile::literal(target.name), architectures_property,
                                             architectures_variable))});
     return diagnosis;
-  } else if (enabling) {
-    diagnosis.relate(place_of(*enabling), "this did not set a default");
+  } else {
+    diagnosis.relate(enabling, "this did not set a default");
   }
   if (const std::optional<Architecture> gpu = target_gpu(context)) {
     diagnosis.add_fix(fmt::format("build `{}` for {}", target.name, gpu->real_name()),

@@ -133,7 +133,7 @@ Diagnosis diagnose_late_setting(const Project& project, const Call& late, const 
   Diagnosis diagnosis{
       {.severity = Severity::warning, .place = place_of(late), .message = std::move(message)}};
   const Call* destination = caller_beside(late, cause);
-  if (cause) diagnosis.relate(place_of(*cause), std::move(because));
+  diagnosis.relate(cause, std::move(because));
   diagnosis.relate(affected,
                    fmt::format("`{}` is built for nvcc's default architecture", affected.name));
   diagnosis.help = "set it before CUDA is enabled, in the top CMakeLists.txt";

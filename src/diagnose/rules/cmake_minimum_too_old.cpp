@@ -44,8 +44,7 @@ bool rejects_policy(const Message& message) {
 
 Diagnosis diagnose_version(const Call& call) {
   const Mention version = argument_of(call, 1);
-  Diagnosis diagnosis;
-  diagnosis.place = place_of(version);
+  Diagnosis diagnosis{{.place = place_of(version)}};
   diagnosis.message =
       fmt::format("CMake 4 rejects a project written for CMake {}", call.arguments[1]);
   const std::string range = call.arguments[1].substr(0, call.arguments[1].find("...")) + "...3.5";

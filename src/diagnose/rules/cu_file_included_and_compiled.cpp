@@ -32,9 +32,8 @@ struct Inclusion {
 };
 
 // The #include lines among a binary's files that name a .cu file, by that file.
-std::multimap<std::filesystem::path, Inclusion> inclusions(const Context& context,
-                                                           const Compiles& compiles) {
-  std::multimap<std::filesystem::path, Inclusion> found;
+std::multimap<fs::path, Inclusion> inclusions(const Context& context, const Compiles& compiles) {
+  std::multimap<fs::path, Inclusion> found;
   for (const Compile* compile : compiles) {
     for (const SourceText* text : context.sources.read_by(*compile)) {
       for (const SourceText::Include& include : text->includes) {

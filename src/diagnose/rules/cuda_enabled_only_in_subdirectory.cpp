@@ -58,11 +58,8 @@ Diagnosis diagnose_target(const Project& project, const Call& enabling, const Ta
   diagnosis.help =
       "enable CUDA in the top directory: add it to project(), or call enable_language(CUDA)";
   diagnosis.relate(place_of(enabling), "CUDA is enabled only from here down");
-  if (const Call* top = project.enabled_by(target.directory(), "CXX")) {
-    diagnosis.relate(place_of(*top), "this does not enable CUDA");
-  }
-  if (enabling.directory->added_by)
-    diagnosis.relate(place_of(*enabling.directory->added_by), "that directory is added here");
+  diagnosis.relate(project.enabled_by(target.directory(), "CXX"), "this does not enable CUDA");
+  diagnosis.relate(enabling.directory->added_by, "that directory is added here");
 
   std::vector<Edits> parts{enable_above(enabling, target)};
   for (const Target* library : project.used_by(target)) {
@@ -98,7 +95,7 @@ Diagnosis diagnose_function(const Call& enabling) {
       .message = "CUDA is enabled inside a function, and forgotten when that returns",
       .help = "call enable_language(CUDA) outside any function, or make this one a macro",
   }};
-  diagnosis.relate(place_of(*outermost), "the function is called here");
+  diagnosis.relate(outermost, "the function is called here");
   diagnosis.add_fix("enable CUDA outside the function",
                     {insert_before(outermost, "enable_language(CUDA)")});
   return diagnosis;

@@ -55,8 +55,7 @@ std::set<std::string> custom_handled_files(const Project& project) {
        {"add_custom_command", "add_custom_target", "configure_file", "file"}) {
     for (const Call* call : project.trace().calls(command)) {
       if (call->arguments.empty() || call->arguments[0].starts_with("GLOB")) continue;
-      for (const Word& word : call->words())
-        names.insert(std::filesystem::path(word.text).filename().string());
+      for (const Word& word : call->words()) names.insert(fs::path(word.text).filename().string());
     }
   }
   return names;
@@ -112,9 +111,8 @@ void check_target(const Context& context, const Target& target,
   diagnosis.relate(origin_of(project, skipped->listed), "CMake silently skips this file");
   diagnosis.relate(target);
   for (const char* package : {"CUDAToolkit", "CUDA"}) {
-    if (const Call* call = find_package_before(project, package, *target.created_by)) {
-      diagnosis.relate(place_of(*call), "this does not enable the language");
-    }
+    diagnosis.relate(find_package_before(project, package, *target.created_by),
+                     "this does not enable the language");
   }
   diagnosis.add_fix("enable CUDA", {enable_cuda(project, target.directory())});
   diagnoses.push_back(std::move(diagnosis));
@@ -122,16 +120,14 @@ void check_target(const Context& context, const Target& target,
 
 // A command that CMake does not know is not in the trace.
 Diagnosis diagnose_missing_findcuda(const Project& project, const Message& message) {
-  Diagnosis diagnosis;
-  diagnosis.place = place_of(project, message);
-  diagnosis.explains = {&message};
+  Diagnosis diagnosis{{.place = place_of(project, message)}, {&message}};
   diagnosis.message =
       fmt::format("`{}` belongs to FindCUDA, which has not been loaded", message.subject);
   diagnosis.help =
       "call find_package(CUDA) first, or enable the CUDA language and use plain targets";
   const auto& projects = project.trace().calls("project");
   if (!projects.empty()) {
-    diagnosis.relate(place_of(*projects.front()), "the project begins here");
+    diagnosis.relate(projects.front(), "the project begins here");
     diagnosis.add_fix("load FindCUDA",
                       {insert_after(projects.front(), "find_package(CUDA REQUIRED)")});
   }
@@ -139,9 +135,7 @@ Diagnosis diagnose_missing_findcuda(const Project& project, const Message& messa
 }
 
 Diagnosis diagnose_cmake_error(const Project& project, const Message& message) {
-  Diagnosis diagnosis;
-  diagnosis.place = place_of(project, message);
-  diagnosis.explains = {&message};
+  Diagnosis diagnosis{{.place = place_of(project, message)}, {&message}};
   diagnosis.message = "this needs CUDA among the project's languages";
   diagnosis.help = "add CUDA to the languages of project()";
   diagnosis.add_fix("enable CUDA", {enable_cuda(project, project.trace().directories().front())});

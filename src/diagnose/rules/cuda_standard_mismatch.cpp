@@ -90,7 +90,7 @@ OriginChain origin_of_standard(const Project& project, const Compile& compile) {
 
 // Whether it is the toolkit's own header that needs the standard, as those of CUDA 13 do.
 bool is_required_by_toolkit(const Project& project, const Message& error) {
-  const std::filesystem::path file = project.file_of(error);
+  const fs::path file = project.file_of(error);
   return !project.owns(file) && is_in_cccl_directory(file);
 }
 
@@ -141,7 +141,7 @@ Diagnosis diagnose_mismatch(const Project& project, const Compile& compile, int 
   diagnosis.relate(target);
   for (const Call* call : own_assignments(project, "CMAKE_" + compile.language + "_STANDARD")) {
     if (os::has(call->arguments, std::to_string(needed)))
-      diagnosis.relate(place_of(*call), "this does not reach the target");
+      diagnosis.relate(call, "this does not reach the target");
   }
   if (!compile.by_findcuda) {
     add_fix_at(

@@ -30,8 +30,6 @@ target_link_libraries(app PRIVATE kernels)
 ```
 )";
 
-namespace fs = std::filesystem;
-
 // Here a symbol's `target` is the one whose code uses it.
 std::vector<UndefinedSymbol> missing_symbols(const Context& context) {
   std::vector<UndefinedSymbol> found;
@@ -101,7 +99,7 @@ Diagnosis diagnose_unused_file(const Project& project, const UndefinedSymbol& mi
   diagnosis.relate(place_of(*definition.text, definition.offset), "defined here");
   for (const Call* call : project.trace().calls("file")) {
     if (call->directory == &target.directory() && call->arguments.at(0).starts_with("GLOB")) {
-      diagnosis.relate(place_of(*call), "this glob does not match it");
+      diagnosis.relate(call, "this glob does not match it");
     }
   }
   diagnosis.relate(target);

@@ -28,8 +28,8 @@ changes what the project ships.
 
 void relate_build_shared_libs(Diagnosis& diagnosis, const Project& project, const Target& library) {
   const auto preset = project.variables().before(*library.created_by, "BUILD_SHARED_LIBS");
-  if (preset && preset->set_by && !os::has(library.created_by->arguments, "SHARED")) {
-    diagnosis.relate(place_of(*preset->set_by), "this makes it a shared library");
+  if (preset && !os::has(library.created_by->arguments, "SHARED")) {
+    diagnosis.relate(preset->set_by, "this makes it a shared library");
   }
 }
 

@@ -32,8 +32,7 @@ Diagnoses check(const Context& context) {
   const Project& project = context.project;
   for (const Call* call : project.trace().calls("find_package")) {
     if (!call->own() || call->arguments.empty() || call->arguments[0] != "CUDA") continue;
-    Diagnosis diagnosis;
-    diagnosis.place = place_of(*call);
+    Diagnosis diagnosis{{.place = place_of(*call)}};
     diagnosis.severity = Severity::note;
     diagnosis.message = "FindCUDA is deprecated";
     diagnosis.help = "`cuweld migrate` moves the project to the CUDA language and FindCUDAToolkit";

@@ -82,7 +82,7 @@ Diagnoses check(const Context& context) {
     const Call& own = clash == by_findcuda ? *calls.front() : *clash;
     Diagnosis& diagnosis = diagnoses.emplace_back();
     diagnosis.place = place_of(argument_of(own, 1));
-    diagnosis.relate(place_of(*by_findcuda), "FindCUDA links the target here");
+    diagnosis.relate(by_findcuda, "FindCUDA links the target here");
     diagnosis.relate(*target);
     diagnosis.explains = {message};
     describe_and_fix(*target, own, diagnosis);

@@ -50,7 +50,7 @@ bool is_shell_error(const Message& message) {
 
 // Whether an assignment puts a ";" of its own into its variable.
 bool makes_list(const Project& project, const Call& call, const std::string& variable) {
-  const std::vector<Word> words = assigned_words(call);
+  const Words words = assigned_words(call);
   const auto old = project.variables().before(call, variable);
   const std::string inherited = old ? old->text : "";
   if (call.command == "list") {
@@ -117,7 +117,7 @@ void check_variable(const Project& project, const std::string& variable, std::st
     std::vector<Edits> edits;
     for (const Call* call : list_makers) {
       if (call->directory != first->directory) continue;
-      diagnosis.relate(place_of(*call), "and here");
+      diagnosis.relate(call, "and here");
       edits.push_back(make_string(*call, variable));
     }
     explain_errors(project, language, *first->directory, diagnosis);

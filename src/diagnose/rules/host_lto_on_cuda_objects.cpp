@@ -68,9 +68,8 @@ Diagnosis diagnose_compile(const Project& project, const Compile& compile) {
       .help = fmt::format("give it to C++ files only: $<$<COMPILE_LANGUAGE:CXX>:{}>", flag),
   }};
   std::vector<Edits> parts;
-  const std::vector<Word> words = filter(project.flag_words(compile), [](const Word& word) {
-    return applies_to_language(word, "CUDA");
-  });
+  const Words words = filter(project.flag_words(compile),
+                             [](const Word& word) { return applies_to_language(word, "CUDA"); });
   for (const OriginChain& origin : origins_of(project, words, flag)) {
     if (parts.empty()) diagnosis.point_at(origin);
     diagnosis.relate(origin, "it is given here too");

@@ -80,11 +80,11 @@ Diagnoses check(const Context& context) {
     const Target& library = *project.target_of(*message);
     const Target* part = part_named_by(project, *message, library);
     Diagnosis diagnosis{{.place = place_of(part ? *part : library)}, {message}};
-    diagnosis.message = fmt::format("{} goes into `{}`, but is not position independent",
-                                    part && part != &library
-                                        ? "`" + part->name + "`"
-                                        : std::filesystem::path(message->file).filename().string(),
-                                    library.name);
+    diagnosis.message =
+        fmt::format("{} goes into `{}`, but is not position independent",
+                    part && part != &library ? "`" + part->name + "`"
+                                             : fs::path(message->file).filename().string(),
+                    library.name);
     if (!part) {
       diagnosis.help = "rebuild it with -fPIC, or link its shared version";
       found.push_back(std::move(diagnosis));
@@ -103,8 +103,7 @@ Diagnoses check(const Context& context) {
       diagnosis.relate(origin, "this reaches C++ files only");
     }
     for (const Compile* compile : part->compiles) {
-      if (compile->custom && lacks_pic(compile))
-        diagnosis.relate(place_of(*compile->custom), "compiled here");
+      if (lacks_pic(compile)) diagnosis.relate(compile->custom, "compiled here");
     }
     diagnosis.relate(*part);
     relate_link(diagnosis, project, library, *part);

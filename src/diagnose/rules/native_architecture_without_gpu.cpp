@@ -38,7 +38,7 @@ bool reports_no_gpu(const Message& message) {
          message.subject == "compute_native";
 }
 
-Diagnosis diagnose_words(const Context& context, const std::vector<Word>& words) {
+Diagnosis diagnose_words(const Context& context, const Words& words) {
   Diagnosis diagnosis{{
       .severity = Severity::warning,
       .message = "the architecture is `native`, but this machine has no GPU",
@@ -83,7 +83,7 @@ Diagnosis diagnose_detection(const Project& project, const Message& message,
   }
   for (const Call* call : project.trace().calls("execute_process")) {
     if (call->own() && any_contains(call->arguments, {"nvidia-smi", "device_query"})) {
-      diagnosis.relate(place_of(*call), "this finds no GPU");
+      diagnosis.relate(call, "this finds no GPU");
     }
   }
   if (compile.target) diagnosis.relate(*compile.target);

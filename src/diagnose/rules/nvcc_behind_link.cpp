@@ -42,7 +42,7 @@ Likelihood recognise(const Message& message) {
 
 Diagnoses check(const Context& context) {
   const Project& project = context.project;
-  const std::filesystem::path& link = project.tools().cuda_compiler;
+  const fs::path& link = project.tools().cuda_compiler;
   if (!nvcc::is_stray_link(link)) return {};
   Diagnosis diagnosis;
   diagnosis.explains = context.messages(
@@ -54,13 +54,12 @@ Diagnoses check(const Context& context) {
   const Call* found = enabled ? nullptr : find_package_before(project, "CUDA", last);
   for (const char* variable : {"CMAKE_CUDA_COMPILER", "CUDA_NVCC_EXECUTABLE"}) {
     for (const Call* call : own_assignments(project, variable)) {
-      diagnosis.relate(place_of(*call), "the compiler is named here");
+      diagnosis.relate(call, "the compiler is named here");
     }
   }
-  if (enabled || found)
-    diagnosis.relate(place_of(*(found ? found : enabled)), "CUDA is set up here");
+  diagnosis.relate(found ? found : enabled, "CUDA is set up here");
 
-  const std::filesystem::path real = canonical(link);
+  const fs::path real = canonical(link);
   diagnosis.message =
       fmt::format("{} is a symlink, through which nvcc does not find its toolkit", link.string());
   diagnosis.help =

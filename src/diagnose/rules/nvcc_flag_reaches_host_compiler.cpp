@@ -127,9 +127,7 @@ std::vector<Flag> rejected_flags(const Context& context, const Step& step, bool 
   const bool failed = failed_on_arguments(context, step);
   const bool predictable = !project.run().built && project.tools().cxx_compiler_id == "GNU";
 
-  if ((!failed && !predictable) || step.arguments.empty() || compiler_accepts_cuda(step)) {
-    return {};
-  }
+  if ((!failed && !predictable) || step.arguments.empty() || compiler_accepts_cuda(step)) return {};
   const std::vector<Flag> flags = filter(flags_of(step.arguments), is_for_nvcc);
   const bool rejected =
       std::ranges::any_of(flags, [&](const Flag& flag) { return gcc_rejects(flag, linking); });
@@ -164,7 +162,7 @@ Diagnoses check(const Context& context) {
   const auto check_link = [&](const Target& target, const Step& step,
                               const std::vector<Flag>& flags) {
     if (flags.empty()) return;
-    const std::vector<Word> words = filter(project.link_words(target), [](const Word& word) {
+    const Words words = filter(project.link_words(target), [](const Word& word) {
       return !os::contains(word.text, "DEVICE_LINK");
     });
     found.add(step, trace_flags(project, flags, words, {}), [&](const MisroutedFlags& group) {

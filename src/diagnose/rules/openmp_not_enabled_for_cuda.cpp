@@ -78,7 +78,7 @@ std::optional<Place> ignored_region(const Context& context, const Compile& compi
 
 // Where the project asks for OpenMP for this target's C++.
 std::vector<Place> openmp_requests(const Project& project, const Target& target) {
-  std::vector<Word> words = project.link_words(target);
+  Words words = project.link_words(target);
   append(words, project.flag_words(target, "CXX"));
   std::vector<Place> places;
   for (const Word& word : words) {
@@ -158,7 +158,7 @@ Diagnoses check(const Context& context) {
     diagnosis.relate(*region, "this pragma is ignored");
     diagnosis.relate(target);
     for (const Place& place : asked) diagnosis.relate(place, "this does not reach CUDA sources");
-    if (search) diagnosis.relate(place_of(*search), "OpenMP is found here");
+    diagnosis.relate(search, "OpenMP is found here");
     add_fixes(project, target, !asked.empty(), diagnosis);
   }
   return diagnoses;

@@ -35,7 +35,7 @@ struct Pair {
   Word option;
 };
 
-std::vector<Pair> pairs_in(const std::vector<Word>& words, std::string_view language) {
+std::vector<Pair> pairs_in(const Words& words, std::string_view language) {
   std::vector<Pair> parts;
   for (const Word& word : words) {
     if (!word.call || os::contains(word.text, "SHELL:") || os::contains(word.text, " ") ||
@@ -121,7 +121,7 @@ bool matters(const Flag& flag) {
 }
 
 void check_step(const Context& context, const Step& step, std::string_view language,
-                const std::function<std::vector<Word>()>& words, Diagnoses& diagnoses) {
+                const std::function<Words()>& words, Diagnoses& diagnoses) {
   const Project& project = context.project;
   // Most commands have no pair but those that CMake writes itself, and need no further work.
   const bool has_pair = std::ranges::any_of(step.arguments, [](const std::string& argument) {

@@ -140,7 +140,7 @@ void check_host_compiler(const Project& project, Diagnoses& diagnoses) {
     diagnosis.place = place_of(argument_of(*call, 0));
     diagnosis.message = "CMAKE_CUDA_HOST_COMPILER comes after CUDA is enabled, and does nothing";
     diagnosis.help = "move it above the line that enables CUDA";
-    diagnosis.relate(place_of(*enabled), "read here");
+    diagnosis.relate(enabled, "read here");
     diagnosis.add_fix("move it above that line", {move_above(project, *call, enabled)});
   }
 }

@@ -86,7 +86,7 @@ void check_setting(const Project& project, const Setting& setting, Diagnoses& di
   diagnosis.help = in_function ? "set it with PARENT_SCOPE, or make the function a macro"
                                : "set it in a directory above the target";
   const Call* opener = call.scope->opened_by;
-  if (opener) diagnosis.relate(place_of(*opener), "its scope ends with this call");
+  diagnosis.relate(opener, "its scope ends with this call");
   const bool parent_scope_suffices =
       opener && std::ranges::all_of(affected, [&](const Target* target) {
         const bool in_time = target->created_by->index > call.index ||

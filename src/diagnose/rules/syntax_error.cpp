@@ -32,9 +32,9 @@ Diagnoses check(const Context& context) {
     diagnosis.explains = context.messages([&](const Message& other) {
       return &other == message || os::contains(other.text, "could not load requested file");
     });
-    const std::filesystem::path path =
+    const fs::path path =
         message->file.empty() ? project.run().source / "CMakeLists.txt" : project.file_of(*message);
-    if (!project.owns(path) || !std::filesystem::is_regular_file(path)) continue;
+    if (!project.owns(path) || !fs::is_regular_file(path)) continue;
     const listfile::File file(path, os::read_file(path));
     if (!file.error()) continue;
     const Place given_up =

@@ -29,14 +29,14 @@ bool misses_device_runtime(const Message& message) {
   return message.problem == Problem::missing_library && message.subject == "cudadevrt";
 }
 
-bool lacks_lib64(const std::filesystem::path& root) {
+bool lacks_lib64(const fs::path& root) {
   std::error_code ignored;
   return exists(root / "lib/libcudadevrt.a", ignored) && !exists(root / "lib64", ignored);
 }
 
 Diagnoses check(const Context& context) {
   const Project& project = context.project;
-  const std::filesystem::path& root = project.tools().toolkit_root;
+  const fs::path& root = project.tools().toolkit_root;
   if (!lacks_lib64(root)) return {};
   Diagnosis diagnosis;
   Place quoted_at;  // A compiler's message inside a CMake error follows that error.

@@ -37,7 +37,7 @@ target_link_libraries(app PRIVATE CUDA::cublas)
 The runtime is `CUDA::cudart_static` or `CUDA::cudart`, and the driver API is `CUDA::cuda_driver`.
 )";
 
-std::vector<binary::HostSymbol> symbols_of(const std::filesystem::path& file) {
+std::vector<binary::HostSymbol> symbols_of(const fs::path& file) {
   try {
     return binary::Binary(file).host_symbols();
   } catch (const os::Error&) {
@@ -90,7 +90,7 @@ struct MissingLibraries {
 // The library whose code makes the call. Linking there fixes it for all of that library's users.
 const Target& calling_target(const Target& linked, const Message& message) {
   const std::string file =
-      std::filesystem::path(message.file.substr(0, message.file.find('('))).filename().string();
+      fs::path(message.file.substr(0, message.file.find('('))).filename().string();
   for (const Target* input : linked.inputs) {
     if (!input->artifact.empty() && file.starts_with(input->artifact.filename().string()))
       return *input;
@@ -112,9 +112,7 @@ Edits link_with_find_library(const Project& project, const Target& target,
 Diagnosis diagnose_missing(const Context& context, const Target& target,
                            const MissingLibraries& missing) {
   const Project& project = context.project;
-  Diagnosis diagnosis;
-  diagnosis.place = place_of(target);
-  diagnosis.explains = missing.errors;
+  Diagnosis diagnosis{{.place = place_of(target)}, missing.errors};
   diagnosis.message = fmt::format("`{}` calls `{}` but does not link the library {}", target.name,
                                   missing.symbol, missing.libraries.front()->name);
   relate_link_calls(diagnosis, project, target);

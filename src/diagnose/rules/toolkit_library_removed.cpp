@@ -147,13 +147,13 @@ void check_item(const Project& project, const Word& word, const std::string& ite
   // Without a build, the link is expected to fail unless the system has a copy of the library.
   const bool is_predictable =
       project.configured() && !project.run().built && !os::contains(word.text, "$<") &&
-      !std::filesystem::exists(item) &&
-      !std::filesystem::exists(fmt::format("/usr/lib/x86_64-linux-gnu/lib{}.so", library->name));
+      !fs::exists(item) &&
+      !fs::exists(fmt::format("/usr/lib/x86_64-linux-gnu/lib{}.so", library->name));
   const OriginChain origin = origin_of(project, word, item);
   if (origin.empty() || (diagnosis.explains.empty() && !is_predictable)) return;
   diagnosis.point_at(origin);
-  diagnosis.relate(place_of(*origin.back().call), "linked here");
-  if (search) diagnosis.relate(place_of(*search), "searched for here");
+  diagnosis.relate(origin.back().call, "linked here");
+  diagnosis.relate(search, "searched for here");
   if (!os::has(word.call->arguments, "IMPORTED_LOCATION")) {
     diagnosis.add_fix(fmt::format("drop {} for the toolkits that lack it", library->name),
                       drop(project, origin, item, variable, *library));

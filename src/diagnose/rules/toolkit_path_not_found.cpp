@@ -37,8 +37,6 @@ target_link_libraries(app PRIVATE CUDA::cudart CUDA::cublas)
 `cuweld fix` keeps the path for the machines on which it exists.
 )";
 
-namespace fs = std::filesystem;
-
 bool is_missing(const std::string& text) {
   std::error_code ignored;
   const bool is_path = text.starts_with('/') || (text.size() > 2 && text[1] == ':');
@@ -80,7 +78,7 @@ bool is_caused_by(const Project& project, const Message& message, const Call& as
 
 void check_tool(const Project& project, std::string_view variable, Diagnoses& diagnoses) {
   for (const Call* call : own_assignments(project, variable)) {
-    const std::vector<Word> words = assigned_words(*call);
+    const Words words = assigned_words(*call);
     if (words.size() != 1) continue;
     const std::string& path = words[0].text;
     const bool is_program = !os::contains(variable, "ROOT");
@@ -91,7 +89,7 @@ void check_tool(const Project& project, std::string_view variable, Diagnoses& di
       continue;
     Diagnosis& diagnosis = diagnoses.emplace_back();
     diagnosis.point_at(origin_of(project, words[0]));
-    diagnosis.relate(place_of(*call), "set here");
+    diagnosis.relate(call, "set here");
     relate_root(project, words[0], path, diagnosis);
     diagnosis.message = fmt::format("{} is `{}`, which does not exist here", variable, path);
     diagnosis.help =

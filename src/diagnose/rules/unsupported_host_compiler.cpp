@@ -137,7 +137,7 @@ Diagnoses check(const Context& context) {
       first_use = find_package_before(project, "CUDA", project.trace().calls().back());
   }
   if (first_use && diagnosis.place.file.empty()) diagnosis.place = place_of(*first_use);
-  if (first_use) diagnosis.relate(place_of(*first_use), "CUDA is set up here");
+  diagnosis.relate(first_use, "CUDA is set up here");
   if (!project.configured()) diagnosis.explains = context.messages([](auto&) { return true; });
   return {diagnosis};
 }

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -14,7 +16,12 @@
 namespace cuweld::diagnose {
 
 class CheckedProject {
+  project::RecordedProject recording_;  // First, since the members below refer to it.
+
  public:
+  const Project& project;
+  const std::vector<report::Finding> findings;
+
   explicit CheckedProject(const std::string& name, const Options& options = {.gpu = 90})
       : recording_("diagnose/unit/recordings/" + name + ".txt"),
         project(*recording_),
@@ -73,12 +80,6 @@ class CheckedProject {
   std::string where(const Place& place) const {
     return fmt::format("{}:{}", report::shown_path(place.file, project.run().source), place.line);
   }
-
-  project::RecordedProject recording_;
-
- public:
-  const Project& project;
-  const std::vector<report::Finding> findings;
 };
 
 }  // namespace cuweld::diagnose

@@ -74,7 +74,7 @@ Diagnosis diagnose_message(const Context& context, const Message& message) {
   if (const Target* target = project.target_of(message)) {
     diagnosis.relate(place_of(*target), fmt::format("while building `{}`", target->name));
   } else if (const Call* call = project.custom_command_of(message)) {
-    diagnosis.relate(place_of(*call), "while running this command");
+    diagnosis.relate(call, "while running this command");
   } else if (message.tool == Tool::cmake && diagnosis.place.file.empty()) {
     locate_in_targets(project, message, diagnosis);
   }

@@ -16,12 +16,10 @@
 namespace cuweld::diagnose {
 namespace {
 
-using Architectures = std::vector<Architecture>;
-
 // What one compile asks for, or CMake's test of the compiler if the configure failed.
 struct RequestedArchitectures {
   Architectures architectures;  // Sorted.
-  std::vector<Word> words;
+  Words words;
   Messages errors;
   const Target* target = nullptr;
   bool keeps_ptx = true;
