@@ -10,9 +10,6 @@ from support import CUWELD, cuweld, run, scratch, toolkit, write_files
 
 ARCHITECTURE = os.environ.get("ARCHITECTURE", "90")
 
-# The kinds of code that objects hold beside LTO code. cuweld reads their symbols from these.
-EVIDENCE = os.environ.get("EVIDENCE", "sm,compute").split(",")
-
 
 def side_by_side(work, items):
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -33,7 +30,7 @@ class Linking(unittest.TestCase):
             "TMPDIR": self.temporary,
             "MAKEFLAGS": None,
         }
-        codes = ",".join(f"{code}_{ARCHITECTURE}" for code in ("lto", *EVIDENCE))
+        codes = ",".join(f"{code}_{ARCHITECTURE}" for code in ("lto", "sm", "compute"))
         self.codes = (f"-gencode=arch=compute_{ARCHITECTURE},code=[{codes}]",)
         self.link_options = (f"-arch=sm_{ARCHITECTURE}", "-dlto", "-Wno-deprecated-gpu-targets")
 
