@@ -8,9 +8,14 @@ endif()
 add_script_test(fixtures VARIANT check CASES Check SHARDS 8 LABELS slow)
 add_script_test(fixtures VARIANT fix CASES Fix SHARDS 12 LABELS slow)
 add_script_test(fixtures VARIANT gpu CASES RunOnGpu SHARDS 4 LABELS gpu)
+if(NOT WIN32)
+  # The first shards are the sample that a plain scripts/test runs.
+  set_tests_properties(diagnose.fixtures.check.1 diagnose.fixtures.fix.1 PROPERTIES LABELS "")
+endif()
 
 add_script_test(conditions CASES Options Defaults Singletons Toolkits)
 add_script_test(conditions VARIANT more CASES MoreOptions MoreDefaults MoreToolkits LABELS slow)
 
 add_script_test(explain CASES Pages Logs)
 add_script_test(explain VARIANT real CASES RealLogs LABELS slow)
+add_script_test(explain VARIANT real.all CASES RealLogs ENVIRONMENT EVERY_CASE=1 LABELS extended)
