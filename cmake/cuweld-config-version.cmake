@@ -1,5 +1,5 @@
 # Answers find_package(cuweld <version>). Every release keeps what earlier ones offered, so any
-# version at or above the request will do. The project's version is set here and nowhere else.
+# version at or above the request matches. The project's version is set here and nowhere else.
 set(PACKAGE_VERSION 0.1.0)
 
 set(PACKAGE_VERSION_COMPATIBLE TRUE)

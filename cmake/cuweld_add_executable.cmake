@@ -3,9 +3,8 @@
 # add_executable(), then cuweld_configure_target().
 function(cuweld_add_executable name)
   _cuweld_parse_target_arguments()
-  _cuweld_check_sources(WIN32 MACOSX_BUNDLE EXCLUDE_FROM_ALL)
+  _cuweld_check_sources(arg WIN32 MACOSX_BUNDLE EXCLUDE_FROM_ALL)
   _cuweld_require_cuda()
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
-  _cuweld_set_defaults(${name})
-  _cuweld_apply_options(${name})
+  _cuweld_configure(${name} arg)
 endfunction()

@@ -2,66 +2,52 @@
 #
 # Compiles and device-links the sources, with the static libraries that they link, so that a linker
 # which knows nothing of CUDA accepts them. In CMake, link <name> to any target. For a link outside
-# CMake, the target's property CUWELD_OBJECTS lists the object files, and CUWELD_LINK_LIBRARIES what
-# of CUDA's runtime must follow them. Under a multi-config generator the first holds $<CONFIG>.
+# CMake, the target's property CUWELD_OBJECTS lists the object files, and CUWELD_LINK_LIBRARIES the
+# libraries that must follow them. Under a multi-config generator the objects' paths hold $<CONFIG>.
 function(cuweld_add_objects name)
   _cuweld_parse_target_arguments()
-  _cuweld_check_sources(EXCLUDE_FROM_ALL)
+  _cuweld_check_sources(arg EXCLUDE_FROM_ALL)
   _cuweld_require_cuda()
 
-  set(folder "${CMAKE_CURRENT_BINARY_DIR}")
+  set(directory "${CMAKE_CURRENT_BINARY_DIR}")
   set(stamp "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.stamp")
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   if(multi_config)
-    string(APPEND folder /$<CONFIG>)
+    string(APPEND directory /$<CONFIG>)
     string(APPEND stamp .$<CONFIG>)
   endif()
 
-  # CMake does not redo a static library's device link when a library that it links changes, so one
-  # of its sources does.
+  # CMake does not redo a static library's device link when a library that it links changes. An
+  # empty source file that depends on those libraries forces it to.
   set(libraries "$<TARGET_PROPERTY:${name},_CUWELD_ARCHIVES>")
   add_custom_command(
     OUTPUT "${stamp}.cpp"
     COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}.cpp"
     DEPENDS "${libraries}"
-    COMMENT "Noting the libraries of ${name}"
+    COMMENT "Checking the libraries of ${name}"
     VERBATIM
   )
   add_library(${name} STATIC ${arg_UNPARSED_ARGUMENTS} "${stamp}.cpp")
   _cuweld_set_library_defaults(${name})
-  _cuweld_set_defaults(${name})
-  _cuweld_apply_options(${name})
+  _cuweld_configure(${name} arg)
   set_property(TARGET ${name} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS ON)
 
   set(archives "$<TARGET_GENEX_EVAL:${name},$<TARGET_PROPERTY:${name},_CUWELD_ARCHIVE_FILES>>")
   if(MSVC)
-    # Microsoft's linker cannot merge objects, and takes a library wherever it takes one of them.
-    set(object "${folder}/${name}.objects.lib")
-    set(
-      merge
-      "${CMAKE_AR}"
-      /nologo
-      "/out:${object}"
-      $<TARGET_FILE:${name}>
-      "${archives}"
-    )
+    # Microsoft's linker cannot merge objects, but accepts a library in place of an object.
+    set(object "${directory}/${name}.objects.lib")
+    set(merge "${CMAKE_AR}" /nologo "/out:${object}")
+    list(APPEND merge $<TARGET_FILE:${name}> "${archives}")
   else()
-    set(object "${folder}/${name}${CMAKE_CXX_OUTPUT_EXTENSION}")
-    set(
-      merge
-      "${CMAKE_LINKER}"
-      -r
-      -o
-      "${object}"
-      --whole-archive
-      $<TARGET_FILE:${name}>
-    )
-    list(APPEND merge --no-whole-archive --start-group "${archives}" --end-group)
+    set(object "${directory}/${name}${CMAKE_CXX_OUTPUT_EXTENSION}")
+    set(merge "${CMAKE_LINKER}" -r -o "${object}")
+    list(APPEND merge --whole-archive $<TARGET_FILE:${name}> --no-whole-archive)
+    list(APPEND merge --start-group "${archives}" --end-group)
   endif()
   add_custom_command(
     TARGET ${name}
     POST_BUILD
-    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${directory}"
     COMMAND ${merge}
     BYPRODUCTS "${object}"
     COMMAND_EXPAND_LISTS
@@ -70,8 +56,7 @@ function(cuweld_add_objects name)
   set_property(TARGET ${name} PROPERTY CUWELD_OBJECTS "${object}")
   if(CUWELD_CUDA_FOUND)
     get_property(runtime TARGET ${name} PROPERTY CUDA_RUNTIME_LIBRARY)
-    _cuweld_runtime_libraries(libraries "${runtime}")
-    _cuweld_append_cxx_runtime(libraries)
+    _cuweld_runtime_libraries(libraries "${runtime}" TRUE)
     set_property(TARGET ${name} PROPERTY CUWELD_LINK_LIBRARIES "${libraries}")
   endif()
 endfunction()

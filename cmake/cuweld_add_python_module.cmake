@@ -1,10 +1,10 @@
 # cuweld_add_python_module(<name> [EXCLUDE_FROM_ALL] <source>... [<options>])
 #
 # An extension module that Python imports as <name>, for the Python that the project has found, or
-# else the first one here. Link pybind11::module or nanobind-static to it to use either.
+# else the first on PATH. Link pybind11::module or nanobind-static to it to use either.
 function(cuweld_add_python_module name)
   _cuweld_parse_target_arguments()
-  _cuweld_check_sources(EXCLUDE_FROM_ALL)
+  _cuweld_check_sources(arg EXCLUDE_FROM_ALL)
   _cuweld_require_cuda()
   _cuweld_find_python(python suffix)
 
@@ -13,17 +13,17 @@ function(cuweld_add_python_module name)
     ${name}
     PROPERTIES PREFIX "" SUFFIX "${suffix}" DEBUG_POSTFIX ""
   )
-  # A module needs to show only its entry point, which Python's own macro marks.
-  if(NOT DEFINED arg_EXPORT_SYMBOLS)
-    foreach(language IN ITEMS C CXX CUDA)
-      _cuweld_default(${name} ${language}_VISIBILITY_PRESET hidden)
-    endforeach()
-  endif()
-  # Not by target_link_libraries(), which would bind the project to one of its two signatures.
+  # A module needs to export only its entry point, which Python's own macro marks.
+  foreach(language IN ITEMS C CXX CUDA)
+    get_property(is_set TARGET ${name} PROPERTY ${language}_VISIBILITY_PRESET SET)
+    if(NOT is_set AND NOT DEFINED arg_EXPORT_SYMBOLS)
+      set_property(TARGET ${name} PROPERTY ${language}_VISIBILITY_PRESET hidden)
+    endif()
+  endforeach()
+  # target_link_libraries() would commit the project to one of its two signatures.
   set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES ${python}::Module)
-  _cuweld_set_defaults(${name})
-  _cuweld_apply_options(${name})
-  cmake_language(EVAL CODE "cmake_language(DEFER CALL _cuweld_supply_nanobind ${name})")
+  _cuweld_configure(${name} arg)
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL _cuweld_build_nanobind ${name})")
 endfunction()
 
 # Sets `package` to Python or Python3, and `suffix` to the end of a module's file name.
@@ -33,7 +33,7 @@ function(_cuweld_find_python package suffix)
     set(python Python3)
   endif()
   if(NOT ${python}_Development.Module_FOUND OR NOT DEFINED ${python}_SOABI)
-    # pybind11 may have chosen an interpreter by the older route. The module must be for that one.
+    # pybind11 may have chosen an interpreter through FindPythonInterp. The module must match it.
     if(PYTHON_EXECUTABLE AND NOT ${python}_EXECUTABLE)
       set(${python}_EXECUTABLE "${PYTHON_EXECUTABLE}")
     endif()
@@ -64,8 +64,8 @@ function(_cuweld_find_python package suffix)
   set(${suffix} ${extension} PARENT_SCOPE)
 endfunction()
 
-# nanobind makes its library only inside its own command, so a module that links it must ask.
-function(_cuweld_supply_nanobind module)
+# nanobind defines its library only in nanobind_add_module(), so it is defined here on demand.
+function(_cuweld_build_nanobind module)
   get_property(links TARGET ${module} PROPERTY LINK_LIBRARIES)
   list(FILTER links INCLUDE REGEX "^nanobind(-[a-z0-9-]+)?$")
   foreach(library IN LISTS links)

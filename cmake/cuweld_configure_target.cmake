@@ -1,9 +1,9 @@
 # cuweld_configure_target(<target> [<options>])
 #
-# Gives a target that some other command made what cuweld's own targets have. Called again, it
-# changes only the options that it is given. The options, which the cuweld_add_* commands take too:
+# Sets up an existing target like one from a cuweld_add_* command. Called again, it changes only the
+# options that it is given. These are the options, which the cuweld_add_* commands take too:
 #
-#   DEVICE_LINK AUTO|LTO|SEPARABLE|OFF   how device code in different files is joined
+#   DEVICE_LINK AUTO|LTO|SEPARABLE|OFF   how device code in different files is linked
 #   ARCHITECTURES <architecture>...      in place of the project's list
 #   RUNTIME_LIBRARY STATIC|SHARED        how the CUDA runtime is linked
 #   EXPORT_SYMBOLS ALL|HEADER            everything, or what <target>_export.h's macro marks
@@ -12,9 +12,9 @@
 #   HOST_OPTIONS <flag>...               for the host compiler, in C, C++ and CUDA files
 function(cuweld_configure_target target)
   _cuweld_parse_target_arguments()
-  _cuweld_refuse_unparsed()
+  _cuweld_refuse_unparsed(arg)
   _cuweld_require_cuda()
-  _cuweld_own_target(target "${target}")
+  _cuweld_resolve_target(target "${target}")
   get_property(type TARGET ${target} PROPERTY TYPE)
   if(type MATCHES "^(INTERFACE_LIBRARY|UTILITY)$")
     message(
@@ -24,11 +24,11 @@ function(cuweld_configure_target target)
   endif()
 
   get_property(configured TARGET ${target} PROPERTY _CUWELD_DEVICE_LINK SET)
-  if(NOT configured)
-    if(NOT type MATCHES "^(MODULE|EXECUTABLE)")
-      _cuweld_set_library_defaults(${target})
-    endif()
-    _cuweld_set_defaults(${target})
+  if(configured)
+    _cuweld_apply_options(${target} arg)
+    return()
+  elseif(NOT type MATCHES "^(MODULE|EXECUTABLE)")
+    _cuweld_set_library_defaults(${target})
   endif()
-  _cuweld_apply_options(${target})
+  _cuweld_configure(${target} arg)
 endfunction()

@@ -7,7 +7,7 @@
 # It is a macro because a language must be enabled at file scope.
 macro(cuweld_enable_cuda)
   if(NOT CMAKE_CUDA_COMPILER_LOADED)
-    _cuweld_refuse_function("${CMAKE_CURRENT_FUNCTION}")
+    _cuweld_require_file_scope("${CMAKE_CURRENT_FUNCTION}")
   endif()
   _cuweld_check_generator(_cuweld_problem)
   if(NOT CMAKE_CXX_COMPILER_LOADED AND NOT _cuweld_problem)
@@ -17,7 +17,8 @@ macro(cuweld_enable_cuda)
   _cuweld_prepare_cuda(${ARGV})
   if(CUWELD_CUDA_FOUND)
     if(NOT CMAKE_CUDA_COMPILER_LOADED)
-      # CMake tests the compiler with this list, and older releases refuse names newer than they.
+      _cuweld_set_cuda_compiler()
+      # CMake tests the compiler with this list, and rejects architectures that it does not know.
       list(GET _CUWELD_ARCHITECTURES 0 CMAKE_CUDA_ARCHITECTURES)
       set(_cuweld_environment "$ENV{CUDAARCHS}")
       unset(ENV{CUDAARCHS})
@@ -26,19 +27,19 @@ macro(cuweld_enable_cuda)
       unset(_cuweld_environment)
     endif()
     set(CMAKE_CUDA_ARCHITECTURES "${_cuweld_architectures}")
-    # Else the targets of an older project would drop the options that give their device links LTO.
+    # Under the old policy, a device link ignores LINK_OPTIONS and so would get no LTO.
     cmake_policy(SET CMP0105 NEW)
     set(CMAKE_POLICY_DEFAULT_CMP0105 NEW)
-    _cuweld_correct_language()
+    _cuweld_fix_cuda_language()
     if(DEFINED CMAKE_CURRENT_FUNCTION)
-      # The corrections would end with the function.
-      cmake_language(DEFER CALL _cuweld_correct_language)
+      # The variables that were just set are local to the calling function.
+      cmake_language(DEFER CALL _cuweld_fix_cuda_language)
     endif()
   endif()
 endmacro()
 
-# A directory that a function has added inherits that function's name, yet is at file scope.
-function(_cuweld_refuse_function name)
+# A directory that a function adds inherits CMAKE_CURRENT_FUNCTION, although it is at file scope.
+function(_cuweld_require_file_scope name)
   get_property(parent DIRECTORY PROPERTY PARENT_DIRECTORY)
   set(inherited "")
   if(parent)
@@ -54,23 +55,23 @@ function(_cuweld_refuse_function name)
 endfunction()
 
 function(_cuweld_check_generator problem)
-  set(why "")
+  set(${problem} "" PARENT_SCOPE)
   if(NOT CMAKE_GENERATOR MATCHES "^(Ninja|Visual Studio|(Unix|NMake|MinGW|MSYS) Makefiles)")
     string(
-      CONCAT why
+      CONCAT text
       "CUDA cannot be built under the ${CMAKE_GENERATOR} generator.\n"
-      "Configure with -G Ninja, in a new build folder. The supported generators are Ninja, "
+      "Configure with -G Ninja, in a new build directory. The supported generators are Ninja, "
       "Ninja Multi-Config, Visual Studio, and Unix, NMake, MinGW and MSYS Makefiles."
     )
+    set(${problem} "${text}" PARENT_SCOPE)
   endif()
-  set(${problem} "${why}" PARENT_SCOPE)
 endfunction()
 
-# Everything that comes before enable_language().
+# Chooses the toolkit, the host compiler and the architectures, ahead of enable_language().
 function(_cuweld_prepare_cuda)
   _cuweld_parse_arguments(0 OPTIONAL "" ARCHITECTURES)
-  _cuweld_refuse_unparsed()
-  _cuweld_check_values(ARCHITECTURES)
+  _cuweld_refuse_unparsed(arg)
+  _cuweld_check_values(arg ARCHITECTURES)
 
   _cuweld_check_generator(problem)
   if(CMAKE_GENERATOR MATCHES "^Visual Studio" AND NOT CMAKE_CUDA_COMPILER_LOADED)
@@ -82,11 +83,11 @@ function(_cuweld_prepare_cuda)
     _cuweld_put_cl_on_path()
     _cuweld_query_toolkit("${nvcc}" problem)
   endif()
-  # Once CMake has recorded the compiler, the host compiler is fixed for this build folder.
+  # Once CMake has recorded the compiler, the host compiler is fixed for this build directory.
   set(record "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
   if(NOT problem AND NOT (DEFINED _CUWELD_HOST_FLAGS AND EXISTS "${record}"))
     _cuweld_choose_host_compiler(host_compiler problem)
-    # Under Visual Studio, CMake warns even of an empty one.
+    # Under Visual Studio, CMake warns if the variable is set, even to nothing.
     if(host_compiler)
       set(CMAKE_CUDA_HOST_COMPILER "${host_compiler}" PARENT_SCOPE)
     endif()
@@ -101,41 +102,46 @@ function(_cuweld_prepare_cuda)
     return()
   endif()
 
-  # The top directory, where the final pass runs, may not have the language.
+  # The final pass needs a C compiler, and runs in the top directory, which may not have one.
   set_property(
     GLOBAL
     PROPERTY _CUWELD_C_COMMAND "${CMAKE_CXX_COMPILER}" "${CMAKE_CXX_COMPILER_ARG1} -xc"
   )
-  _cuweld_settle_architectures(architectures origin ${arg_ARCHITECTURES})
-  if(NOT CMAKE_CUDA_COMPILER_LOADED)
-    _cuweld_offer_compiler()
-  endif()
+  _cuweld_project_architectures(architectures origin ${arg_ARCHITECTURES})
   _cuweld_report_toolkit("${architectures}" "${origin}")
   set(_cuweld_architectures "${architectures}" PARENT_SCOPE)
   set(CUWELD_CUDA_FOUND TRUE PARENT_SCOPE)
 endfunction()
 
-# Tells CMake which nvcc to use, and where its libraries are if nvcc does not know, as pip's does not.
-macro(_cuweld_offer_compiler)
-  if(NOT CMAKE_CUDA_COMPILER AND "$ENV{CUDACXX}" STREQUAL "")
-    set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler" FORCE)
+# Tells CMake which nvcc to use, and where its libraries are if nvcc does not know (as with pip's).
+function(_cuweld_set_cuda_compiler)
+  # The user's setting is kept, with its options, but a symlink in it is replaced by the real nvcc.
+  set(command ${CMAKE_CUDA_COMPILER})
+  list(POP_FRONT command named)
+  if(NOT named AND NOT "$ENV{CUDACXX}" STREQUAL "")
+    set(options "")
+    get_filename_component(named "$ENV{CUDACXX}" PROGRAM PROGRAM_ARGS options)
+    if(IS_SYMLINK "${named}")
+      set(ENV{CUDACXX} "\"${_CUWELD_NVCC}\"${options}")
+    endif()
+  elseif(NOT named OR IS_SYMLINK "${named}")
+    set(CMAKE_CUDA_COMPILER "${_CUWELD_NVCC}" ${command} CACHE FILEPATH "CUDA compiler" FORCE)
+    unset(CMAKE_CUDA_COMPILER PARENT_SCOPE)
   endif()
-  if(_CUWELD_LIBRARY_FLAG)
-    set(variable CMAKE_CUDA_FLAGS)
-    if(NOT DEFINED CMAKE_CUDA_FLAGS)
-      set(variable CMAKE_CUDA_FLAGS_INIT)
-    endif()
-    string(FIND "${${variable}}" "${_CUWELD_LIBRARY_FLAG}" position)
-    if(position EQUAL -1)
-      string(REGEX REPLACE "^.* .*$" [["\0"]] flag "${_CUWELD_LIBRARY_FLAG}")
-      set(${variable} "${${variable}} ${flag}" PARENT_SCOPE)
-    endif()
-    # An older CMake identifies the compiler with quotes left in the flags, and then with no flags.
-    if(_CUWELD_LIBRARY_FLAG MATCHES "^-L(.* .*)")
-      set(ENV{LIBRARY_PATH} "${CMAKE_MATCH_1}:$ENV{LIBRARY_PATH}")
-    endif()
+  set(variable CMAKE_CUDA_FLAGS)
+  if(NOT DEFINED CMAKE_CUDA_FLAGS)
+    set(variable CMAKE_CUDA_FLAGS_INIT)
   endif()
-endmacro()
+  string(FIND "${${variable}}" "${_CUWELD_LIBRARY_FLAG}" position)
+  if(position EQUAL -1)
+    string(REGEX REPLACE "^.* .*$" [["\0"]] flag "${_CUWELD_LIBRARY_FLAG}")
+    set(${variable} "${${variable}} ${flag}" PARENT_SCOPE)
+  endif()
+  # An older CMake mishandles quoted flags while it identifies the compiler, and then drops them.
+  if(_CUWELD_LIBRARY_FLAG MATCHES "^-L(.* .*)")
+    set(ENV{LIBRARY_PATH} "${CMAKE_MATCH_1}:$ENV{LIBRARY_PATH}")
+  endif()
+endfunction()
 
 function(_cuweld_report_toolkit architectures origin)
   get_property(reported GLOBAL PROPERTY _CUWELD_REPORTED)
@@ -151,7 +157,7 @@ function(_cuweld_report_toolkit architectures origin)
   endif()
 endfunction()
 
-# A minor release may change nvcc's steps, so one that is newer than the table's last is untested too.
+# A minor release may change nvcc's steps, so any release after the table's last is untested.
 function(_cuweld_warn_if_untested)
   _cuweld_releases(rows)
   list(GET rows -1 row)
@@ -170,20 +176,16 @@ function(_cuweld_warn_if_untested)
   )
 endfunction()
 
-# For the other commands: they serve a project that has enabled CUDA itself, too.
+# Lets the other commands work in a project that has enabled CUDA without cuweld_enable_cuda().
 macro(_cuweld_require_cuda)
   if(NOT DEFINED CUWELD_CUDA_FOUND)
-    _cuweld_refuse_missing_language()
+    if(NOT CMAKE_CUDA_COMPILER_LOADED)
+      message(
+        FATAL_ERROR
+        "cuweld: CUDA is not enabled here. "
+        "Call cuweld_enable_cuda() first, in this directory or in one above it."
+      )
+    endif()
     cuweld_enable_cuda()
   endif()
 endmacro()
-
-function(_cuweld_refuse_missing_language)
-  if(NOT CMAKE_CUDA_COMPILER_LOADED)
-    message(
-      FATAL_ERROR
-      "cuweld: CUDA is not enabled here. "
-      "Call cuweld_enable_cuda() first, in this directory or in one above it."
-    )
-  endif()
-endfunction()

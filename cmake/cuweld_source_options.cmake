@@ -1,10 +1,10 @@
 # cuweld_source_options(<file>... [CUDA] [DEVICE_OPTIONS <flag>...] [HOST_OPTIONS <flag>...])
 #
-# Flags for single files, after their target's. CUDA compiles them as CUDA whatever their suffix.
-# It holds for every target of the project that uses the files, in whichever directory.
+# Adds flags for single files, after their target's. CUDA compiles them as CUDA whatever their
+# suffix. The call applies to every target that uses the files, in any directory.
 function(cuweld_source_options)
   _cuweld_parse_arguments(0 CUDA "" "DEVICE_OPTIONS;HOST_OPTIONS")
-  _cuweld_check_sources()
+  _cuweld_check_sources(arg)
   _cuweld_require_cuda()
   if(NOT DEFINED arg_UNPARSED_ARGUMENTS)
     message(
@@ -12,11 +12,10 @@ function(cuweld_source_options)
       "cuweld: cuweld_source_options() needs one or more files before its options."
     )
   endif()
-  _cuweld_compile_options(options FALSE)
+  _cuweld_compile_options(options arg SOURCE)
 
   foreach(written IN LISTS arg_UNPARSED_ARGUMENTS)
-    set(source "${written}")
-    _cuweld_locate_source(source "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
+    _cuweld_source_path(source "${written}" "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
     get_property(generated SOURCE "${source}" PROPERTY GENERATED)
     if(NOT EXISTS "${source}" AND NOT generated)
       _cuweld_suggest_source(suggestion "${written}" "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -27,7 +26,7 @@ function(cuweld_source_options)
       )
     endif()
 
-    # Source properties belong to one directory. The final pass takes them to the others.
+    # Source properties belong to one directory. The final pass copies them to the others.
     if(NOT options STREQUAL "")
       set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS "${options}")
     endif()
@@ -43,5 +42,5 @@ function(cuweld_source_options)
       PROPERTY _CUWELD_CALL_${call} ${arg_CUDA} "${CMAKE_CURRENT_SOURCE_DIR}" "${options}"
     )
   endforeach()
-  _cuweld_schedule_finalize()
+  _cuweld_schedule_final_pass()
 endfunction()

@@ -1,7 +1,7 @@
-# Lists of architectures: reading the user's, choosing one, and asking what a list can serve.
-# A list is kept as CMake spells it, each item being like 90, 90a-real or 90-virtual.
+# Lists of architectures: parsing them, choosing a default, and which code can be linked for which.
+# A list is kept in CMake's spelling, with items such as 90, 90a-real and 90-virtual.
 
-# SASS for each of the further arguments, and PTX for the last.
+# Returns SASS for each architecture in ARGN, and PTX for the last.
 function(_cuweld_with_newest_ptx result)
   set(list ${ARGN})
   list(POP_BACK list newest)
@@ -30,35 +30,30 @@ function(_cuweld_detect_gpus)
   set(gpus "")
   if(NOT CMAKE_CROSSCOMPILING)
     cmake_path(REPLACE_FILENAME _CUWELD_NVCC __nvcc_device_query OUTPUT_VARIABLE device_query)
-    # nvcc's own helper honours CUDA_VISIBLE_DEVICES, but not every toolkit has it.
-    execute_process(
-      COMMAND "${device_query}"
-      OUTPUT_VARIABLE answer
-      RESULT_VARIABLE status
-      ERROR_QUIET
-      TIMEOUT 30
-    )
-    if(NOT status EQUAL 0)
+    # nvcc's own query program honours CUDA_VISIBLE_DEVICES, but not every toolkit has it.
+    set(smi nvidia-smi --query-gpu=compute_cap --format=csv,noheader)
+    foreach(command IN ITEMS "${device_query}" "${smi}")
       execute_process(
-        COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-        OUTPUT_VARIABLE answer
+        COMMAND ${command}
+        OUTPUT_VARIABLE text
         RESULT_VARIABLE status
         ERROR_QUIET
         TIMEOUT 30
       )
-    endif()
-    if(status EQUAL 0)
-      string(REPLACE "." "" answer "${answer}")
-      string(REGEX MATCHALL "[0-9][0-9]+" gpus "${answer}")
-      list(REMOVE_DUPLICATES gpus)
-      list(SORT gpus COMPARE NATURAL)
-    endif()
+      if(status EQUAL 0)
+        string(REPLACE "." "" text "${text}")
+        string(REGEX MATCHALL "[0-9][0-9]+" gpus "${text}")
+        list(REMOVE_DUPLICATES gpus)
+        list(SORT gpus COMPARE NATURAL)
+        break()
+      endif()
+    endforeach()
   endif()
   set(_CUWELD_GPUS "${gpus}" CACHE INTERNAL "")
 endfunction()
 
-# A sentence that says which releases of CUDA know an architecture, or nothing if none does.
-function(_cuweld_releases_with result architecture)
+# A sentence that says which CUDA releases support an architecture, or nothing if none does.
+function(_cuweld_release_advice result architecture)
   string(REGEX MATCH "^[0-9]+" number "${architecture}")
   _cuweld_releases(rows)
   set(versions "")
@@ -92,18 +87,21 @@ function(_cuweld_native_architectures result)
   endif()
   set(list "")
   foreach(gpu IN LISTS _CUWELD_GPUS)
-    # A GPU that the toolkit predates runs the nearest older architecture.
-    set(nearest "")
+    # The newest architecture whose SASS runs on the GPU is best, or else the newest whose PTX does.
+    set(best "")
+    set(best_runs FALSE)
     foreach(known IN LISTS _CUWELD_ARCHITECTURES)
-      if(known MATCHES "^[0-9]+$" AND known LESS_EQUAL gpu)
-        set(nearest ${known})
+      _cuweld_can_link(runs ${known}-real ${gpu})
+      if(known MATCHES "^[0-9]+$" AND known LESS_EQUAL gpu AND (runs OR NOT best_runs))
+        set(best ${known})
+        set(best_runs ${runs})
       endif()
     endforeach()
-    list(APPEND list ${nearest})
+    list(APPEND list ${best})
   endforeach()
   if(NOT list)
     list(GET _CUWELD_GPUS -1 gpu)
-    _cuweld_releases_with(advice ${gpu})
+    _cuweld_release_advice(advice ${gpu})
     message(
       FATAL_ERROR
       "cuweld: this machine's GPU is sm_${gpu}, which CUDA ${_CUWELD_VERSION} no longer compiles "
@@ -115,9 +113,10 @@ function(_cuweld_native_architectures result)
   set(${result} ${list} PARENT_SCOPE)
 endfunction()
 
-# Turns what a user wrote into CMake's spelling, and stops at whatever the toolkit lacks. OFF, which
-# leaves the flags to the user, stays as it is. `origin` says where the list was written.
-function(_cuweld_read_architectures result written origin)
+# Converts a user's list to CMake's spelling, and stops at an architecture that the toolkit lacks.
+# OFF, which leaves the flags to the user, stays as it is. `origin` names the list in error
+# messages.
+function(_cuweld_parse_architectures result written origin)
   string(TOLOWER "${written}" written)
   if(written MATCHES "^(off|false|no|0)$")
     set(${result} OFF PARENT_SCOPE)
@@ -138,7 +137,7 @@ function(_cuweld_read_architectures result written origin)
       endif()
       string(REPLACE "+ptx" "" items ${items})
       if(NOT name IN_LIST _CUWELD_ARCHITECTURES)
-        _cuweld_releases_with(advice ${name})
+        _cuweld_release_advice(advice ${name})
         list(JOIN _CUWELD_ARCHITECTURES ", " known)
         message(
           FATAL_ERROR
@@ -159,8 +158,8 @@ function(_cuweld_read_architectures result written origin)
   set(${result} "${list}" PARENT_SCOPE)
 endfunction()
 
-# Whether CMAKE_CUDA_ARCHITECTURES holds only what CMake put there for want of a choice. The help
-# string tells, but only in the run that made the entry, while CUDAARCHS is still as it was.
+# Whether CMAKE_CUDA_ARCHITECTURES holds CMake's own default, not a user's choice. The cache entry's
+# help string shows that only in the run that creates it, so the answer is cached.
 function(_cuweld_is_cmake_default result)
   get_property(help CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
   set(default "")
@@ -180,15 +179,15 @@ function(_cuweld_is_cmake_default result)
   set(${result} ${is_default} PARENT_SCOPE)
 endfunction()
 
-# The project's list: the user's, else the further arguments, else one for this machine.
-function(_cuweld_settle_architectures result origin)
+# The project's list: the user's, or else ARGN, or else one for this machine.
+function(_cuweld_project_architectures result origin)
   if(NOT "$ENV{CUDAARCHS}" STREQUAL "" AND "${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "")
-    # A mistake must stay out of the cache, where it would outlive its correction.
-    _cuweld_read_architectures(list "$ENV{CUDAARCHS}" "the environment variable CUDAARCHS")
+    # Check it first: a mistake would stay in the cache after the variable was corrected.
+    _cuweld_parse_architectures(list "$ENV{CUDAARCHS}" "the environment variable CUDAARCHS")
     set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
   endif()
-  _cuweld_is_cmake_default(unchosen)
-  if(NOT unchosen AND NOT "${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "")
+  _cuweld_is_cmake_default(is_default)
+  if(NOT is_default AND NOT "${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "")
     set(written "${CMAKE_CUDA_ARCHITECTURES}")
     set(source CMAKE_CUDA_ARCHITECTURES)
   elseif(NOT "${ARGN}" STREQUAL "")
@@ -197,7 +196,7 @@ function(_cuweld_settle_architectures result origin)
   else()
     set(written native)
   endif()
-  _cuweld_read_architectures(list "${written}" "${source}")
+  _cuweld_parse_architectures(list "${written}" "${source}")
   if(NOT written STREQUAL "native")
     set(${origin} "from ${source}" PARENT_SCOPE)
   elseif(_CUWELD_GPUS)
@@ -208,33 +207,44 @@ function(_cuweld_settle_architectures result origin)
   set(${result} "${list}" PARENT_SCOPE)
 endfunction()
 
-# Whether code compiled for the list `built` can be linked into an image for `wanted`: from SASS of
-# the same family that is no newer, or from any PTX that is no newer.
-function(_cuweld_architectures_serve result built wanted)
+# Whether nvlink accepts code compiled for the list `built` in a link for the architecture `wanted`.
+# It accepts older PTX, and older SASS of the same major version unless either side is a Tegra GPU.
+# Code for an "a" architecture is for that GPU alone. src/arch/compatibility.h has the same rules.
+function(_cuweld_can_link result built wanted)
   string(REGEX MATCH "^(([0-9]+)[0-9])([a-z]?)" wanted "${wanted}")
-  set(number ${CMAKE_MATCH_1})
-  set(family ${CMAKE_MATCH_2})
+  set(number "${CMAKE_MATCH_1}")
+  set(major "${CMAKE_MATCH_2}")
+  set(tegra "(^| )(53|62|72|87|88|101|110)( |$)")
   set(${result} TRUE PARENT_SCOPE)
   foreach(item IN LISTS built)
-    if(NOT item MATCHES "^(([0-9]+)[0-9])([a-z]?)(-real)?")
-      return() # The user's own flags, or a keyword of CMake's: nothing can be said against it.
-    elseif(CMAKE_MATCH_1 GREATER number)
-    elseif("${CMAKE_MATCH_3}" STREQUAL "a")
-      if(CMAKE_MATCH_1 EQUAL number)
-        return()
-      endif()
-    elseif(CMAKE_MATCH_2 EQUAL family OR "${CMAKE_MATCH_3}${CMAKE_MATCH_4}" STREQUAL "")
+    if(NOT item MATCHES "^(([0-9]+)[0-9])([a-z]?)(-real|-virtual)?")
+      return() # OFF or one of CMake's keywords, which cannot be judged here.
+    endif()
+    set(own ${CMAKE_MATCH_1})
+    set(own_major ${CMAKE_MATCH_2})
+    set(suffix "${CMAKE_MATCH_3}${CMAKE_MATCH_4}")
+    if(suffix STREQUAL "a-virtual" AND NOT wanted MATCHES "a$")
+    elseif(own EQUAL number OR "${own} ${number}" MATCHES "^(101 110|110 101)$") # Thor's two names.
+      return()
+    elseif(own GREATER number OR suffix MATCHES "^a")
+    elseif(suffix MATCHES "^(-virtual)?$")
+      return()
+    elseif(own_major EQUAL major AND NOT "${own} ${number}" MATCHES "${tegra}")
       return()
     endif()
   endforeach()
   set(${result} FALSE PARENT_SCOPE)
 endfunction()
 
-# A device link never sees compile `flags`, and would drop without a word the machine code of an
-# architecture that only they name. So the further arguments, targets like `target`, get it in their list.
-function(_cuweld_adopt_architecture_flags flags)
+# Adds to CUDA_ARCHITECTURES the architectures that only the compile `flags` name. A device link
+# does not see those flags, and would silently drop their SASS. The `targets` have the same
+# settings.
+function(_cuweld_add_architectures_of_flags targets flags)
+  list(GET targets 0 target)
   get_property(list TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
-  if(NOT _separable.${target} OR NOT "${_mode.${target}}" MATCHES "AUTO|LTO|SEPARABLE")
+  get_property(separable TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION)
+  get_property(link_mode TARGET ${target} PROPERTY _CUWELD_DEVICE_LINK)
+  if(NOT separable OR NOT "${link_mode}" MATCHES "AUTO|LTO|SEPARABLE")
     return()
   endif()
   set(option "-(gpu-)?(arch|architecture|code)|-gen(erate-)?code")
@@ -244,24 +254,24 @@ function(_cuweld_adopt_architecture_flags flags)
   foreach(word IN LISTS named)
     if(NOT word MATCHES "^sm_(.*)")
       string(REPLACE = "" word "${word}")
-      _cuweld_read_architectures(items "${word}" "a flag")
+      _cuweld_parse_architectures(items "${word}" "a flag")
       string(REPLACE -real "" items "${items}")
       list(APPEND added ${items})
     elseif(CMAKE_MATCH_1 IN_LIST _CUWELD_ARCHITECTURES)
       list(APPEND added ${CMAKE_MATCH_1})
     endif()
   endforeach()
-  _cuweld_read_architectures(list "${list}" "CUDA_ARCHITECTURES of ${target}")
+  _cuweld_parse_architectures(list "${list}" "CUDA_ARCHITECTURES of ${target}")
   string(REPLACE -real "" linked "${list}")
   list(REMOVE_ITEM added "" ${linked})
   if(added)
     list(REMOVE_DUPLICATES added)
     list(JOIN added " " text)
-    list(JOIN ARGN ", " names)
+    list(JOIN targets ", " names)
     message(STATUS "cuweld: the architectures of ${names} gain ${text}, which a flag names")
     list(TRANSFORM added APPEND -real)
     list(REMOVE_ITEM list OFF)
-    set_property(TARGET ${ARGN} PROPERTY CUDA_ARCHITECTURES ${list} ${added})
+    set_property(TARGET ${targets} PROPERTY CUDA_ARCHITECTURES ${list} ${added})
   endif()
 endfunction()
 

@@ -1,11 +1,11 @@
-# Reads readelf's sections, relocations and symbols for the inputs of a link, and writes C that keeps
-# the link to its own device code. A comment names each archive that holds a bound symbol. bind.sh runs
-# it, with `own` naming the folder of the target's objects, and OBJDUMP and DESTROYED_AWK in the environment.
+# Reads readelf's sections, relocations and symbols for the inputs of a link, and writes C that binds the
+# link's device code to the link itself. A comment names each archive that has a bound symbol. bind.sh
+# sets `own` to the directory of the target's objects, and OBJDUMP and DESTRUCTORS_AWK in the environment.
 #
-# The graph's nodes are global symbols, by name, and sections, as "<object> <index>". The search starts
-# from the kernels and device variables that a relocatable file registers, and from the runtime's
-# functions that take one, and follows references backwards.
-# What it reaches would act on another link's copy if the loader replaced it with that link's.
+# The nodes of the graph are global symbols, by name, and sections, as "<object> <index>". The search starts
+# from the kernels and device variables that a relocatable file registers, and from the runtime functions
+# that take one, and follows references backwards. If the loader replaced any symbol that it reaches with
+# another link's, that symbol would act on the other link's device code.
 
 BEGIN {
   initialiser = "^_GLOBAL__(sub_)?I_|__static_initialization_and_destruction|^__cxx_global_var_init"
@@ -19,7 +19,7 @@ function number(hex,    i, value) {
   return value
 }
 
-# Whatever reaches `from` reaches `to`.
+# If the search reaches `from`, it also reaches `to`.
 function add_edge(from, to) {
   edge_to[++edges] = to
   edge_next[edges] = first_edge[from]
@@ -33,8 +33,8 @@ function reach(node) {
   }
 }
 
-# A weak reference takes no member from an archive, and its section is left out of the output.
-function mention(name, visibility) {
+# Sets a symbol's visibility by a weak reference, which pulls no archive member, in a discarded section.
+function set_visibility(name, visibility) {
   printf "__asm__(\".weak %s; .%s %s; .pushsection .cuweld,\\\"e\\\"; .dc.a %s; .popsection\");\n",
     name, visibility, name, name
 }
@@ -50,13 +50,13 @@ function quoted(text) {
   return "'" text "'"
 }
 
-# Notes the variables that this object may register for destruction, and the sections that would tell.
+# Records the variables that this object may register for destruction, and the sections to disassemble.
 function note_initialised_variables(    i, node, registers, names, seen) {
   for (i = 1; i <= relocations; i++) {
-    if (!(relocated[i] in initialisers) || !(referent[i] in node_of)) continue
-    node = node_of[referent[i]]
+    if (!(relocated[i] in initialisers) || !(symbol_of[i] in node_of)) continue
+    node = node_of[symbol_of[i]]
     if (node == "__cxa_atexit") registers = 1
-    if (referent[i] in variables && !(node in seen)) names = names " " node
+    if (symbol_of[i] in variables && !(node in seen)) names = names " " node
     seen[node]
   }
   if (!registers || names == "") return
@@ -65,10 +65,10 @@ function note_initialised_variables(    i, node, registers, names, seen) {
   disassembly["file " objects] = disassembly["file " objects] " " quoted(path)
 }
 
-# A file that holds bound code is in both links, and each copy runs its initialisers. A variable that
-# they register for destruction must then have two copies, or it would be destroyed twice.
+# A file that has bound code is in both links, and each copy runs its initialisers. A variable that
+# they register for destruction therefore needs two copies, or it would be destroyed twice.
 function reach_destroyed_variables(node,    command, name, names, count) {
-  command = "\"$OBJDUMP\" -dr --no-show-raw-insn" disassembly[node] " 2>/dev/null | awk -f \"$DESTROYED_AWK\""
+  command = "\"$OBJDUMP\" -dr --no-show-raw-insn" disassembly[node] " 2>/dev/null | awk -f \"$DESTRUCTORS_AWK\""
   command = command " initialiser=" quoted(initialiser) " array_destructor=" quoted(array_destructor) " && echo ."
   if (!((command, ".") in destroyed)) {
     while ((command | getline name) > 0) destroyed[command, name]
@@ -83,17 +83,17 @@ function reach_destroyed_variables(node,    command, name, names, count) {
 function finish_object(    i, section, node, home, seen) {
   if (relocatable && callback_section) reach(objects " " callback_section)
   for (i = 1; i <= relocations; i++) {
-    if (!(referent[i] in node_of)) continue
+    if (!(symbol_of[i] in node_of)) continue
     section = objects " " relocated[i]
-    node = node_of[referent[i]]
-    home = home_of[referent[i]]
+    node = node_of[symbol_of[i]]
+    home = home_of[symbol_of[i]]
     if (is_in_callback(i)) {
-      # The rest of what it names is strings, and the runtime's functions.
+      # The callback's other references are to strings and to runtime functions.
       if (flags[home] ~ /[WX]/) reach(node)
     } else if (!((section, node) in seen)) {
       seen[section, node]
       add_edge(node, section)
-      # Each link has its own copy of a static variable, so all that uses one must stay together.
+      # Each link has its own copy of a static variable, so all of its users are bound together.
       if (node ~ / / && flags[home] ~ /W/) add_edge(section, node)
     }
   }
@@ -134,7 +134,7 @@ part == "sections" && sub(/^ *\[ */, "") && $1 ~ /^[1-9]/ {
 part == "relocations" && $1 ~ /^[0-9a-f]+$/ {
   relocated[++relocations] = applies_to
   offset_of[relocations] = $1
-  referent[relocations] = "#" substr($2, 1, 8)
+  symbol_of[relocations] = "#" substr($2, 1, 8)
 }
 
 # index: value size type binding visibility [other] section name
@@ -160,7 +160,7 @@ part == "symbols" && $1 ~ /^[1-9][0-9]*:$/ {
 
   if (name ~ /^__(fatbinwrap|cudaRegisterLinkedBinary)_/) {
     relocatable = 1
-    mention(name, "hidden")
+    set_visibility(name, "hidden")
     next
   }
   if ($0 ~ / DEFAULT /) preemptible[name]
@@ -180,7 +180,7 @@ END {
   finish_object()
   for (i = 1; i <= queued; i++) {
     node = queue[i]
-    if (node in preemptible) mention(node, "protected")
+    if (node in preemptible) set_visibility(node, "protected")
     if (node in initialised) reach_destroyed_variables(node)
     if (node in archive_of) print "//" archive_of[node]
     for (edge = first_edge[node]; edge; edge = edge_next[edge]) reach(edge_to[edge])

@@ -1,11 +1,11 @@
 #!/bin/sh
-# A link launcher for a program or shared library whose device code another link also holds.
-# binding.cmake says why, and bind.awk chooses the symbols.
+# A link launcher for a program or shared library whose device code is in another link too.
+# symbol_binding.cmake explains why, and bind.awk chooses the symbols.
 #
-#   bind.sh READELF OBJDUMP OWN_FOLDER SCRATCH COMPILER COMPILER_ARGUMENTS LINK_COMMAND...
+#   bind.sh READELF OBJDUMP OBJECT_DIRECTORY SCRATCH COMPILER COMPILER_ARGUMENTS LINK_COMMAND...
 #
 # A symbol takes the strictest visibility that any object of the link gives it. So this adds an object
-# that does nothing but mention the symbols, ahead of the libraries.
+# that only sets their visibility, ahead of the libraries.
 set -efu
 readelf=$1 objdump=$2 own=$3 scratch=$4 compiler=$5 arguments=$6
 shift 6
@@ -28,20 +28,20 @@ for word; do
   esac
 done >"$stem.words"
 
-# readelf fails on the odd input that is not ELF, and goes on with the others.
+# readelf fails on an input that is not ELF, but goes on with the others.
 LC_ALL=C grep -E '^[^-].*[.][oa]$' "$stem.words" | tr '\n' '\0' |
   LC_ALL=C xargs -0 "$readelf" --wide --section-headers --relocs --syms 2>/dev/null |
-  LC_ALL=C OBJDUMP=$objdump DESTROYED_AWK=${0%/*}/destroyed.awk \
+  LC_ALL=C OBJDUMP=$objdump DESTRUCTORS_AWK=${0%/*}/destructors.awk \
     awk -v own="$own" -f "${0%/*}/bind.awk" >"$stem.c"
 
-# One object without the link's own marks, such as -fcf-protection's, would take them from the output.
-marks=$(LC_ALL=C grep -E '^(-m[a-z0-9_=+.-]+|-fcf-protection[a-z=]*|--target=.*)$' "$stem.words" |
+# The output loses an ELF property, such as that of -fcf-protection, if even one object lacks it.
+target_flags=$(LC_ALL=C grep -E '^(-m[a-z0-9_=+.-]+|-fcf-protection[a-z=]*|--target=.*)$' "$stem.words" |
   grep -v '^-mllvm') || true
 # shellcheck disable=SC2086 # Each is a list of words.
-"$compiler" $arguments $marks -c "$stem.c" -o "$stem.o"
+"$compiler" $arguments $target_flags -c "$stem.c" -o "$stem.o"
 
-# gold and mold do not pass over a shared library's definition of a protected symbol, as the others do.
-# For them the archives that define one must come first.
+# Unlike other linkers, gold and mold do not skip a shared library's definition of a protected symbol.
+# For them, the archives that define one must come first.
 # shellcheck disable=SC2086
 linker=$(grep -E '^(-fuse-ld=|--ld-path=|-B.)' "$stem.words" | tr '\n' '\0' |
   xargs -0 "$compiler" $arguments -Wl,--version 2>/dev/null) || true

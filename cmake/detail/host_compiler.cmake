@@ -1,6 +1,7 @@
-# Choosing the compiler to which nvcc hands the host code. nvcc itself judges each candidate.
+# Chooses nvcc's host compiler, by having nvcc compile with each candidate. `cuweld doctor` makes
+# the same choice, and tests/package/cases/host_compilers.json tests both.
 
-# The flags among the user's that bear on the host compiler.
+# Those of the user's flags that name or allow a host compiler.
 function(_cuweld_host_compiler_flags result)
   if(DEFINED CMAKE_CUDA_FLAGS)
     set(flags "${CMAKE_CUDA_FLAGS}")
@@ -13,68 +14,68 @@ function(_cuweld_host_compiler_flags result)
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
 
-# The installed compilers that the table expects this toolkit to accept, newest first.
-function(_cuweld_other_host_compilers result)
-  set(found "")
-  set(names "")
-  set(families gcc clang)
-  set(drivers g++ clang++)
-  foreach(family driver IN ZIP_LISTS families drivers)
-    _cuweld_release_fact(newest ${_CUWELD_VERSION} max_${family})
-    if(newest)
-      foreach(version RANGE ${newest} 7 -1)
-        list(APPEND names ${driver}-${version})
-      endforeach()
-    endif()
-    list(APPEND names ${driver})
+# Each <driver> and <driver>-<version> on PATH, newest first.
+function(_cuweld_compilers_on_path result driver)
+  cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST directories)
+  set(majors "")
+  foreach(directory IN LISTS directories)
+    file(GLOB compilers "${directory}/${driver}" "${directory}/${driver}-[0-9]*")
+    foreach(compiler IN LISTS compilers)
+      execute_process(COMMAND "${compiler}" -dumpversion OUTPUT_VARIABLE version ERROR_QUIET)
+      string(REGEX MATCH "^[0-9]+" major "${version}")
+      list(APPEND majors ${major})
+      list(APPEND with_major.${major} "${compiler}")
+    endforeach()
   endforeach()
-  foreach(name IN LISTS names)
-    unset(_cuweld_compiler)
-    find_program(_cuweld_compiler ${name} NO_CACHE)
-    if(_cuweld_compiler)
-      list(APPEND found "${_cuweld_compiler}")
-    endif()
+  list(REMOVE_DUPLICATES majors)
+  list(SORT majors COMPARE NATURAL ORDER DESCENDING)
+  set(sorted "")
+  foreach(major IN LISTS majors)
+    list(APPEND sorted ${with_major.${major}})
   endforeach()
-  set(${result} "${found}" PARENT_SCOPE)
+  set(${result} "${sorted}" PARENT_SCOPE)
 endfunction()
 
-# Sets `failure` to nvcc's complaint if it cannot compile with the further arguments.
+# Sets `failure` to nvcc's error if it cannot compile with the flags in ARGN.
 function(_cuweld_try_host_compiler failure)
-  _cuweld_run_nvcc(why ${ARGN} -c "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/lto_probe.cu" -o host.o)
-  set(${failure} "${why}" PARENT_SCOPE)
+  set(source "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/lto_probe.cu")
+  _cuweld_try_nvcc(error "${_CUWELD_NVCC}" ${ARGN} -c "${source}" -o host.o)
+  set(${failure} "${error}" PARENT_SCOPE)
 endfunction()
 
-function(_cuweld_describe_rejection result compiler why)
-  set(cure "Install a compiler that it accepts")
-  _cuweld_release_fact(gcc ${_CUWELD_VERSION} max_gcc)
-  _cuweld_release_fact(clang ${_CUWELD_VERSION} max_clang)
+function(_cuweld_describe_rejection result compiler error)
+  set(advice "Install a compiler that it accepts")
+  _cuweld_releases(rows)
+  list(FILTER rows INCLUDE REGEX "\"version\" *: \"${_CUWELD_VERSION}\"")
   if(WIN32)
-    set(cure "It needs the cl.exe of a Visual Studio that it knows. Put one on PATH")
-  elseif(gcc)
-    set(cure "It accepts GCC up to ${gcc} and Clang up to ${clang}. Install one (g++-${gcc}, say)")
+    set(advice "It needs the cl.exe of a Visual Studio that it knows. Put one on PATH")
+  elseif(rows)
+    string(JSON gcc GET "${rows}" max_gcc)
+    string(JSON clang GET "${rows}" max_clang)
+    set(advice "It accepts GCC up to ${gcc} and Clang up to ${clang}. Install one")
   endif()
   string(
     CONCAT text
-    "CUDA ${_CUWELD_VERSION} cannot use the host compiler ${compiler}:\n  ${why}\n"
-    "${cure} and leave the choice to cuweld, or name it in CMAKE_CUDA_HOST_COMPILER."
+    "CUDA ${_CUWELD_VERSION} cannot use the host compiler ${compiler}:\n  ${error}\n"
+    "${advice} and leave the choice to cuweld, or name it in CMAKE_CUDA_HOST_COMPILER."
   )
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
 # Sets `result` to the host compiler that CMake should pass to nvcc, if any, or sets `problem`.
-# The user's choice is checked and never replaced. Else the C++ compiler is the first candidate,
-# since it links the program. _CUWELD_HOST_FLAGS keeps the choice for cuweld's own calls of nvcc.
+# The user's choice is checked and never replaced. Otherwise the C++ compiler is tried first,
+# because it links the program. _CUWELD_HOST_FLAGS keeps the choice for cuweld's own calls of nvcc.
 function(_cuweld_choose_host_compiler result problem)
   _cuweld_host_compiler_flags(flags)
   set(chosen "${CMAKE_CUDA_HOST_COMPILER}")
   if(NOT CMAKE_CUDA_COMPILER_LOADED AND NOT "$ENV{CUDAHOSTCXX}" STREQUAL "")
     set(chosen "$ENV{CUDAHOSTCXX}")
   endif()
-  set(why "")
+  set(error "")
   set(hints "${flags} $ENV{NVCC_PREPEND_FLAGS} $ENV{NVCC_APPEND_FLAGS}")
 
   if(CMAKE_GENERATOR MATCHES "^Visual Studio")
-    set(chosen "") # It has its own, and passes over any other.
+    set(chosen "") # It always uses its own compiler.
   elseif(CMAKE_CUDA_COMPILER_LOADED)
     # CMake has tested the choice already.
   elseif(chosen OR DEFINED ENV{NVCC_CCBIN} OR hints MATCHES "-ccbin|--compiler-bindir")
@@ -84,30 +85,31 @@ function(_cuweld_choose_host_compiler result problem)
       set(name "${chosen}")
       set(flag "-ccbin=${chosen}")
     endif()
-    _cuweld_try_host_compiler(why ${flags} ${flag})
+    _cuweld_try_host_compiler(error ${flags} ${flag})
   elseif(MSVC)
-    # The one on PATH, even if clang-cl compiles the C++ files.
+    # nvcc uses the cl.exe on PATH, even if clang-cl compiles the C++ files.
     set(name cl.exe)
-    _cuweld_try_host_compiler(why ${flags})
+    _cuweld_try_host_compiler(error ${flags})
   else()
     set(name "${CMAKE_CXX_COMPILER}")
     set(chosen "${CMAKE_CXX_COMPILER}")
-    _cuweld_try_host_compiler(why ${flags} "-ccbin=${chosen}")
-    if(why AND NOT CMAKE_CROSSCOMPILING)
-      _cuweld_other_host_compilers(others)
-      foreach(other IN LISTS others)
-        _cuweld_try_host_compiler(other_why ${flags} "-ccbin=${other}")
-        if(NOT other_why)
+    _cuweld_try_host_compiler(error ${flags} "-ccbin=${chosen}")
+    if(error AND NOT CMAKE_CROSSCOMPILING)
+      _cuweld_compilers_on_path(gccs g++)
+      _cuweld_compilers_on_path(clangs clang++)
+      foreach(other IN LISTS gccs clangs)
+        _cuweld_try_host_compiler(other_error ${flags} "-ccbin=${other}")
+        if(NOT other_error)
           message(STATUS "cuweld: nvcc uses ${other} for host code, as it rejects ${chosen}")
           set(chosen "${other}")
-          set(why "")
+          set(error "")
           break()
         endif()
       endforeach()
     endif()
   endif()
-  if(why)
-    _cuweld_describe_rejection(text "${name}" "${why}")
+  if(error)
+    _cuweld_describe_rejection(text "${name}" "${error}")
     set(${problem} "${text}" PARENT_SCOPE)
     return()
   endif()

@@ -1,12 +1,12 @@
-# Sends a project's CUDA compiles and device links through the cuweld program, CUWELD_PROGRAM, if there is one.
-#
-# `cuweld build` also copies this file into projects that do not use the package, so it stands alone.
+# Runs a project's CUDA compiles and device links through the launcher, CUWELD_PROGRAM, if it
+# exists. `cuweld build` copies this file into projects that do not use the package, so it must
+# stand alone.
 
-# CMAKE_PROJECT_INCLUDE gives a file no policy scope, so without one these would become the project's.
+# CMAKE_PROJECT_INCLUDE gives a file no policy scope, so these policies would leak into the project.
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.10...3.22)
 
-# For the end of the top directory, when the project has chosen any launchers of its own.
+# Sets the compiler launcher of each target that has none. It runs at the end of the top directory.
 function(_cuweld_use_launcher)
   get_property(chosen GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
   if(NOT chosen AND CUWELD_PROGRAM AND EXISTS "${CUWELD_PROGRAM}" AND NOT CMAKE_HOST_WIN32)
@@ -33,8 +33,8 @@ function(_cuweld_use_launcher_in directory)
   endforeach()
 endfunction()
 
-# The further arguments as the text of a RULE_LAUNCH_LINK, which goes into the build file as it stands.
-function(_cuweld_write_rule result)
+# Quotes the command in ARGN for RULE_LAUNCH_LINK, which CMake copies verbatim into the build file.
+function(_cuweld_quote_rule result)
   string(REPLACE "'" [['\'']] words "${ARGN}")
   if(CMAKE_GENERATOR MATCHES Ninja)
     string(REPLACE "$" "$$" words "${words}")
@@ -43,7 +43,7 @@ function(_cuweld_write_rule result)
   set(${result} "'${words}'" PARENT_SCOPE)
 endfunction()
 
-# The RULE_LAUNCH_LINK that holds for `target`.
+# The RULE_LAUNCH_LINK that applies to `target`.
 function(_cuweld_link_rule result target)
   get_property(directory TARGET ${target} PROPERTY BINARY_DIR)
   get_property(rule TARGET ${target} PROPERTY RULE_LAUNCH_LINK)
@@ -57,9 +57,9 @@ function(_cuweld_link_rule result target)
   set(${result} "${rule}" PARENT_SCOPE)
 endfunction()
 
-# Whether each command that makes the static library `target` starts a program. A launcher can run
-# nothing else, and CMake's own stand-in for a missing ranlib is the shell's `:`.
-function(_cuweld_archives_by_programs result target)
+# Whether every command that makes the static library `target` is a real program, which a launcher
+# can run. In place of a missing ranlib, CMake uses the shell builtin `:`.
+function(_cuweld_archive_rules_are_programs result target)
   get_property(directory TARGET ${target} PROPERTY BINARY_DIR)
   set(${result} TRUE PARENT_SCOPE)
   foreach(language IN ITEMS C CXX CUDA)
@@ -80,15 +80,15 @@ function(_cuweld_archives_by_programs result target)
   endforeach()
 endfunction()
 
-# Only RULE_LAUNCH_LINK reaches a device link. It wraps the target's host link and `ar` too, which
-# the program runs unchanged. Sets `result` to whether all of the further arguments, targets, have it.
+# Sets the link launcher of the targets in ARGN, and returns whether they all have it. A device link
+# obeys only RULE_LAUNCH_LINK, which also wraps the host link and `ar`. Those run unchanged.
 function(_cuweld_launch_links result)
   set(${result} FALSE PARENT_SCOPE)
   get_property(chosen GLOBAL PROPERTY RULE_LAUNCH_LINK)
   if(chosen OR NOT CUWELD_PROGRAM OR NOT EXISTS "${CUWELD_PROGRAM}" OR CMAKE_HOST_WIN32)
     return()
   endif()
-  _cuweld_write_rule(rule "${CUWELD_PROGRAM}")
+  _cuweld_quote_rule(rule "${CUWELD_PROGRAM}")
   string(APPEND rule " launch")
   set(${result} TRUE PARENT_SCOPE)
   foreach(target IN LISTS ARGN)
@@ -99,7 +99,7 @@ function(_cuweld_launch_links result)
       if(NOT has_device_link)
         continue()
       endif()
-      _cuweld_archives_by_programs(possible ${target})
+      _cuweld_archive_rules_are_programs(possible ${target})
     endif()
     _cuweld_link_rule(chosen ${target})
     if(possible AND NOT chosen)
@@ -122,8 +122,8 @@ function(_cuweld_launch_links_in directory)
   endforeach()
 endfunction()
 
-# FindCUDA knows no launchers. It reads CUDA_run_nvcc just before it writes the script for a compile,
-# and this then puts a wrapper in nvcc's place, unless the project has one there.
+# FindCUDA has no launchers. It reads CUDA_run_nvcc just before it writes the script for a compile,
+# and this watch then replaces nvcc with a wrapper, unless the project has a wrapper of its own.
 function(_cuweld_wrap_findcudas_nvcc variable access)
   set(wrapper "${CMAKE_BINARY_DIR}/.cuweld/nvcc")
   get_filename_component(real "${CUDA_NVCC_EXECUTABLE}" REALPATH)
@@ -145,7 +145,7 @@ function(_cuweld_wrap_findcudas_nvcc variable access)
   set(CUDA_NVCC_EXECUTABLE "${wrapper}" PARENT_SCOPE)
 endfunction()
 
-# For CMAKE_PROJECT_INCLUDE, which runs at each project().
+# The entry point for CMAKE_PROJECT_INCLUDE, which runs at each project().
 function(_cuweld_offer_launcher)
   get_property(offered GLOBAL PROPERTY _CUWELD_LAUNCHER_OFFERED)
   if(NOT offered AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)

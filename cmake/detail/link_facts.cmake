@@ -1,135 +1,127 @@
-# What each target brings to a link, carried along the graph. It sets `_gives.T`, the facts that
-# T's users get. They are
+# Propagates what each target contributes to a link along the graph. It sets `_facts.T` to the facts
+# that the users of T get. They are
 #
-#   code:X       X has relocatable device code that no device link has taken yet
-#   behind:X     the same, but a shared library ahead of it on the link line has its own copy
-#   sealed:X     the static library X holds a device link, of its own code and of what it links
-#   arch:<list>  one such library's architectures, with commas between them
-#   nonpic:X     the static or object library X is not position-independent
-#   runtime:R    a target of cuweld's uses the STATIC or SHARED runtime, or NONE for want of a
-#                toolkit. A link without this fact has nothing to do with cuweld, and is left alone.
+#   code:X        X has relocatable device code that is not device-linked yet
+#   in-shared:X   the same, but a shared library earlier on the link line has its own copy of X
+#   prelinked:X   the static library X holds a device link, of its own code and of what it links
+#   arch:<list>   the architectures of some relocatable code, separated by commas
+#   nonpic:X      the static or object library X is not position-independent
+#   runtime:R     a cuweld target uses the STATIC or SHARED runtime, or NONE if there is no toolkit.
+#                 A link without this fact has nothing to do with cuweld, and is left alone.
 
-macro(_cuweld_spread_link_facts)
-  # One round does, unless there is a cycle. Facts only accumulate, so the rounds come to an end.
-  set(pending "${_order}")
+function(_cuweld_propagate_link_facts)
+  set(types "")
+  foreach(group IN LISTS _groups)
+    list(APPEND types ${_type.${group}})
+  endforeach()
+  string(REGEX MATCH OBJECT_LIBRARY any_object_library "${types}")
+
+  # One round is enough, unless there is a cycle. Facts only accumulate, so the rounds end.
+  set(pending "${_targets}")
   set(known "")
   while(NOT pending STREQUAL "")
     foreach(target IN LISTS pending)
       set(facts "")
       foreach(edge IN LISTS _public.${target} _private.${target})
-        list(APPEND facts ${_gives.${edge}})
+        list(APPEND facts ${_facts.${edge}})
       endforeach()
       if(_type.${target} MATCHES "^(SHARED|MODULE|EXECUTABLE)")
-        _cuweld_pass_on_through_link()
+        _cuweld_facts_after_link(facts ${target} "${facts}")
       else()
-        list(APPEND facts ${_own.${target}})
-        if("${_sealed.${target}}${_objects.${target}}${_object_libraries}" MATCHES .)
-          _cuweld_pass_on_through_archive()
+        list(APPEND facts ${_own_facts.${target}})
+        if("${_prelinked.${target}}${any_object_library}" MATCHES .)
+          _cuweld_facts_after_archive(facts ${target} "${facts}")
         endif()
       endif()
-      list(APPEND _gives.${target} ${facts})
-      list(REMOVE_DUPLICATES _gives.${target})
+      list(APPEND _facts.${target} ${facts})
+      list(REMOVE_DUPLICATES _facts.${target})
     endforeach()
 
     set(before "${known}")
     set(known "")
     foreach(target IN LISTS _cyclic)
-      string(APPEND known "${_gives.${target}}")
+      string(APPEND known "${_facts.${target}}")
     endforeach()
     set(pending "${_cyclic}")
     if(known STREQUAL before)
       break()
     endif()
   endwhile()
-endmacro()
+  _cuweld_return_tables(_targets _facts)
+endfunction()
 
-# The facts that a group's `target` has of itself, with @ for its name.
-function(_cuweld_own_link_facts result is_sealed architectures)
+# The facts of `target` itself, with @ in place of its name, so that they fit its whole group.
+function(_cuweld_own_link_facts result target architectures)
   set(facts "")
-  set(type ${_type.${target}})
-  set(has_code FALSE)
-  set(sealed "")
+  get_property(pic TARGET ${target} PROPERTY POSITION_INDEPENDENT_CODE)
+  if(NOT pic AND _type.${target} MATCHES "^(STATIC|OBJECT)" AND NOT _imported.${target})
+    set(facts nonpic:@)
+  endif()
+  set(has_code "${_cuda.${target}}")
   if(_imported.${target})
-    if(_separable.${target} AND type STREQUAL "STATIC_LIBRARY")
-      set(has_code TRUE)
-    endif()
-  elseif(_separable.${target} AND DEFINED _cuda.${target})
-    set(has_code TRUE)
+    string(COMPARE EQUAL ${_type.${target}} STATIC_LIBRARY has_code)
   endif()
-  if(type MATCHES "^(STATIC|OBJECT)" AND NOT _imported.${target})
-    get_property(pic TARGET ${target} PROPERTY POSITION_INDEPENDENT_CODE)
-    if(NOT pic)
-      set(facts nonpic:@)
-    endif()
-    get_property(resolves TARGET ${target} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS)
-    if(type STREQUAL "OBJECT_LIBRARY")
-      set(_object_libraries TRUE PARENT_SCOPE)
-    elseif(resolves)
-      set(sealed TRUE)
-    endif()
-  endif()
-
-  set(list "")
-  if(has_code)
-    get_property(list TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
-    string(REPLACE ";" "," joined "${list}")
-    list(APPEND facts code:@ arch:${joined})
+  if(has_code AND _separable.${target})
+    string(REPLACE ";" "," list "${architectures}")
+    list(APPEND facts code:@ arch:${list})
   endif()
   get_property(runtime TARGET ${target} PROPERTY CUDA_RUNTIME_LIBRARY)
-  if("${_mode.${target}}" STREQUAL "NO_CUDA")
+  if(NOT DEFINED _mode.${target})
+  elseif(_mode.${target} STREQUAL "NO_CUDA")
     list(APPEND facts runtime:NONE)
-  elseif(DEFINED _mode.${target} AND "${runtime}" MATCHES "^[Ss][Hh]")
+  elseif("${runtime}" MATCHES "^[Ss][Hh]")
     list(APPEND facts runtime:SHARED)
-  elseif(DEFINED _mode.${target})
+  else()
     list(APPEND facts runtime:STATIC)
   endif()
   set(${result} "${facts}" PARENT_SCOPE)
-  set(${is_sealed} "${sealed}" PARENT_SCOPE)
-  set(${architectures} "${list}" PARENT_SCOPE)
 endfunction()
 
-# A shared library has taken the code of all that it passes on. But a DLL does not export what it
-# takes from a static library, so its user links a copy of its own.
-macro(_cuweld_pass_on_through_link)
+# A shared library has device-linked the code of the libraries in its interface. But a DLL does not
+# export what it takes from a static library, so on Windows its user links a copy of its own.
+function(_cuweld_facts_after_link result target facts)
   if(NOT WIN32)
-    list(TRANSFORM facts REPLACE "^code:(.*)" "behind:\\1")
+    list(TRANSFORM facts REPLACE "^code:(.*)" "in-shared:\\1")
   endif()
   list(FILTER facts EXCLUDE REGEX "^nonpic:")
-  string(REGEX MATCH "runtime:[A-Z]+" runtime "${_own.${target}}")
-  list(APPEND facts ${runtime})
-endmacro()
+  string(REGEX MATCH "runtime:[A-Z]+" runtime "${_own_facts.${target}}")
+  set(${result} ${facts} ${runtime} PARENT_SCOPE)
+endfunction()
 
-# A static library holds the code of the object libraries that it archives, unless it seals it.
-macro(_cuweld_pass_on_through_archive)
+# A static library holds the code of the object libraries that it archives. A prelinked one has
+# device-linked all of its code.
+function(_cuweld_facts_after_archive result target facts)
   foreach(edge IN LISTS _objects.${target} _links.${target})
     if("${_type.${target}} ${_type.${edge}}" STREQUAL "STATIC_LIBRARY OBJECT_LIBRARY")
-      list(APPEND facts ${_gives.${edge}})
+      list(APPEND facts ${_facts.${edge}})
       if(DEFINED _mode.${edge})
-        _cuweld_keep_host_linker()
+        _cuweld_choose_linker_language(${target})
       endif()
-      if("code:${edge}" IN_LIST _gives.${edge})
+      if("code:${edge}" IN_LIST _facts.${edge})
         list(APPEND facts code:${target})
       endif()
     endif()
   endforeach()
-  if(_sealed.${target})
+  if(_prelinked.${target})
     list(FILTER facts EXCLUDE REGEX "^(code|arch):")
-    list(APPEND facts sealed:${target})
+    list(APPEND facts prelinked:${target})
   endif()
-endmacro()
+  set(${result} "${facts}" PARENT_SCOPE)
+endfunction()
 
-# Sets `facts` to what the link of `target` holds.
-macro(_cuweld_gather_link_facts)
-  set(facts "${_own.${target}}")
+# The facts of everything that goes into the link of `target`.
+function(_cuweld_facts_of_link result target)
+  set(facts "${_own_facts.${target}}")
   foreach(edge IN LISTS _links.${target} _objects.${target})
-    list(APPEND facts ${_gives.${edge}})
+    list(APPEND facts ${_facts.${edge}})
   endforeach()
   list(REMOVE_DUPLICATES facts)
-endmacro()
+  set(${result} "${facts}" PARENT_SCOPE)
+endfunction()
 
-# The X of each `tag`:X among `facts`. The tag is a regular expression.
-function(_cuweld_select_facts result facts tag)
-  list(FILTER facts INCLUDE REGEX "^(${tag}):")
-  string(REGEX REPLACE ";(${tag}):" ";" facts ";${facts}")
-  set(${result} ${facts} PARENT_SCOPE)
+# The X of each <tag>:X among `items`. The tag is a regular expression.
+function(_cuweld_select_tagged result items tag)
+  list(FILTER items INCLUDE REGEX "^(${tag}):")
+  string(REGEX REPLACE ";(${tag}):" ";" items ";${items}")
+  set(${result} ${items} PARENT_SCOPE)
 endfunction()

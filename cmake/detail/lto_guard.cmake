@@ -1,13 +1,23 @@
-# A script for lto_guard.sh. It prints why a compile must go without LTO, or nothing.
+# The script that lto_guard.sh runs. It prints why a compile must go without LTO, or nothing. It
+# takes
 #
-# `words` has nvcc's arguments, one a line. `planned` has the signatures that the configure gave the
-# target, as "<configuration>:<signature>/...". `known_options` is a file that lists nvcc's options.
+#   words           nvcc's arguments, one on each line
+#   response_file   the file among them in which CMake has put the flags, if any
+#   planned         the target's signatures at configure time, as "<configuration>:<signature>/..."
+#   known_options   a file that lists the options of this nvcc
 cmake_minimum_required(VERSION 3.22)
-foreach(part IN ITEMS expressions link_facts nvcc_options signature)
-  include("${CMAKE_CURRENT_LIST_DIR}/${part}.cmake")
+foreach(module IN ITEMS generator_expressions lto_signature nvcc_options)
+  include("${CMAKE_CURRENT_LIST_DIR}/${module}.cmake")
 endforeach()
-_cuweld_define_nvcc_options()
 file(READ "${known_options}" _CUWELD_OPTIONS)
+
+if(response_file)
+  file(READ "${response_file}" text)
+  string(REGEX REPLACE "[][;]" _ text "${text}")
+  separate_arguments(text UNIX_COMMAND "${text}")
+  string(REPLACE ";" "\n" text "${text}")
+  string(REPLACE "--options-file\n${response_file}" "${text}" words "${words}")
+endif()
 
 # Only a multi-config generator defines this.
 set(config "")
@@ -15,18 +25,17 @@ if(words MATCHES "\n-DCMAKE_INTDIR=\"([^\"]*)")
   set(config "${CMAKE_MATCH_1}")
 endif()
 
-# What is left of a path or a definition must not read as a list or a generator expression.
+# Paths and definitions must not be read as lists or generator expressions.
 string(REGEX REPLACE "[][;$?\\]" _ words "${words}")
-string(REGEX REPLACE "\n(-o|--options-file\n[^\n]*/includes_CUDA[.]rsp)\n" "\n" words "${words}")
+set(lto_flag "--generate-code=arch=compute_[0-9a-z]+,code=lto_[0-9a-z]+")
+set(files "-o\n[^\n]*|--options-file\n[^\n]*/includes_CUDA[.]rsp")
+string(REGEX REPLACE "\n(${lto_flag}|${files})" "" words "${words}")
 string(REPLACE "\n" ";" words "${words}")
-set(options "SHELL: $ENV{NVCC_PREPEND_FLAGS};${words};SHELL: $ENV{NVCC_APPEND_FLAGS}")
-set(prefix "${config}:")
-set(config Any)
-_cuweld_signature(signature obstacle "${options}")
+_cuweld_lto_signature(signature obstacle Any "SHELL: $ENV{NVCC_PREPEND_FLAGS};${words}")
 
-string(FIND "/${planned}/" "/${prefix}${signature}/" at)
+string(FIND "/${planned}/" "/${config}:${signature}/" position)
 if(obstacle)
   message("${obstacle}")
-elseif(at EQUAL -1)
-  message("its flags (${signature}) are not those that the configure saw")
+elseif(position EQUAL -1)
+  message("its flags (${signature}) are not those that CMake saw at configure time")
 endif()

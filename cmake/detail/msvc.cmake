@@ -1,7 +1,7 @@
 # What differs where the host compiler is Microsoft's, and under the Visual Studio generator.
 
-# Visual Studio takes nvcc from its CUDA toolset, whatever CUDACXX and PATH say. Sets `result` to that
-# nvcc, or `problem`.
+# Visual Studio takes nvcc from its CUDA toolset, whatever CUDACXX and PATH say. Sets `result` to
+# that nvcc, or `problem`.
 function(_cuweld_find_toolset_nvcc result problem)
   set(version "${CMAKE_VS_PLATFORM_TOOLSET_CUDA}")
   string(REPLACE . _ variable "CUDA_PATH_V${version}")
@@ -23,28 +23,28 @@ function(_cuweld_find_toolset_nvcc result problem)
     set(cause "Visual Studio's toolset is CUDA ${version}, and ${variable} leads to no nvcc.")
   endif()
   string(
-    CONCAT why
-    "${cause}\nInstall the toolkit with its Visual Studio integration, name its folder with "
-    "-T cuda=<folder>, or configure with -G Ninja."
+    CONCAT text
+    "${cause}\nInstall the toolkit with its Visual Studio integration, name its directory with "
+    "-T cuda=<directory>, or configure with -G Ninja."
   )
-  set(${problem} "${why}" PARENT_SCOPE)
+  set(${problem} "${text}" PARENT_SCOPE)
 endfunction()
 
-# nvcc does nothing unless cl.exe is on PATH, whatever -ccbin says, and the Visual Studio generator
-# needs no developer prompt to have put it there.
+# nvcc needs cl.exe on PATH, whatever -ccbin says. Under the Visual Studio generator it may not be
+# there, as that generator works outside a developer prompt.
 function(_cuweld_put_cl_on_path)
   if(CMAKE_GENERATOR MATCHES "^Visual Studio" AND CMAKE_CXX_COMPILER_ID STREQUAL "MSVC")
-    cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH folder)
-    cmake_path(NATIVE_PATH folder folder)
-    string(FIND "$ENV{PATH};" "${folder};" position)
+    cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH bin)
+    cmake_path(NATIVE_PATH bin bin)
+    string(FIND "$ENV{PATH};" "${bin};" position)
     if(NOT position EQUAL 0)
-      set(ENV{PATH} "${folder};$ENV{PATH}")
+      set(ENV{PATH} "${bin};$ENV{PATH}")
     endif()
   endif()
 endfunction()
 
-# Makes a flag for the host compiler one item of -Xcompiler's list. On Windows nvcc knows no escape
-# for a comma, and passes a quoted item on with its quotes.
+# Quotes the flag in `variable` as one item of -Xcompiler's list. On Windows nvcc has no escape for
+# a comma, and passes a quoted item on with its quotes.
 function(_cuweld_quote_for_cl variable)
   if(${variable} MATCHES "[ \t,\"&|<>^]")
     string(REGEX REPLACE "(\\\\*)\"" "\\1\\1\\\\\"" quoted "${${variable}}")
@@ -55,12 +55,7 @@ endfunction()
 
 # The flag with which nvcc compiles for the same C runtime as `target` does.
 function(_cuweld_c_runtime_flag result target)
-  get_property(directory TARGET ${target} PROPERTY BINARY_DIR)
-  get_directory_property(
-    default
-    DIRECTORY "${directory}"
-    DEFINITION CMAKE_MSVC_RUNTIME_LIBRARY_DEFAULT
-  )
+  _cuweld_directory_variable(default ${target} CMAKE_MSVC_RUNTIME_LIBRARY_DEFAULT)
   set(flag "")
   if(default)
     get_property(library TARGET ${target} PROPERTY MSVC_RUNTIME_LIBRARY)
@@ -74,10 +69,10 @@ function(_cuweld_c_runtime_flag result target)
     endforeach()
   else()
     # Before policy CMP0091 it is among the flags.
-    get_directory_property(common DIRECTORY "${directory}" DEFINITION CMAKE_CXX_FLAGS)
+    _cuweld_directory_variable(common ${target} CMAKE_CXX_FLAGS)
     foreach(config IN LISTS _configs)
       string(TOUPPER CMAKE_CXX_FLAGS_${config} variable)
-      get_directory_property(own DIRECTORY "${directory}" DEFINITION ${variable})
+      _cuweld_directory_variable(own ${target} ${variable})
       if(" ${common} ${own} " MATCHES ".* [-/](M[DT]d?) ")
         string(APPEND flag "$<$<CONFIG:${config}>:-Xcompiler=-${CMAKE_MATCH_1}>")
       endif()

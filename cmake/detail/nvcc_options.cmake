@@ -1,63 +1,26 @@
-# What LTO does to each option of nvcc 12.0 to 13.2, in its long and short names.
+# Looks up an option of nvcc, ptxas or cudafe in nvcc_options.txt, which describes the columns.
 #
-# Under LTO the optimiser and ptxas run at the link, which sees few of a file's options. So a file has
-# LTO only if all of its options are listed here. Among those that the link is known to drop are
-# --device-stack-protector, --sanitize, --jump-table-density and --Ofast-compile.
-macro(_cuweld_define_nvcc_options)
-  # These have done their work before the LTO code is written, or leave device code alone.
-  string(
-    JOIN |
-    _options_kept
-    # The preprocessor and the language
-    "define-macro|undefine-macro|include-path|system-include|isystem|pre-include|include|x|std"
-    "extended-lambda|expt-extended-lambda|expt-relaxed-constexpr|default-stream|restrict|frandom-seed"
-    "ftemplate-depth|no-exceptions|noeh|no-host-device-initializer-list|nohdinitlist"
-    "no-host-device-move-forward|nohdmoveforward|static-global-template-stub"
-    "device-entity-has-hidden-visibility|keep-device-functions|generate-line-info|lineinfo|dopt"
-    # Diagnostics
-    "W[a-z-]+|w|disable-warnings|diag-error|diag-suppress|diag-warn|display-error-number|err-no"
-    "no-display-error-number|no-err-no|brief-diagnostics|brief-diag|ftemplate-backtrace-limit"
-    "optimization-info|opt-info|source-in-ptx|src-in-ptx|resource-usage|res-usage|verbose|v|time"
-    "fdevice-time-trace"
-    # The host's tools
-    "compiler-options|Xcompiler|linker-options|Xlinker|archive-options|Xarchive|optimize|O|debug|g"
-    "profile|pg|machine|m|m64|compiler-bindir|ccbin|archiver-binary|arbin|allow-unsupported-compiler"
-    "forward-unknown-[a-z-]+|use-local-env|force-cl-env-setup|target-directory|target-dir|qpp-config"
-    "shared|library|library-path|cudart|cudadevrt|D|U|I|L|l"
-    # How nvcc runs, and what it leaves behind
-    "compile|c|device-c|dc|threads|t|jobserver|split-compile|split-compile-extended|keep|keep-dir"
-    "save-temps|objdir-as-tempdir|objtemp|generate-[a-z-]+-with-compile|MD|MMD|MP|MF|MT"
-    "generate-dependency-targets|dependency-output|dependency-target-name"
-    "compress-mode|no-compress|Xfatbin|nvlink-options|Xnvlink"
-  )
-  # These hold if every LTO file of the link has them.
-  set(_options_shared "fmad|ftz|prec-div|prec-sqrt|use_fast_math|maxrregcount")
-  set(_options_architecture "gpu-architecture|arch|gpu-code|code|generate-code|gencode")
-  # Those whose value matters here, or may itself look like an option.
-  string(
-    JOIN |
-    _options_valued
-    "X[a-z]+|[a-z]+-options|fmad|ftz|prec-div|prec-sqrt|maxrregcount|rdc|relocatable-device-code"
-    "${_options_architecture}"
-  )
+# `argument` is an option, with any value after an equals sign. Sets `<result>_value`, `_lto`,
+# `_long` and `_short` to those columns of its row, or to nothing if the table does not have the
+# option.
+function(_cuweld_find_option result program argument)
+  get_property(is_loaded GLOBAL PROPERTY "_CUWELD_OPTION nvcc -c" SET)
+  if(NOT is_loaded)
+    set(table "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/nvcc_options.txt")
+    file(STRINGS "${table}" rows REGEX "^(nvcc|ptxas|cudafe) ")
+    string(REPEAT " +([^ *]+)" 7 pattern)
+    foreach(row IN LISTS rows)
+      string(REGEX MATCH "^([a-z]+)${pattern}" unused "${row}")
+      set(columns ${CMAKE_MATCH_2} ${CMAKE_MATCH_5} ${CMAKE_MATCH_7} ${CMAKE_MATCH_8})
+      set_property(GLOBAL PROPERTY "_CUWELD_OPTION ${CMAKE_MATCH_1} ${CMAKE_MATCH_7}" ${columns})
+      set_property(GLOBAL PROPERTY "_CUWELD_OPTION ${CMAKE_MATCH_1} ${CMAKE_MATCH_8}" ${columns})
+    endforeach()
+  endif()
 
-  # The same for -Xptxas. The shared ones hold because the link repeats them.
-  set(_ptxas_kept "v|verbose|w|disable-warnings|Werror|warn[a-z-]+|suppress-[a-z-]+-(warning|info)")
-  set(
-    _ptxas_shared_long
-    opt-level
-    def-load-cache
-    def-store-cache
-    force-load-cache
-    force-store-cache
-  )
-  set(
-    _ptxas_shared_short
-    O
-    dlcm
-    dscm
-    flcm
-    fscm
-  )
-  set(_cudafe_kept "--(diag_[a-z]+|display_error_number|promote_warnings|[a-z_]*diagnostics)")
-endmacro()
+  string(REGEX REPLACE "^[?]+|=.*" "" spelling "${argument}")
+  get_property(columns GLOBAL PROPERTY "_CUWELD_OPTION ${program} ${spelling}")
+  foreach(name IN ITEMS value lto long short)
+    list(POP_FRONT columns text)
+    set(${result}_${name} "${text}" PARENT_SCOPE)
+  endforeach()
+endfunction()

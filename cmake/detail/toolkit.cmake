@@ -1,4 +1,4 @@
-# What the toolkit has and can do. nvcc is asked once, and its answers stay in the cache:
+# Queries the toolkit. nvcc is asked once, and its answers are kept in the cache:
 #
 #   _CUWELD_NVCC, _CUWELD_VERSION   its path, and its release as major.minor
 #   _CUWELD_ARCHITECTURES           what it can compile for, ascending, with the a and f variants
@@ -6,20 +6,7 @@
 #   _CUWELD_OPTIONS                 the names of its options, long and short, without dashes
 #   _CUWELD_INCLUDE_DIRS            the headers that it gives every CUDA file
 #   _CUWELD_LIBRARY_DIR             where the runtime libraries are
-#   _CUWELD_LIBRARY_FLAG            -L for that folder, if nvcc itself does not look there
-
-# Sets `result` to a field of the table's row for a release, or to nothing if it has no such row.
-function(_cuweld_release_fact result version field)
-  _cuweld_releases(rows)
-  set(${result} "" PARENT_SCOPE)
-  foreach(row IN LISTS rows)
-    string(JSON row_version GET "${row}" version)
-    if(row_version VERSION_EQUAL version)
-      string(JSON value GET "${row}" ${field})
-      set(${result} "${value}" PARENT_SCOPE)
-    endif()
-  endforeach()
-endfunction()
+#   _CUWELD_LIBRARY_FLAG            -L for that directory, if nvcc itself does not search it
 
 # The rows of the table of releases, oldest first, each a JSON object.
 function(_cuweld_releases result)
@@ -29,21 +16,21 @@ function(_cuweld_releases result)
   set(${result} "${rows}" PARENT_SCOPE)
 endfunction()
 
-# The folders in one of the variables that `nvcc --dryrun` prints.
-function(_cuweld_profile_folders result plan variable)
-  string(REGEX MATCHALL "#\\$ ${variable}=[^\n]*" lines "${plan}")
+# The directories in one of the variables that `nvcc --dryrun` prints.
+function(_cuweld_dry_run_directories result dry_run variable)
+  string(REGEX MATCHALL "#\\$ ${variable}=[^\n]*" lines "${dry_run}")
   string(REGEX REPLACE "#\\$ [A-Z_]+=|;" " " words "${lines}")
   string(REPLACE "\\" "/" words "${words}")
   separate_arguments(words UNIX_COMMAND "${words}")
-  set(folders "")
+  set(directories "")
   foreach(word IN LISTS words)
-    string(REGEX REPLACE "^(-I|-L|-isystem|/LIBPATH:)" "" folder "${word}")
-    if(IS_DIRECTORY "${folder}")
-      cmake_path(NORMAL_PATH folder)
-      list(APPEND folders "${folder}")
+    string(REGEX REPLACE "^(-I|-L|-isystem|/LIBPATH:)" "" directory "${word}")
+    if(IS_DIRECTORY "${directory}")
+      cmake_path(NORMAL_PATH directory)
+      list(APPEND directories "${directory}")
     endif()
   endforeach()
-  set(${result} "${folders}" PARENT_SCOPE)
+  set(${result} "${directories}" PARENT_SCOPE)
 endfunction()
 
 # Fills the cache as above, or sets `problem`.
@@ -54,25 +41,20 @@ function(_cuweld_query_toolkit nvcc problem)
   endif()
 
   execute_process(COMMAND "${nvcc}" --version OUTPUT_VARIABLE banner ERROR_VARIABLE banner)
-  if(banner MATCHES "clang version")
-    string(
-      CONCAT why
-      "The CUDA compiler ${nvcc} is Clang, and the package drives only nvcc.\n"
-      "Name nvcc as the CUDA compiler, in a new build folder. Clang can be its host compiler."
-    )
-    set(${problem} "${why}" PARENT_SCOPE)
-    return()
-  elseif(NOT banner MATCHES "Cuda compilation tools, release ([0-9]+[.][0-9]+)")
-    set(
-      ${problem}
-      "${nvcc} is not a working nvcc, and cuweld needs one. It said:\n ${banner}"
-      PARENT_SCOPE
-    )
-    return()
-  endif()
-  set(version ${CMAKE_MATCH_1})
+  string(REGEX MATCH "Cuda compilation tools, release ([0-9]+[.][0-9]+)" unused "${banner}")
+  set(version "${CMAKE_MATCH_1}")
   if(version VERSION_LESS 11.0)
-    set(${problem} "${nvcc} is CUDA ${version}. Install CUDA 12 or newer." PARENT_SCOPE)
+    set(text "${nvcc} is CUDA ${version}. Install CUDA 12 or newer.")
+    if(banner MATCHES "clang version")
+      string(
+        CONCAT text
+        "The CUDA compiler ${nvcc} is Clang, and the package drives only nvcc.\n"
+        "Name nvcc as the CUDA compiler, in a new build directory. Clang can be its host compiler."
+      )
+    elseif(NOT version)
+      set(text "${nvcc} is not a working nvcc, and cuweld needs one. It said:\n ${banner}")
+    endif()
+    set(${problem} "${text}" PARENT_SCOPE)
     return()
   endif()
 
@@ -86,20 +68,24 @@ function(_cuweld_query_toolkit nvcc problem)
   string(REGEX MATCHALL "(\n--|[(]-)[A-Za-z0-9_-]+" options "${help}")
   string(REGEX REPLACE "\n--|[(]-" "" options "${options}")
 
-  # The variables come first in the plan, even if nvcc then misses a host compiler. Not so on Windows.
-  execute_process(COMMAND "${nvcc}" --dryrun -c query.cu OUTPUT_VARIABLE plan ERROR_VARIABLE plan)
-  if(CMAKE_HOST_WIN32 AND NOT plan MATCHES "#\\$ ")
-    string(STRIP "${plan}" plan)
+  # Except on Windows, nvcc prints its variables even if it then finds no host compiler.
+  execute_process(
+    COMMAND "${nvcc}" --dryrun -c query.cu
+    OUTPUT_VARIABLE dry_run
+    ERROR_VARIABLE dry_run
+  )
+  if(CMAKE_HOST_WIN32 AND NOT dry_run MATCHES "#\\$ ")
+    string(STRIP "${dry_run}" dry_run)
     string(
-      CONCAT why
-      "nvcc needs Visual Studio's cl.exe:\n  ${plan}\n"
+      CONCAT text
+      "nvcc needs Visual Studio's cl.exe:\n  ${dry_run}\n"
       "Configure in an x64 developer prompt, or with the Visual Studio generator."
     )
-    set(${problem} "${why}" PARENT_SCOPE)
+    set(${problem} "${text}" PARENT_SCOPE)
     return()
   endif()
-  _cuweld_profile_folders(includes "${plan}" "(SYSTEM_)?INCLUDES")
-  _cuweld_profile_folders(searched "${plan}" LIBRARIES)
+  _cuweld_dry_run_directories(includes "${dry_run}" "(SYSTEM_)?INCLUDES")
+  _cuweld_dry_run_directories(searched "${dry_run}" LIBRARIES)
   cmake_path(GET nvcc PARENT_PATH root)
   cmake_path(GET root PARENT_PATH root)
   if(NOT includes AND EXISTS "${root}/include/cuda_runtime.h")
@@ -117,11 +103,11 @@ function(_cuweld_query_toolkit nvcc problem)
   )
   if(NOT _cuweld_runtime)
     string(
-      CONCAT why
+      CONCAT text
       "The toolkit of ${nvcc} has no runtime library. Install it: the package is cuda-cudart-dev "
       "with cuda-cudart-static for conda, and \"cuda-toolkit[cudart]\" for pip."
     )
-    set(${problem} "${why}" PARENT_SCOPE)
+    set(${problem} "${text}" PARENT_SCOPE)
     return()
   endif()
   cmake_path(GET _cuweld_runtime PARENT_PATH library_dir)
@@ -139,22 +125,19 @@ function(_cuweld_query_toolkit nvcc problem)
   set(_CUWELD_LIBRARY_DIR "${library_dir}" CACHE INTERNAL "")
   set(_CUWELD_LIBRARY_FLAG "${library_flag}" CACHE INTERNAL "")
   set(_CUWELD_TOOLKIT_KEY "${nvcc} ${installed}" CACHE INTERNAL "")
-  foreach(
-    finding
-    IN
-    ITEMS HOST_FLAGS LTO LAUNCHED_LTO_FOR NO_XNVVM GPUS
-  )
-    unset(_CUWELD_${finding} CACHE)
+  set(probes "HOST_FLAGS;LTO;LAUNCHED_LTO_FOR;NO_XNVVM;GPUS")
+  foreach(probe IN LISTS probes)
+    unset(_CUWELD_${probe} CACHE)
   endforeach()
 endfunction()
 
-# Runs nvcc in the package's scratch folder. Sets `failure` to what it printed if it fails.
-function(_cuweld_run_nvcc failure)
-  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/cuweld")
-  file(MAKE_DIRECTORY "${folder}")
+# Runs the nvcc command in ARGN in a scratch directory. Sets `failure` to its error, if it fails.
+function(_cuweld_try_nvcc failure)
+  set(directory "${CMAKE_BINARY_DIR}/CMakeFiles/cuweld")
+  file(MAKE_DIRECTORY "${directory}")
   execute_process(
-    COMMAND ${_CUWELD_NVCC_LAUNCHER} "${_CUWELD_NVCC}" -Wno-deprecated-gpu-targets ${ARGN}
-    WORKING_DIRECTORY "${folder}"
+    COMMAND ${ARGN} -Wno-deprecated-gpu-targets
+    WORKING_DIRECTORY "${directory}"
     RESULT_VARIABLE status
     OUTPUT_VARIABLE output
     ERROR_VARIABLE output

@@ -3,17 +3,16 @@
 import os
 import re
 import shlex
-import shutil
 import unittest
 from pathlib import Path
 
-from support import ROOT, TOOLS, run, scratch, toolkit, write_files
+from support import ROOT, cmake_programs, run, scratch, toolkit, write_files
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PACKAGE = ROOT / "cmake"
 NO_GPU = 77
 
-# Whatever would steer the search for a toolkit or the link, on the machine that runs the tests.
+# The variables that would affect the search for a toolkit, or the link.
 CLEAN = dict.fromkeys(
     ["CUDACXX", "CUDAARCHS", "CUDAHOSTCXX", "CUDAFLAGS", "CUDA_HOME", "CUDA_PATH", "LIBRARY_PATH"]
 )
@@ -24,8 +23,7 @@ def nvcc(version):
 
 
 def cmake(version=None):
-    program = TOOLS / f"cmake-{version}/bin/cmake"
-    return program if program.exists() else shutil.which("cmake")
+    return cmake_programs(version) / "cmake" if version else "cmake"
 
 
 class Project:

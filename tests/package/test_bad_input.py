@@ -1,4 +1,4 @@
-"""A mistake stops the configure at the user's line, with its cause and a way on."""
+"""A mistake stops the configure at the user's line, with its cause and the next step."""
 
 from projects import Sketch
 
@@ -62,6 +62,15 @@ class BadInput(Sketch):
             """cuweld_add_library(old STATIC a.cu ARCHITECTURES 80-real)
             cuweld_add_executable(app b.cu ARCHITECTURES 90a)
             target_link_libraries(app old)""",
+            status=1,
+        )
+        self.assertIn("no GPU could run all the device code of app", output)
+
+    def test_sass_of_a_desktop_gpu_in_a_program_for_tegra(self):
+        output = self.configure(
+            """cuweld_add_library(desktop STATIC a.cu ARCHITECTURES 80-real)
+            cuweld_add_executable(app b.cu ARCHITECTURES 87)
+            target_link_libraries(app desktop)""",
             status=1,
         )
         self.assertIn("no GPU could run all the device code of app", output)

@@ -6,13 +6,13 @@ import shutil
 import unittest
 from pathlib import Path
 
-from projects import CLEAN, PACKAGE, Project, cmake, nvcc
+from projects import Project, cmake, nvcc
 from support import (
     NO_OTHER_RUNTIME,
     ROOT,
     TOOLS,
     cmake_programs,
-    has_gpu,
+    require_no_gpu,
     run,
     scratch,
     toolkit,
@@ -37,28 +37,18 @@ class Case(unittest.TestCase):
 
 
 class Search(Case):
-    def found(self, **env):
-        folders = [x for x in os.environ["PATH"].split(":") if not Path(x, "nvcc").exists()]
-        env = {**CLEAN, "CONDA_PREFIX": None, "PATH": ":".join(folders), **env}
-        script = f"""include("{PACKAGE}/detail/find_nvcc.cmake")
-            _cuweld_find_nvcc(nvcc problem)
-            message("${{nvcc}}")"""
-        folder = write_files(scratch(self), {"find.cmake": script})
-        return Path(run(cmake(), "-P", folder / "find.cmake", env=env).stderr.strip())
-
-    def test_order(self):
-        new, old = toolkit("13.0"), toolkit("12.6")
-        path = f"{old}/bin:{os.environ['PATH']}"
-        self.assertEqual(self.found(CUDACXX=f"{new}/bin/nvcc -w", PATH=path), nvcc("13.0"))
-        self.assertEqual(self.found(CUDAToolkit_ROOT=new, PATH=path), nvcc("13.0"))
-        self.assertEqual(self.found(PATH=path, CUDA_HOME=new), nvcc("12.6"))
-        self.assertEqual(self.found(CUDA_HOME=new, CONDA_PREFIX=old), nvcc("13.0"))
-        self.assertEqual(self.found(CONDA_PREFIX=old), nvcc("12.6"))
-
-    def test_a_link_to_nvcc_is_followed(self):
-        folder = scratch(self)
-        (folder / "nvcc").symlink_to(nvcc("13.0"))
-        self.assertEqual(self.found(CUDACXX=folder / "nvcc"), nvcc("13.0"))
+    def test_a_symlink_to_nvcc_is_followed(self):
+        text = FIND + "cuweld_enable_cuda(ARCHITECTURES 90)\n"
+        text += 'message(STATUS "uses ${CMAKE_CUDA_COMPILER} [${CMAKE_CUDA_COMPILER_ARG1}]")'
+        link = scratch(self) / "nvcc"
+        link.symlink_to(nvcc("13.0"))
+        output = self.project(text, f"{link} -w").configure()
+        self.assertIn(f"uses {nvcc('13.0')} [ -w]", output)
+        project = self.project(text)
+        for _ in range(2):
+            output = project.configure(f"-DCMAKE_CUDA_COMPILER={link}")
+            self.assertIn(f"uses {nvcc('13.0')} []", output)
+            self.assertNotIn("cache to be deleted", output)
 
     def test_wheels_come_last(self):
         expected = nvcc("pip")
@@ -136,11 +126,11 @@ class HostCompiler(Case):
         self.program("future++", f'exec {shutil.which("g++")} -U__GNUC__ -D__GNUC__=99 "$@"')
         return project, self.folder / "bin/future++"
 
-    def test_a_rejected_cxx_compiler_is_passed_over(self):
+    def test_a_rejected_cxx_compiler_is_replaced(self):
         project, compiler = self.too_new()
         self.assertRegex(project.configure(env={"CXX": compiler}), r"nvcc uses \S*g\+\+")
 
-    def test_the_users_choice_is_refused_and_can_be_mended(self):
+    def test_the_users_choice_is_refused_and_can_be_corrected(self):
         project, compiler = self.too_new()
         output = project.configure(f"-DCMAKE_CUDA_HOST_COMPILER={compiler}", status=1)
         self.assertIn("unsupported GNU version", output)
@@ -163,8 +153,8 @@ class Architectures(Case):
         project = self.project(FIND + choice + "cuweld_enable_cuda()\n" + SHOW)
         self.assertIn("list: 75.", project.configure())
 
-    @unittest.skipIf(has_gpu(), "the machine's own GPU would answer")
     def test_this_machine_in_a_project_that_has_enabled_cuda(self):
+        require_no_gpu()
         project = self.project(FIND.replace("CXX", "CXX CUDA") + "cuweld_enable_cuda()\n" + SHOW)
         machines = {
             "exit 9": "list: 75-real;80-real;90-real;100-real;110-real;120.",

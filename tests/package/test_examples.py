@@ -1,11 +1,11 @@
-"""Each example builds, and its own tests pass, or are skipped for want of a GPU."""
+"""Each example builds, and its own tests pass, or are skipped if there is no GPU."""
 
 import re
 import sys
 import unittest
 
 from projects import Project
-from support import ROOT, has_gpu, require_gpu, run, scratch
+from support import ROOT, require_gpu, require_no_gpu, run, scratch
 
 PRINTS = {
     "shared-library": ["Hello from GPU thread 3", "4 of 4 threads said hello"],
@@ -39,8 +39,8 @@ class Start(Examples):
     def test_every_example_is_listed(self):
         self.assertCountEqual([x.name for x in (ROOT / "examples").iterdir()], PRINTS)
 
-    @unittest.skipIf(has_gpu(), "there is a GPU")
     def test_each_says_that_there_is_no_gpu(self):
+        require_no_gpu()
         # tests/packaging builds the wheel, and starts what is in it.
         for name in sorted(PRINTS.keys() - {"python-wheel"}):
             with self.subTest(name):

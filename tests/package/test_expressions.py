@@ -38,7 +38,7 @@ class Expressions(unittest.TestCase):
         expressions = [items(rng, 3) for _ in range(300)]
         text = f"""cmake_minimum_required(VERSION 3.22)
             project(p NONE)
-            include("{PACKAGE}/detail/expressions.cmake")
+            include("{PACKAGE}/detail/generator_expressions.cmake")
             function(compare number text)
               file(GENERATE OUTPUT theirs/${{number}} CONTENT "${{text}}")
               _cuweld_evaluate(text Release)

@@ -289,6 +289,23 @@ class DroppedByLto(Sketch):
         self.assertIn("its flags (--use_fast_math) are not those", output)
         self.assertIn("STG.E.STRONG.SYS", self.instructions("cached/cached"))
 
+    def test_flags_in_a_response_file(self):
+        self.configure(
+            """set(CMAKE_NINJA_FORCE_RESPONSE_FILE ON)
+            add_compile_definitions([[TEXT="it's -G"]])
+            cuweld_add_executable(planned one.cu DEVICE_OPTIONS --fmad=false)
+            add_subdirectory(hidden)""",
+            files={
+                "one.cu": ARITHMETIC + KERNEL,
+                "hidden/CMakeLists.txt": "include(flags.cmake)\ncuweld_add_executable(e ../one.cu)",
+                "hidden/flags.cmake": "add_definitions(-Xptxas=-dscm=wt)",
+            },
+        )
+        output = self.project.build()
+        self.assertIn("one.cu.o.rsp", output)
+        self.assertEqual(output.count("compiling without LTO"), 1)
+        self.assertIn("STG.E.STRONG.SYS", self.instructions("hidden/e"))
+
     def test_a_flag_that_a_wrapper_adds(self):
         folder = self.project.source.parent
         wrapper = f'#!/bin/sh\nexec "{nvcc(self.toolkit)}" {self.flag} "$@"\n'

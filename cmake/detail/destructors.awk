@@ -1,10 +1,10 @@
 # Reads objdump's disassembly, with relocations, and prints the symbols that initialisers register for
-# destruction: the second argument of each __cxa_atexit, and what an array's destructor names. bind.awk
+# destruction: the second argument of each __cxa_atexit, and what an array's destructor uses. bind.awk
 # runs it, with `initialiser` and `array_destructor` matching the names of such functions.
 #
 # An optimiser loads addresses in any order, so the argument is traced back through registers and stack
-# slots. This knows x86-64 and AArch64. Where a trace finds nothing, it prints all that the object's
-# initialisers name.
+# slots. This supports x86-64 and AArch64. If a trace finds nothing, it prints every symbol that the
+# object's initialisers refer to.
 
 # One name for all widths of a register.
 function location(operand) {
@@ -14,7 +14,7 @@ function location(operand) {
   return operand
 }
 
-# Each decoder sets `written`, and `source` if that is a copy of a location, give or take an offset.
+# Each decoder sets `written`, and `source` if the value is copied from a location, ignoring any offset.
 function decode_x86(mnemonic, text,    count, operands) {
   if (mnemonic ~ /^(jmp|ret|ud2)/) ends_block[n]
   if (mnemonic ~ /^(call|j)/) {
@@ -55,7 +55,7 @@ function jump_to(address) {
   jumps_to[address] = jumps_to[address] " " n
 }
 
-# Queues the instructions that may run just before the i-th, to be asked what `place` holds.
+# Queues the instructions that may run just before the i-th, to search them for the value of `place`.
 function look_before(i, place,    count, before) {
   count = split(jumps_to[address_of[i]], before, " ")
   if (i > 1 && !((i - 1) in ends_block)) before[++count] = i - 1

@@ -1,4 +1,4 @@
-# Refusing a word that is not among the valid ones, with the nearest spelling.
+# Errors for a misspelt keyword, value or target, which suggest the nearest spelling.
 
 # The fewest insertions, deletions and replacements that turn `from` into `to`.
 function(_cuweld_edit_distance result from to)
@@ -30,7 +30,7 @@ function(_cuweld_edit_distance result from to)
   set(${result} ${left} PARENT_SCOPE)
 endfunction()
 
-# " Did you mean X?" if one of the further arguments is near `word`, and else nothing.
+# Returns " Did you mean X?" if one of the choices in ARGN is close to `word`, or else nothing.
 function(_cuweld_suggest result word)
   string(TOUPPER "${word}" word)
   string(LENGTH "${word}" length)
@@ -51,25 +51,24 @@ function(_cuweld_suggest result word)
   set(${result} "${suggestion}" PARENT_SCOPE)
 endfunction()
 
-# Stops with `problem`, the nearest of the further arguments to `word`, and all of them.
+# Stops with `problem`, suggests the choice in ARGN that is closest to `word`, and lists them all.
 function(_cuweld_refuse problem word)
   _cuweld_suggest(suggestion "${word}" ${ARGN})
   list(JOIN ARGN ", " choices)
   message(FATAL_ERROR "cuweld: ${problem}.${suggestion}\nThe choices are ${choices}.")
 endfunction()
 
-# Checks the value in `arg_<keyword>`, and puts it in upper case.
-function(_cuweld_check_choice keyword)
-  set(value "${arg_${keyword}}")
+# Returns the `value` of `keyword` in upper case. It must be one of the choices in ARGN.
+function(_cuweld_check_choice result keyword value)
   string(TOUPPER "${value}" upper)
   if(NOT upper IN_LIST ARGN)
     _cuweld_refuse("\"${value}\" is not a value of ${keyword}" "${value}" ${ARGN})
   endif()
-  set(arg_${keyword} ${upper} PARENT_SCOPE)
+  set(${result} ${upper} PARENT_SCOPE)
 endfunction()
 
-# The target that `name` stands for, which must be one that this project builds.
-function(_cuweld_own_target result name)
+# Resolves an alias, and checks that the target is one that this project builds.
+function(_cuweld_resolve_target result name)
   if(NOT TARGET "${name}")
     _cuweld_project_targets(targets)
     _cuweld_suggest(suggestion "${name}" ${targets})

@@ -1,17 +1,12 @@
-# Evaluating generator expressions at configure time, as far as that can be done.
+# Evaluates generator expressions at configure time, as far as that is possible.
 #
-# The package must know which libraries a target links and which flags a CUDA file gets, and CMake
-# says so only once it is too late to act. What cannot be decided here is kept and marked, so that
-# each caller can err on its own safe side. An item of the result may begin with:
+# The package needs a target's libraries and a CUDA file's flags before CMake evaluates them at
+# generate time. What cannot be decided here is kept and marked, so that each caller can choose its
+# own safe assumption. An item of the result may begin with:
 #
 #   ?            it depends on a condition that is not known; "?" alone is an unknown value
 #   link-only:   it came from $<LINK_ONLY>
 #   objects:     it names the target of $<TARGET_OBJECTS>
-
-# Puts `mark` before each item of the list in `variable`.
-macro(_cuweld_mark_items variable mark)
-  string(REGEX REPLACE "([^;]+)" "${mark}\\1" ${variable} "${${variable}}")
-endmacro()
 
 # Evaluates `variable` in place, for CUDA files in the configuration `config`, or "?" for any.
 function(_cuweld_evaluate variable config)
@@ -20,8 +15,8 @@ function(_cuweld_evaluate variable config)
   set(text "${${variable}}")
   while(text MATCHES "[$]<([^<>:]*):?([^<>]*)>")
     set(expression "${CMAKE_MATCH_0}")
-    _cuweld_evaluate_one(value "${CMAKE_MATCH_1}" "${CMAKE_MATCH_2}")
-    # A comma in a result separates nothing in the expression around it.
+    _cuweld_evaluate_one(value "${config}" "${CMAKE_MATCH_1}" "${CMAKE_MATCH_2}")
+    # A comma in a result must not separate the operands of the enclosing expression.
     string(REPLACE "," "${comma}" value "${value}")
     string(REPLACE "${expression}" "${value}" text "${text}")
   endwhile()
@@ -31,15 +26,15 @@ function(_cuweld_evaluate variable config)
 endfunction()
 
 # The value of $<name:content>, where the content holds no expression.
-function(_cuweld_evaluate_one result name content)
+function(_cuweld_evaluate_one result config name content)
   set(value "${content}")
   if(name MATCHES "^(1|BUILD_(LOCAL_)?INTERFACE|COMPILE_ONLY|TARGET_NAME(_IF_EXISTS)?|GENEX_EVAL)$")
   elseif(name MATCHES "^(0|INSTALL_INTERFACE)$")
     set(value "")
   elseif(name MATCHES "[?]")
-    _cuweld_mark_items(value "?")
+    string(REGEX REPLACE "[^;]+" "?\\0" value "${value}")
   elseif(name STREQUAL "LINK_ONLY")
-    _cuweld_mark_items(value link-only:)
+    string(REGEX REPLACE "[^;]+" "link-only:\\0" value "${value}")
   elseif(name STREQUAL "TARGET_OBJECTS")
     set(value "objects:${content}")
   elseif(name MATCHES "^LINK_(LIBRARY|GROUP)$" AND content MATCHES "^[^,]*,(.*)")
@@ -53,26 +48,27 @@ function(_cuweld_evaluate_one result name content)
       set(value "${CMAKE_MATCH_3}")
     else()
       set(value "${CMAKE_MATCH_2};${CMAKE_MATCH_3}")
-      _cuweld_mark_items(value "?")
+      string(REGEX REPLACE "[^;]+" "?\\0" value "${value}")
     endif()
   elseif(name STREQUAL "COMMA")
     set(value ",")
   elseif(name STREQUAL "SEMICOLON")
     set(value ";")
   elseif(name STREQUAL "ANGLE-R")
-    set(value "${angle}")
+    string(ASCII 2 value)
   elseif(name STREQUAL "CONFIG" AND content STREQUAL "")
     set(value "${config}")
   else()
-    _cuweld_evaluate_condition(value "${name}" "${content}")
+    _cuweld_evaluate_condition(value "${config}" "${name}" "${content}")
   endif()
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
-# 1, 0, or ? for anything else.
-function(_cuweld_evaluate_condition result name content)
+# Returns 1, 0, or ? if the value is unknown.
+function(_cuweld_evaluate_condition result config name content)
   string(REPLACE "," ";" operands "${content}")
   set(value ?)
+  set(wanted "")
   if(name STREQUAL "AND" AND "0" IN_LIST operands)
     set(value 0)
   elseif(name STREQUAL "OR" AND "1" IN_LIST operands)
@@ -94,23 +90,16 @@ function(_cuweld_evaluate_condition result name content)
   elseif(name STREQUAL "CONFIG" AND NOT config STREQUAL "?")
     string(TOUPPER "${operands}" operands)
     string(TOUPPER "${config}" wanted)
-    _cuweld_is_among(value "${wanted}")
   elseif(name STREQUAL "COMPILE_LANGUAGE" AND operands)
-    _cuweld_is_among(value CUDA)
-  elseif(name STREQUAL "CUDA_COMPILER_ID" AND operands)
-    _cuweld_is_among(value NVIDIA)
+    set(wanted CUDA)
+  elseif("${name}:${content}" MATCHES "^(CUDA_COMPILER_ID:.|COMPILE_LANG_AND_ID:CUDA,)")
+    set(wanted NVIDIA)
   elseif(name STREQUAL "COMPILE_LANG_AND_ID")
     set(value 0)
-    if(content MATCHES "^CUDA,")
-      _cuweld_is_among(value NVIDIA)
-    endif()
+  endif()
+  if(NOT wanted STREQUAL "")
+    list(FIND operands "${wanted}" position)
+    string(COMPARE NOTEQUAL ${position} -1 value)
   endif()
   set(${result} ${value} PARENT_SCOPE)
-endfunction()
-
-function(_cuweld_is_among result wanted)
-  set(${result} 0 PARENT_SCOPE)
-  if(wanted IN_LIST operands)
-    set(${result} 1 PARENT_SCOPE)
-  endif()
 endfunction()
