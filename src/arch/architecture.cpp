@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cctype>
 #include <charconv>
 
@@ -71,10 +70,10 @@ std::string_view Architecture::generation() const {
       {70, 72, "Volta"},  {75, 75, "Turing"},  {80, 88, "Ampere"},      {89, 89, "Ada"},
       {90, 90, "Hopper"}, {107, 107, "Rubin"}, {100, 121, "Blackwell"},
   };
-  const auto* const found = std::find_if(
-      std::begin(generations), std::end(generations),
-      [&](const Generation& range) { return range.first <= number && number <= range.last; });
-  return found == std::end(generations) ? std::string_view() : found->name;
+  for (const auto& [first, last, name] : generations) {
+    if (first <= number && number <= last) return name;
+  }
+  return {};
 }
 
 std::optional<Request> Request::parse(std::string_view text) {

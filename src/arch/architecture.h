@@ -7,14 +7,14 @@
 
 namespace cuweld::arch {
 
-// Which features code may use, and so how far it travels.
+// Which GPU features the code may use, which limits the GPUs that can run it.
 enum class Features {
   baseline,  // sm_100
-  family,    // sm_100f: those of one family of GPUs.
-  specific,  // sm_100a: those of one GPU.
+  family,    // sm_100f: the features of one family of GPUs.
+  specific,  // sm_100a: the features of one GPU.
 };
 
-// What device code is compiled for, or what a GPU is.
+// The target of some device code, or the architecture of a GPU.
 struct Architecture {
   int number = 0;  // Ten times the compute capability: 86 for 8.6.
   Features features = Features::baseline;

@@ -1,5 +1,8 @@
 #include "arch/compatibility.h"
 
+#include <algorithm>
+#include <array>
+
 namespace cuweld::arch {
 namespace {
 
@@ -9,8 +12,7 @@ int chip(Architecture architecture) {
 }
 
 bool is_tegra(int number) {
-  return number == 32 || number == 53 || number == 62 || number == 72 || number == 87 ||
-         number == 110;
+  return std::ranges::count(std::array{32, 53, 62, 72, 87, 88, 110}, number) != 0;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/command.h"
-#include "doctor/write.h"
+#include "doctor/output.h"
 
 namespace cuweld::cli {
 

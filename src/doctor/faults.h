@@ -14,11 +14,11 @@ struct Fault {
   std::string_view name;  // "lto-unavailable". docs/doctor.md lists them.
   report::Severity severity = report::Severity::error;
   std::string message;
-  std::string cure;
+  std::string help;
   std::optional<std::size_t> installation;  // Empty for a fault of the machine.
 };
 
-// Worst first. Those of a toolkit that CMake will not pick are only notes.
+// Worst first. The faults of a toolkit that CMake will not pick are only notes.
 std::vector<Fault> find_faults(const Machine& machine);
 
 bool has_error(const std::vector<Fault>& faults);

@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "nvcc/command_line.h"
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/process.h"
+#include "os/shell_words.h"
+#include "os/text.h"
 
 namespace cuweld::doctor {
 namespace {
@@ -17,19 +21,14 @@ using Family = HostCompiler::Family;
 
 // g++ or clang++, alone or with a version: g++-12.
 bool is_compiler_name(std::string_view name) {
-  for (const std::string_view stem : {"g++", "clang++"}) {
-    if (name.starts_with(stem) &&
-        name.find_first_not_of("-.0123456789", stem.size()) == std::string_view::npos) {
-      return true;
-    }
-  }
-  return false;
+  return os::is_one_of(name.substr(0, name.find_last_not_of("-.0123456789") + 1),
+                       {"g++", "clang++"});
 }
 
-std::vector<fs::path> compilers_in(const fs::path& folder) {
+std::vector<fs::path> compilers_in(const fs::path& directory) {
   std::vector<fs::path> found;
   std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory, ignored)) {
     if (is_compiler_name(entry.path().filename().string())) found.push_back(entry.path());
   }
   std::sort(found.begin(), found.end());
@@ -40,11 +39,11 @@ std::vector<fs::path> compilers_in(const fs::path& folder) {
 std::string without_launcher(const std::string& setting) {
   const std::size_t gap = setting.find(' ');
   const fs::path first = fs::path(setting.substr(0, gap)).filename();
-  const bool launches = first == "ccache" || first == "sccache" || first == "distcc";
+  const bool launches = os::is_one_of(first.string(), {"ccache", "sccache", "distcc"});
   return launches && gap != std::string::npos ? setting.substr(gap + 1) : setting;
 }
 
-// The toolkit judges a compiler by its macros, so this does too.
+// Identifies a compiler by its macros, as the toolkit does.
 HostCompiler identify(const fs::path& path, std::string origin) {
   HostCompiler compiler{path, std::move(origin)};
   std::map<std::string, std::string, std::less<>> macros;
@@ -84,7 +83,7 @@ bool accepts(const nvcc::Toolkit& toolkit, const HostCompiler& compiler) {
   if (compiler.family == Family::other) return false;
   const std::optional<int> newest =
       compiler.family == Family::gcc ? toolkit.max_gcc : toolkit.max_clang;
-  return !newest || compiler.major <= *newest;
+  return compiler.skips_version_check || !newest || compiler.major <= *newest;
 }
 
 std::vector<HostCompiler> find_host_compilers() {
@@ -93,7 +92,7 @@ std::vector<HostCompiler> find_host_compilers() {
   const auto add = [&](const fs::path& path, const char* origin) {
     std::error_code missing;
     const fs::path real = fs::canonical(path, missing);
-    // ccache's links all lead to one file, and stand for different compilers.
+    // ccache's symlinks all lead to one file, but stand for different compilers.
     const bool is_wrapper = real.filename() == "ccache";
     if (!missing && !seen.insert(is_wrapper ? path : real).second) return;
     HostCompiler compiler = identify(path, origin);
@@ -102,10 +101,18 @@ std::vector<HostCompiler> find_host_compilers() {
     }
   };
 
-  for (const char* variable : {"CUDAHOSTCXX", "NVCC_CCBIN", "CXX"}) {
-    const std::optional<std::string> setting = os::environment(variable);
+  // nvcc obeys its last -ccbin, so these are in the reverse order of its command line.
+  bool skips_version_check = false;
+  for (const char* variable : {"NVCC_APPEND_FLAGS", "CUDAFLAGS", "CUDAHOSTCXX", "CUDACXX",
+                               "NVCC_PREPEND_FLAGS", "NVCC_CCBIN", "CXX"}) {
+    std::optional<std::string> setting = os::environment(variable);
+    if (setting && !os::is_one_of(variable, {"CUDAHOSTCXX", "NVCC_CCBIN", "CXX"})) {
+      const nvcc::CommandLine flags(os::shell_words(*setting));
+      skips_version_check |= flags.has("allow-unsupported-compiler");
+      setting = flags.last("compiler-bindir");
+    }
     if (!setting) continue;
-    std::error_code ignored;  // NVCC_CCBIN may name the compiler's folder.
+    std::error_code ignored;  // A setting may name the compiler's directory.
     add(fs::is_directory(*setting, ignored) ? fs::path(*setting) / "g++"
                                             : os::program_in(without_launcher(*setting)),
         variable);
@@ -113,9 +120,10 @@ std::vector<HostCompiler> find_host_compilers() {
   for (const char* name : {"c++", "g++", "clang++"}) {
     if (const auto path = os::find_program(name)) add(*path, "PATH");
   }
-  for (const fs::path& folder : os::search_path()) {
-    for (const fs::path& path : compilers_in(folder)) add(path, "PATH");
+  for (const fs::path& directory : os::search_path()) {
+    for (const fs::path& path : compilers_in(directory)) add(path, "PATH");
   }
+  for (HostCompiler& compiler : compilers) compiler.skips_version_check = skips_version_check;
   return compilers;
 }
 

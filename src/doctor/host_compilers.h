@@ -7,12 +7,13 @@
 
 namespace cuweld::doctor {
 
-// CUDAHOSTCXX, NVCC_CCBIN, CXX, c++, and each g++ and clang++ on PATH, in that order and each file
-// once.
+// The compilers that the environment names for nvcc, then CXX, then c++ and each g++ and clang++ on
+// PATH. Each file is listed once.
 std::vector<HostCompiler> find_host_compilers();
 
-// The one to use: what CUDAHOSTCXX or NVCC_CCBIN names, else the default one if the toolkit accepts
-// it, else the newest that it does accept, GCC before Clang. Empty if it accepts none.
+// The same choice as in cmake/detail/host_compiler.cmake: the one named for nvcc, or else the
+// default compiler if the toolkit accepts it, or else the newest that it accepts, with GCC before
+// Clang.
 std::optional<std::size_t> choose_host_compiler(const nvcc::Toolkit& toolkit,
                                                 const std::vector<HostCompiler>& compilers);
 

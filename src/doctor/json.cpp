@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "doctor/write.h"
+#include "doctor/output.h"
 
 namespace cuweld::doctor {
 namespace {
@@ -37,15 +37,15 @@ Json describe(const std::optional<sharing::Checkup>& checkup) {
   return {{"address", or_null(checkup->address)}, {"works", !checkup->fault}};
 }
 
-Json proofs_as_json(const Installation& installation) {
+Json results_as_json(const Installation& installation) {
   constexpr const char* step_names[] = {"compile", "device_link", "lto", "run"};
-  constexpr const char* result_names[] = {"skipped", "passed", "failed"};
-  Json proofs;
+  constexpr const char* status_names[] = {"skipped", "passed", "failed"};
+  Json results;
   for (const Step step : steps) {
-    proofs[step_names[static_cast<int>(step)]] =
-        result_names[static_cast<int>(installation.proof(step).result)];
+    results[step_names[static_cast<int>(step)]] =
+        status_names[static_cast<int>(installation.result(step).status)];
   }
-  return proofs;
+  return results;
 }
 
 Json installation_as_json(const Machine& machine, std::size_t index) {
@@ -72,14 +72,14 @@ Json installation_as_json(const Machine& machine, std::size_t index) {
           {"max_clang", or_null(toolkit.max_clang)},
           {"accepted_host_compilers", accepted},
           {"host_compiler", host ? Json(machine.host_compilers[*host].path.string()) : Json()},
-          {"proofs", proofs_as_json(installation)}};
+          {"proofs", results_as_json(installation)}};
 }
 
 Json describe(const Fault& fault) {
   return {{"name", fault.name},
           {"severity", report::name(fault.severity)},
           {"message", fault.message},
-          {"help", fault.cure},
+          {"help", fault.help},
           {"toolkit", or_null(fault.installation)}};
 }
 

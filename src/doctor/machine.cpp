@@ -4,7 +4,7 @@
 #include <future>
 
 #include "doctor/host_compilers.h"
-#include "doctor/proof.h"
+#include "doctor/test_build.h"
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/process.h"
@@ -36,12 +36,13 @@ std::optional<fs::path> first_existing(const fs::path& root,
 
 void find_misplaced_parts(Installation& installation) {
   const nvcc::Toolkit& toolkit = installation.toolkit.value();
-  const auto has_runtime = [](const fs::path& folder) {
-    return first_existing(folder, {"libcudart_static.a"}).has_value();
+  const auto has_runtime = [](const fs::path& directory) {
+    return first_existing(directory, {"libcudart_static.a"}).has_value();
   };
-  // With no folders at all, nvcc has not found its own profile, which is another fault.
-  if (!toolkit.library_folders.empty() && has_runtime(toolkit.root / "lib") &&
-      std::none_of(toolkit.library_folders.begin(), toolkit.library_folders.end(), has_runtime)) {
+  // With no directories at all, nvcc has not found its own profile, which is another fault.
+  if (!toolkit.library_directories.empty() && has_runtime(toolkit.root / "lib") &&
+      std::none_of(toolkit.library_directories.begin(), toolkit.library_directories.end(),
+                   has_runtime)) {
     installation.misplaced_libraries = toolkit.root / "lib";
   }
   if (!first_existing(toolkit.root, {"nvvm/lib64/libnvvm.so"})) {
@@ -56,14 +57,14 @@ Installation query(const nvcc::Candidate& candidate) {
     installation.toolkit = nvcc::query_toolkit(candidate.nvcc);
     find_misplaced_parts(installation);
   } catch (const os::Error& error) {
-    installation.complaint = error.what();
+    installation.error = error.what();
   }
   return installation;
 }
 
-// CMakeDetermineCUDACompiler.cmake knows only CUDACXX, PATH and CUDA_PATH.
+// Without CUDACXX, CMakeDetermineCUDACompiler.cmake searches only PATH and CUDA_PATH.
 fs::path plain_cmake_nvcc() {
-  if (const auto setting = os::environment("CUDACXX")) return os::program_in(*setting);
+  if (os::environment("CUDACXX")) return {};
   if (const auto on_path = os::find_program("nvcc")) return *on_path;
   const auto root = os::environment("CUDA_PATH");
   return root ? fs::path(*root) / "bin/nvcc" : fs::path();
@@ -82,7 +83,7 @@ void find_installations(Machine& machine) {
     const std::size_t index = std::find_if(found.begin(), found.end(), is_same) - found.begin();
     if (index == found.size()) found.push_back(std::move(installation));
     std::error_code ignored;
-    if (candidate.nvcc == plain || fs::equivalent(candidate.nvcc, plain, ignored)) {
+    if (candidate.origin == "CUDACXX" || fs::equivalent(candidate.nvcc, plain, ignored)) {
       machine.plain_cmake_pick = index;
     }
   }
@@ -94,24 +95,24 @@ Machine examine_machine() {
   Machine machine{find_cmake(), nvcc::query_driver(), find_host_compilers()};
   find_installations(machine);
 
-  // Before the proofs, whose load could make a server seem slow.
+  // Before the test builds, whose load could make a server seem slow.
   const bool has_toolkit = !machine.installations.empty() && machine.installations[0].toolkit;
   machine.shared_cache = sharing::check_shared_cache();
   machine.cluster =
       sharing::check_cluster(has_toolkit ? machine.installations[0].toolkit->root : "");
 
   const auto gpus = machine.driver ? machine.driver->gpus : std::vector<arch::Gpu>();
-  std::vector<std::future<void>> proofs;
+  std::vector<std::future<void>> builds;
   for (Installation& installation : machine.installations) {
     if (!installation.toolkit) continue;
     installation.host_compiler =
         choose_host_compiler(*installation.toolkit, machine.host_compilers);
     if (!installation.host_compiler) continue;
-    proofs.push_back(std::async(std::launch::async, prove, std::ref(installation),
+    builds.push_back(std::async(std::launch::async, run_test_build, std::ref(installation),
                                 machine.host_compilers[*installation.host_compiler],
                                 std::span(gpus)));
   }
-  for (std::future<void>& proof : proofs) proof.get();
+  for (std::future<void>& build : builds) build.get();
   return machine;
 }
 

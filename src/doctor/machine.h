@@ -21,46 +21,47 @@ struct HostCompiler {
   enum class Family { gcc, clang, other };
 
   std::filesystem::path path;
-  std::string origin;  // "CUDAHOSTCXX", "NVCC_CCBIN", "CXX" or "PATH".
+  std::string origin;  // The environment variable that led to it, such as "CXX" or "PATH".
   Family family = Family::other;
   int major = 0;
-  std::string version;  // "12.2.0". Empty if it does not run.
+  std::string version;               // "12.2.0". Empty if it does not run.
+  bool skips_version_check = false;  // nvcc is given --allow-unsupported-compiler.
 
   std::string name() const;  // "GCC 12.2.0"
 };
 
-// Whether the toolkit's headers let this compiler through.
+// Whether the toolkit's version check passes, or is turned off by --allow-unsupported-compiler.
 bool accepts(const nvcc::Toolkit& toolkit, const HostCompiler& compiler);
 
 enum class Step { compile, device_link, lto, run };
 inline constexpr std::array steps = {Step::compile, Step::device_link, Step::lto, Step::run};
 
-// How one step of building and running a small program went.
-struct Proof {
-  enum class Result { skipped, passed, failed };
+// The result of one step of building and running a test program.
+struct StepResult {
+  enum class Status { skipped, passed, failed };
 
-  Result result = Result::skipped;
-  std::string complaint;  // The line of its output that says why it failed.
+  Status status = Status::skipped;
+  std::string error;  // The line of its output that says why it failed.
 };
 
 // One nvcc that the search found.
 struct Installation {
   nvcc::Candidate candidate;
   std::optional<nvcc::Toolkit> toolkit;  // Empty if nvcc did not answer.
-  std::string complaint;                 // Then why not.
+  std::string error;                     // Why it did not.
 
-  std::optional<std::size_t> host_compiler;  // The one it was proved with, in Machine's list.
-  std::array<Proof, steps.size()> proofs;
+  std::optional<std::size_t> host_compiler;  // The one in Machine's list that it was tested with.
+  std::array<StepResult, steps.size()> results;
 
-  // Where repackaged toolkits keep what nvcc and nvlink seek elsewhere.
+  // Where a repackaged toolkit has files that nvcc and nvlink look for elsewhere.
   std::optional<std::filesystem::path> misplaced_libraries;
   std::optional<std::filesystem::path> misplaced_nvvm;
 
-  const Proof& proof(Step step) const { return proofs.at(static_cast<std::size_t>(step)); }
-  Proof& proof(Step step) { return proofs.at(static_cast<std::size_t>(step)); }
+  const StepResult& result(Step step) const { return results.at(static_cast<std::size_t>(step)); }
+  StepResult& result(Step step) { return results.at(static_cast<std::size_t>(step)); }
 };
 
-// What this machine has for building and running CUDA. It holds facts and no judgement.
+// What this machine has for building and running CUDA. faults.h judges these facts.
 struct Machine {
   std::optional<CMake> cmake;
   std::optional<nvcc::Driver> driver;
@@ -74,7 +75,7 @@ struct Machine {
   std::optional<sharing::Checkup> cluster;
 };
 
-// Finds everything, and proves each toolkit in a scratch folder. Takes some seconds.
+// Finds everything, and tests each toolkit in a scratch directory. Takes a few seconds.
 Machine examine_machine();
 
 }  // namespace cuweld::doctor

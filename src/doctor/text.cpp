@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "doctor/write.h"
+#include "doctor/output.h"
 
 namespace cuweld::doctor {
 namespace {
@@ -56,13 +56,13 @@ std::string describe_hosts(const Machine& machine, const Installation& installat
                      fmt::join(accepted, ", "));
 }
 
-std::string describe_proofs(const Installation& installation) {
+std::string describe_results(const Installation& installation) {
   constexpr std::string_view step_names[] = {"compile", "device link", "LTO", "run"};
-  constexpr std::string_view result_names[] = {"skipped", "ok", "FAILED"};
+  constexpr std::string_view status_names[] = {"skipped", "ok", "FAILED"};
   std::vector<std::string> parts;
   for (const Step step : steps) {
     parts.push_back(fmt::format("{} {}", step_names[static_cast<int>(step)],
-                                result_names[static_cast<int>(installation.proof(step).result)]));
+                                status_names[static_cast<int>(installation.result(step).status)]));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -86,7 +86,7 @@ std::string describe_installation(const Machine& machine, std::size_t index) {
                                          toolkit->architectures.back().number));
   }
   return text + row("  accepts", describe_hosts(machine, installation)) +
-         row("  proofs", describe_proofs(installation));
+         row("  proofs", describe_results(installation));
 }
 
 }  // namespace
@@ -99,7 +99,7 @@ std::string to_text(const Machine& machine, const std::vector<Fault>& faults) {
   }
   for (const Fault& fault : faults) {
     text += fmt::format("\n{}[{}]: {}\n  help: {}\n", report::name(fault.severity), fault.name,
-                        fault.message, fault.cure);
+                        fault.message, fault.help);
   }
   return faults.empty() ? text + "\nNo faults found.\n" : text;
 }

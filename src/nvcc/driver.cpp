@@ -12,11 +12,11 @@
 namespace cuweld::nvcc {
 namespace {
 
-// The few declarations of cuda.h that are needed, so that building cuweld takes no toolkit.
+// The few declarations of cuda.h that are needed, so that cuweld builds without a toolkit.
 constexpr int compute_capability_major = 75;
 constexpr int compute_capability_minor = 76;
 
-// A driver newer than the table compiles PTX that the table cannot name.
+// Empty for a driver that is newer than the table, whose PTX version is unknown.
 std::optional<arch::Version> newest_ptx(arch::Version cuda) {
   if (cuda > releases().back().version) return std::nullopt;
   arch::Version ptx;
@@ -56,8 +56,10 @@ std::vector<arch::Gpu> native_gpus() {
   }
   std::vector<arch::Gpu> distinct;
   for (const arch::Gpu& gpu : driver->gpus) {
-    const auto alike = [&](const arch::Gpu& seen) { return seen.architecture == gpu.architecture; };
-    if (std::none_of(distinct.begin(), distinct.end(), alike)) distinct.push_back(gpu);
+    const auto is_same = [&](const arch::Gpu& seen) {
+      return seen.architecture == gpu.architecture;
+    };
+    if (std::none_of(distinct.begin(), distinct.end(), is_same)) distinct.push_back(gpu);
   }
   return distinct;
 }
@@ -81,7 +83,7 @@ std::optional<Driver> query_driver() {
 std::vector<arch::Gpu> resolve_gpus(std::string_view option) {
   if (option == "native") return native_gpus();
   const std::optional<arch::Architecture> named = arch::Architecture::parse(option);
-  // "12" is far more likely a slip for 12.0 than a GPU of 2008.
+  // "12" is far more likely a mistake for 12.0 than compute capability 1.2.
   if (!named || named->number < 20) {
     throw os::Error(fmt::format("`{}` is not a GPU architecture", option),
                     "write it as sm_90, 90 or 9.0, or use `native` for this machine's GPUs");

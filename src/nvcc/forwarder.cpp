@@ -7,14 +7,14 @@
 namespace cuweld::nvcc {
 namespace {
 
-// Empty for a binary, or for a script too long to be one of ours.
+// Empty for a binary, or for a script too long to be a forwarding script.
 std::string text_of_script(const std::string& file) {
   constexpr std::uint64_t largest = 4096;
-  const std::optional<os::FileStatus> stamp = os::file_status(file);
-  return stamp && stamp->size <= largest ? os::try_read(file).value_or("") : "";
+  const std::optional<os::FileStatus> status = os::file_status(file);
+  return status && status->size <= largest ? os::try_read(file).value_or("") : "";
 }
 
-// A word that the shell takes as it stands, less any quotes.
+// The word without its quotes, or empty if the shell might expand or split it.
 std::optional<std::string_view> literal_word(std::string_view word) {
   const bool is_quoted = word.size() > 2 && word.front() == word.back() &&
                          (word.front() == '"' || word.front() == '\'');
@@ -28,9 +28,9 @@ std::optional<std::string_view> literal_word(std::string_view word) {
 
 }  // namespace
 
-// Bash is left out, as it first runs the file that BASH_ENV names.
+// Bash scripts do not count, as Bash first runs the file that BASH_ENV names.
 std::optional<std::string> forwarded_program(std::string_view script) {
-  // To the shell a carriage return is no blank.
+  // The shell does not treat a carriage return as white space.
   if (os::contains(script, "\r")) return std::nullopt;
   if (!os::is_one_of(os::take_line(script), {"#!/bin/sh", "#! /bin/sh"})) return std::nullopt;
   std::string_view line;

@@ -10,7 +10,7 @@ namespace cuweld::nvcc {
 // The program that a script starts with its own arguments. Empty if it may do anything else.
 std::optional<std::string> forwarded_program(std::string_view script);
 
-// The program behind a file if that is such a script, and else the file.
+// The program that a file starts if it is such a script, or else the file itself.
 std::string behind_forwarder(const std::string& file);
 
 }  // namespace cuweld::nvcc

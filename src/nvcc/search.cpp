@@ -4,14 +4,16 @@
 #include "nvcc/toolkit.h"
 #include "os/environment.h"
 #include "os/process.h"
+#include "os/shell_words.h"
 
 namespace cuweld::nvcc {
 namespace {
 
 namespace fs = std::filesystem;
 
-// The folders named <prefix><version> in a parent, newest first.
-std::vector<fs::path> versioned_folders(const fs::path& parent, std::string_view prefix) {
+// The subdirectories named <prefix><version>, newest first, and then any others with that prefix.
+std::vector<std::pair<arch::Version, fs::path>> newest_first(const fs::path& parent,
+                                                             std::string_view prefix) {
   std::vector<std::pair<arch::Version, fs::path>> found;
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(parent, ignored)) {
@@ -22,36 +24,22 @@ std::vector<fs::path> versioned_folders(const fs::path& parent, std::string_view
     found.emplace_back(version.value_or(arch::Version()), entry.path());
   }
   std::sort(found.rbegin(), found.rend());
-  std::vector<fs::path> folders;
-  folders.reserve(found.size());
-  for (auto& [version, folder] : found) folders.push_back(std::move(folder));
-  return folders;
+  return found;
 }
 
-bool is_program(const fs::path& file) {
-  std::error_code ignored;
-  const fs::file_status status = fs::status(file, ignored);
-  return is_regular_file(status) &&
-         (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-}
-
-// That of the active environment, which is first on PATH under one name or the other.
-std::optional<fs::path> find_python() {
-  for (const fs::path& folder : os::search_path()) {
-    for (const char* name : {"python3", "python"}) {
-      if (is_program(folder / name)) return folder / name;
+// The module search path of the first Python on PATH.
+std::vector<fs::path> python_path() {
+  std::vector<fs::path> directories;
+  for (const fs::path& bin : os::search_path()) {
+    for (const fs::path& python : {bin / "python3", bin / "python"}) {
+      if (!os::is_program(python)) continue;
+      os::run({{python.string(), "-c", "import sys; print(*sys.path, sep='\\n')"}},
+              [&](std::string_view line) { directories.emplace_back(line); });
+      std::erase(directories, fs::path());
+      return directories;
     }
   }
-  return std::nullopt;
-}
-
-std::vector<fs::path> python_package_folders() {
-  const std::optional<fs::path> python = find_python();
-  if (!python) return {};
-  std::vector<fs::path> folders;
-  os::run({{python->string(), "-c", "import sys; print(*sys.path[1:], sep='\\n')"}},
-          [&](std::string_view line) { folders.emplace_back(line); });
-  return folders;
+  return {};
 }
 
 }  // namespace
@@ -66,11 +54,11 @@ std::vector<Candidate> find_toolkits() {
   std::vector<Candidate> candidates;
   std::set<fs::path> seen;
   const auto add = [&](const fs::path& nvcc, std::string origin) {
-    if (!is_program(nvcc)) return false;
+    if (!os::is_program(nvcc)) return false;
     const fs::path real = fs::canonical(nvcc);
-    const bool is_stray = is_stray_link(nvcc);
+    const bool is_outside = is_stray_link(nvcc);
     if (seen.insert(real).second) {
-      candidates.push_back({is_stray ? real : nvcc, std::move(origin), is_stray ? nvcc : ""});
+      candidates.push_back({is_outside ? real : nvcc, std::move(origin), is_outside ? nvcc : ""});
     }
     return true;
   };
@@ -79,20 +67,23 @@ std::vector<Candidate> find_toolkits() {
   };
 
   if (const auto setting = os::environment("CUDACXX")) {
-    const fs::path named = os::program_in(*setting);
+    // As in CMake, it is a path, or else a command line.
+    const std::vector<std::string> words = os::shell_words(*setting);
+    const fs::path named =
+        os::program_in(os::is_program(*setting) || words.empty() ? *setting : words.front());
     if (!add(named, "CUDACXX")) candidates.push_back({named, "CUDACXX"});
   }
   add_root("CUDAToolkit_ROOT");
-  for (const fs::path& folder : os::search_path()) add(folder / "nvcc", "PATH");
+  for (const fs::path& bin : os::search_path()) add(bin / "nvcc", "PATH");
   for (const char* variable : {"CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX"}) add_root(variable);
 
-  std::vector<fs::path> usual = versioned_folders("/usr/local", "cuda-");
-  usual.insert(usual.begin(), {"/usr/local/cuda", "/opt/cuda"});
-  for (const fs::path& root : usual) add(root / "bin/nvcc", root.string());
-
-  for (const fs::path& packages : python_package_folders()) {
-    for (const fs::path& root : versioned_folders(packages / "nvidia", "cu")) {
-      add(root / "bin/nvcc", "pip");
+  for (const std::string root : {"/usr/local/cuda", "/opt/cuda"}) add(root + "/bin/nvcc", root);
+  for (const auto& [version, root] : newest_first("/usr/local", "cuda-")) {
+    add(root / "bin/nvcc", root.string());
+  }
+  for (const fs::path& packages : python_path()) {
+    for (const auto& [version, root] : newest_first(packages / "nvidia", "cu")) {
+      if (version.major > 0) add(root / "bin/nvcc", "pip");
     }
   }
   return candidates;

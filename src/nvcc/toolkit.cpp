@@ -6,17 +6,20 @@
 #include <charconv>
 #include <set>
 
+#include "nvcc/command_line.h"
+#include "nvcc/dry_run.h"
 #include "nvcc/releases.h"
 #include "os/error.h"
 #include "os/files.h"
 #include "os/process.h"
+#include "os/shell_words.h"
 
 namespace cuweld::nvcc {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Each stretch of text between `opening` and the next of the `closing` characters.
+// Each piece of text between `opening` and the next of the `closing` characters.
 std::vector<std::string_view> all_between(std::string_view text, std::string_view opening,
                                           std::string_view closing) {
   std::vector<std::string_view> found;
@@ -53,15 +56,16 @@ std::vector<arch::Architecture> architectures_in(std::string_view help) {
   return {found.begin(), found.end()};
 }
 
-// The header that rejects host compilers is the authority on which those are.
-void read_host_limits(std::string_view settings, Toolkit& toolkit) {
+// The toolkit's own crt/host_config.h overrides the table.
+void read_host_limits(const std::vector<std::string>& includes, Toolkit& toolkit) {
   if (const Release* release = find_release(toolkit.version)) {
     toolkit.max_gcc = release->max_gcc;
     toolkit.max_clang = release->max_clang;
   }
-  const fs::path header = fs::path(first_between(settings, "\"-I", "\"")) / "crt/host_config.h";
+  if (includes.empty()) return;
+  const fs::path header = fs::path(includes.front()) / "crt/host_config.h";
   std::error_code ignored;
-  if (!header.is_absolute() || !fs::exists(header, ignored)) return;
+  if (!fs::exists(header, ignored)) return;
   const std::string text = os::read_file(header);
   if (const auto gcc = number_after(text, "#if __GNUC__ > ")) toolkit.max_gcc = gcc;
   if (const auto clang = number_after(text, "#if (__clang_major__ >= ")) {
@@ -90,17 +94,18 @@ Toolkit query_toolkit(const fs::path& nvcc) {
       .architectures = architectures_in(os::run({{nvcc.string(), "--help"}}).output),
   };
 
-  // nvcc prints its settings before it looks for a host compiler, so a failure still has them.
-  const std::string settings =
-      os::run({{nvcc.string(), "--dryrun", "-E", "-x", "cu", "empty.cu"}}).output;
-  const std::string_view here = first_between(settings, "#$ _HERE_=", "\r\n");
-  const fs::path real = fs::weakly_canonical(here.empty() ? nvcc : fs::path(here) / "nvcc");
-  toolkit.root = real.parent_path().parent_path();
-  for (const std::string_view folder :
-       all_between(first_between(settings, "#$ LIBRARIES=", "\n"), "\"-L", "\"")) {
-    toolkit.library_folders.push_back(fs::path(folder).lexically_normal());
+  DryRun plan =
+      parse_dry_run(os::run(with_dry_run({{nvcc.string(), "-E", "-x", "cu", "empty.cu"}})).output);
+  const auto paths_in = [&](const char* variable, std::string_view option) {
+    return CommandLine(os::shell_words(plan.environment[variable])).values(option);
+  };
+  const fs::path here = plan.environment["_HERE_"];
+  toolkit.root =
+      fs::weakly_canonical(here.empty() ? nvcc : here / "nvcc").parent_path().parent_path();
+  for (const std::string& directory : paths_in("LIBRARIES", "library-path")) {
+    toolkit.library_directories.push_back(fs::path(directory).lexically_normal());
   }
-  read_host_limits(settings, toolkit);
+  read_host_limits(paths_in("INCLUDES", "include-path"), toolkit);
   return toolkit;
 }
 

@@ -10,34 +10,32 @@
 
 namespace cuweld::nvcc {
 
-// A place where the search found nvcc, or where a setting says that it is.
+// An nvcc that the search found, or that a setting names.
 struct Candidate {
   std::filesystem::path nvcc;
-  std::string origin;  // "CUDACXX", "PATH", "/usr/local/cuda", "pip"...
-
-  std::filesystem::path stray_link;  // The one by which it was found, if any.
+  std::string origin;             // "CUDACXX", "PATH", "/usr/local/cuda", "pip"...
+  std::filesystem::path symlink;  // The symlink from outside the toolkit that led to it, if any.
 };
 
-// Whether it is a symbolic link by which nvcc would not work: nvcc seeks the rest of its toolkit
-// beside the name that it was started by.
+// nvcc does not work through such a symlink, because it looks for the rest of its toolkit beside
+// the path that it was started by.
 bool is_stray_link(const std::filesystem::path& nvcc);
 
-// Every nvcc of this machine, each file once, in the order in which the CMake package looks:
-// CUDACXX, CUDAToolkit_ROOT, PATH, CUDA_PATH, CUDA_HOME, CONDA_PREFIX, /usr/local/cuda, /opt/cuda,
-// /usr/local/cuda-* newest first, and NVIDIA's pip wheels. The package picks the first. Only the
-// one that CUDACXX names may be missing, as CMake then stops rather than look further.
+// Every nvcc on this machine, each file once, in the order of cmake/detail/find_nvcc.cmake, so the
+// package picks the first. If CUDACXX names a missing file it is still listed, as CMake stops
+// there.
 std::vector<Candidate> find_toolkits();
 
 // An installed toolkit, as its own nvcc and headers describe it.
 struct Toolkit {
   std::filesystem::path nvcc;
-  std::filesystem::path root;  // The folder above the real nvcc's bin/, behind links and wrappers.
+  std::filesystem::path root;  // The parent of the real nvcc's bin/, behind symlinks and wrappers.
   arch::Version version;
   std::string full_version;                       // "12.6.85"
   std::vector<arch::Architecture> architectures;  // Ascending, with the `a` and `f` variants.
   std::optional<int> max_gcc;                     // The newest major versions that it accepts.
   std::optional<int> max_clang;
-  std::vector<std::filesystem::path> library_folders;  // Those that nvcc gives to the linker.
+  std::vector<std::filesystem::path> library_directories;  // What nvcc passes as -L.
 
   bool supports(arch::Architecture architecture) const;
 };

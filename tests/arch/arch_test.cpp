@@ -1,6 +1,9 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <fstream>
+#include <sstream>
+
 #include "arch/architecture.h"
 #include "arch/compatibility.h"
 #include "arch/version.h"
@@ -53,25 +56,21 @@ TEST(Version, ComparesByNumberAndIgnoresThePatch) {
   EXPECT_EQ(Version::parse("-1.0"), std::nullopt);
 }
 
-TEST(Compatibility, FollowsTheProgrammingGuide) {
-  struct Row {
-    const char* code;
-    int gpu;
-    bool sass;
-    bool ptx;
-  };
-  constexpr Row rows[] = {
-      {"80", 80, true, true},      {"80", 89, true, true},      {"86", 80, false, false},
-      {"80", 90, false, true},     {"70", 75, true, true},      {"80", 87, false, true},
-      {"87", 89, false, true},     {"90a", 90, true, true},     {"90a", 100, false, false},
-      {"100a", 103, false, false}, {"100f", 103, true, true},   {"103f", 100, false, false},
-      {"100f", 120, false, false}, {"100f", 110, false, false}, {"120f", 121, true, true},
-      {"100", 120, false, true},   {"101", 110, true, true},
-  };
-  for (const Row& row : rows) {
-    EXPECT_EQ(sass_runs_on(named(row.code), {row.gpu}), row.sass) << row.code << " on " << row.gpu;
-    EXPECT_EQ(ptx_runs_on(named(row.code), {row.gpu}), row.ptx) << row.code << " on " << row.gpu;
+TEST(Compatibility, AgreesWithThePackageAndWithNvlink) {
+  std::ifstream cases(SHARED_CASES "/architectures.txt");
+  int rows = 0;
+  for (std::string line; std::getline(cases, line);) {
+    if (line.empty() || line.starts_with('#')) continue;
+    std::string code;
+    std::string gpu;
+    std::string sass;
+    std::string ptx;
+    std::istringstream(line) >> code >> gpu >> sass >> ptx;
+    EXPECT_EQ(sass_runs_on(named(code), named(gpu)), sass == "yes") << line;
+    EXPECT_EQ(ptx_runs_on(named(code), named(gpu)), ptx == "yes") << line;
+    ++rows;
   }
+  EXPECT_GT(rows, 20);
 }
 
 RC_GTEST_PROP(Compatibility, PtxGoesWhereverMachineCodeDoes, ()) {

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "doctor/host_compilers.h"
-#include "doctor/proof.h"
+#include "doctor/test_build.h"
 #include "nvcc/releases.h"
 
 namespace cuweld::doctor {
@@ -28,11 +28,11 @@ Installation working(arch::Version version) {
                         .version = version,
                         .max_gcc = release.max_gcc,
                         .max_clang = release.max_clang,
-                        .library_folders = {root / "lib64"}};
+                        .library_directories = {root / "lib64"}};
   for (const int number : release.architectures) toolkit.architectures.push_back({number});
   Installation installation{{toolkit.nvcc, "PATH"}, toolkit};
   installation.host_compiler = 0;
-  installation.proofs.fill({Proof::Result::passed});
+  installation.results.fill({StepResult::Status::passed});
   return installation;
 }
 
@@ -47,9 +47,9 @@ class Faults : public testing::Test {
     return names;
   }
 
-  std::string cure() const { return find_faults(machine).at(0).cure; }
+  std::string help() const { return find_faults(machine).at(0).help; }
   Installation& picked() { return machine.installations.front(); }
-  void fail(Step step) { picked().proof(step) = {Proof::Result::failed, "it broke"}; }
+  void fail(Step step) { picked().result(step) = {StepResult::Status::failed, "it broke"}; }
 
   void use_compilers(std::vector<HostCompiler> compilers) {
     machine.host_compilers = std::move(compilers);
@@ -90,7 +90,7 @@ TEST_F(Faults, AMachineWithoutAGpuCanStillBuild) {
 TEST_F(Faults, TheDriverIsAStub) {
   machine.driver = nvcc::Driver{.error = 34};
   EXPECT_THAT(found(), ElementsAre("error driver-does-not-start"));
-  EXPECT_THAT(cure(), HasSubstr("stubs"));
+  EXPECT_THAT(help(), HasSubstr("stubs"));
 }
 
 TEST_F(Faults, AnOlderDriverOfTheSameMajorVersionRunsMachineCode) {
@@ -102,33 +102,33 @@ TEST_F(Faults, AnOlderMajorVersionExplainsAFailedRun) {
   machine.driver->cuda = {12, 8};
   fail(Step::run);
   EXPECT_THAT(found(), ElementsAre("error driver-too-old"));
-  EXPECT_EQ(cure(), "update the driver to 580 or newer");
+  EXPECT_EQ(help(), "update the driver to 580 or newer");
 
   machine.installations.push_back(working({12, 6}));
-  EXPECT_THAT(cure(), HasSubstr("; or use CUDA 12.6: export CUDACXX='/cuda 12.6/bin/nvcc'"));
+  EXPECT_THAT(help(), HasSubstr("; or use CUDA 12.6: export CUDACXX='/cuda 12.6/bin/nvcc'"));
 }
 
 TEST_F(Faults, TheGpuIsTooOld) {
   machine.driver->gpus = {{{61}, "GTX 1080"}, {{61}, "GTX 1080"}, {{90}, "H100"}};
   EXPECT_THAT(found(), ElementsAre("error gpu-too-old"));
-  EXPECT_THAT(cure(), HasSubstr("CUDA 12.9"));
+  EXPECT_THAT(help(), HasSubstr("CUDA 12.9"));
 }
 
 TEST_F(Faults, TheGpuIsTooNew) {
   picked() = working({12, 6});
   machine.driver->gpus = {{{120}, "RTX 5090"}};
   EXPECT_THAT(found(), ElementsAre("warning gpu-too-new"));
-  EXPECT_EQ(cure(), "install CUDA 12.8 or newer");
+  EXPECT_EQ(help(), "install CUDA 12.8 or newer");
 }
 
 TEST_F(Faults, TheDefaultCompilerIsTooNew) {
   use_compilers({gcc(16), gcc(12), gcc(14)});
   EXPECT_THAT(found(), ElementsAre("warning host-compiler-rejected"));
-  EXPECT_EQ(cure(), "export CUDAHOSTCXX=/bin/g++-14");
+  EXPECT_EQ(help(), "export CUDAHOSTCXX=/bin/g++-14");
 
   use_compilers({gcc(16)});
   EXPECT_THAT(found(), ElementsAre("error host-compiler-rejected"));
-  EXPECT_EQ(cure(), "install g++ 15 or older");
+  EXPECT_EQ(help(), "install g++ 15 or older");
 
   use_compilers({});
   EXPECT_THAT(found(), ElementsAre("error no-host-compiler"));
@@ -138,10 +138,10 @@ TEST_F(Faults, ANamedCompilerIsNotReplaced) {
   use_compilers({gcc(16, "CUDAHOSTCXX"), gcc(12)});
   fail(Step::compile);
   EXPECT_THAT(found(), ElementsAre("error host-compiler-rejected"));
-  EXPECT_EQ(cure(), "export CUDAHOSTCXX=/bin/g++-12");
+  EXPECT_EQ(help(), "export CUDAHOSTCXX=/bin/g++-12");
 }
 
-TEST_F(Faults, EachFailedProofIsOne) {
+TEST_F(Faults, EachFailedStepIsAFault) {
   for (const Step step : steps) fail(step);
   EXPECT_THAT(found(), ElementsAre("error compile-failed", "error link-failed", "error run-failed",
                                    "warning lto-unavailable"));
@@ -154,7 +154,7 @@ TEST_F(Faults, AToolkitThatIsNotPickedGetsOnlyNotes) {
   EXPECT_THAT(found(), ElementsAre("warning plain-cmake-differs", "note gpu-too-new"));
 }
 
-TEST(ProofTarget, IsMachineCodeThatRunsIfThereIsAny) {
+TEST(TargetForGpu, IsTheNewestWhoseSassRunsOrElseTheNewest) {
   const nvcc::Toolkit toolkit = working({11, 4}).toolkit.value();
   EXPECT_EQ(target_for(toolkit, {89}), arch::Architecture{86});
   EXPECT_EQ(target_for(toolkit, {90}), arch::Architecture{87});

@@ -57,7 +57,7 @@ def repackage(source, root):
 
 
 class Command(unittest.TestCase):
-    def test_proves_the_toolkit_that_cmake_picks(self):
+    def test_builds_with_the_toolkit_that_cmake_picks(self):
         nvcc = toolkit("12.6") / "bin/nvcc"
         folder = write_files(
             scratch(self),
@@ -84,7 +84,7 @@ class Command(unittest.TestCase):
         self.assertTrue(picked["picked_by_plain_cmake"])
         self.assertIn(f"CMAKE_CUDA_COMPILER:FILEPATH={nvcc}\n", cache)
 
-    def test_the_cures_for_a_repackaged_toolkit_work(self):
+    def test_the_fixes_for_a_repackaged_toolkit_work(self):
         nvcc = repackage(toolkit("12.6"), scratch(self) / "cuda")
         found = faults(doctor(CUDACXX=nvcc))
         self.assertEqual(set(found), {"lto-unavailable", "libraries-misplaced"})

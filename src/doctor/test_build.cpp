@@ -1,13 +1,13 @@
-#include "doctor/proof.h"
+#include "doctor/test_build.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
 #include "os/error.h"
 #include "os/files.h"
 #include "os/process.h"
+#include "os/text.h"
 
 namespace cuweld::doctor {
 namespace {
@@ -42,65 +42,61 @@ int main(int, char** argv) {
 }
 )";
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
-}
-
-// The first line that names a failure, or else the last.
-Proof attempt(const os::Command& command) {
-  std::string complaint;
+// On failure, the error is the first line of output that looks like one, or else the last line.
+StepResult run_step(const os::Command& command) {
+  std::string error;
   bool found = false;
   const auto take_line = [&](std::string_view line) {
-    if (found || trimmed(line).empty()) return;
-    complaint = trimmed(line);
+    if (found || os::trim(line).empty()) return;
+    error = os::trim(line);
     for (const std::string_view sign : {"error", "Error", "fatal", "cannot find", "not found"}) {
-      found |= line.find(sign) != std::string_view::npos;
+      found |= os::contains(line, sign);
     }
   };
   try {
     const os::Outcome outcome = os::run(command, take_line);
-    if (outcome.succeeded()) return {Proof::Result::passed};
-    if (complaint.empty()) complaint = fmt::format("it exited with status {}", outcome.status);
-  } catch (const os::Error& error) {
-    complaint = error.what();
+    if (outcome.succeeded()) return {StepResult::Status::passed};
+    if (error.empty()) error = fmt::format("it exited with status {}", outcome.status);
+  } catch (const os::Error& exception) {
+    error = exception.what();
   }
-  return {Proof::Result::failed, complaint};
+  return {StepResult::Status::failed, error};
 }
 
-bool passed(const Proof& proof) { return proof.result == Proof::Result::passed; }
+bool passed(const StepResult& result) { return result.status == StepResult::Status::passed; }
 
-class Workshop {
+class TestProgram {
  public:
-  Workshop(const Installation& installation, const HostCompiler& host)
+  TestProgram(const Installation& installation, const HostCompiler& host)
       : nvcc_{absolute(installation.candidate.nvcc).string(), "-ccbin",
               absolute(host.path).string()} {
+    if (host.skips_version_check) nvcc_.emplace_back("--allow-unsupported-compiler");
     // The CMake package adds this too.
     if (installation.misplaced_libraries) {
       nvcc_.push_back("-L" + installation.misplaced_libraries->string());
     }
-    os::write_file(folder_.path() / "caller.cu", caller_source);
-    os::write_file(folder_.path() / "callee.cu", callee_source);
+    os::write_file(scratch_.path() / "caller.cu", caller_source);
+    os::write_file(scratch_.path() / "callee.cu", callee_source);
   }
 
   // `code` lists the kinds to make for each architecture, with {0} for its number.
-  Proof nvcc(const std::set<arch::Architecture>& targets, std::string_view code,
-             const Arguments& rest) const {
+  StepResult build(const std::set<arch::Architecture>& targets, std::string_view code,
+                   const Arguments& rest) const {
     Arguments arguments = nvcc_;
     for (const arch::Architecture target : targets) {
       arguments.push_back(fmt::format("-gencode=arch={},code=[{}]", target.virtual_name(),
                                       fmt::format(fmt::runtime(code), target.text())));
     }
     arguments.insert(arguments.end(), rest.begin(), rest.end());
-    return attempt({arguments, folder_.path()});
+    return run_step({arguments, scratch_.path()});
   }
 
-  Proof run(std::string_view program, std::size_t gpu) const {
-    return attempt({{(folder_.path() / program).string(), std::to_string(gpu)}});
+  StepResult run(std::string_view name, std::size_t gpu) const {
+    return run_step({{(scratch_.path() / name).string(), std::to_string(gpu)}});
   }
 
  private:
-  os::ScratchFolder folder_;
+  os::ScratchFolder scratch_;
   Arguments nvcc_;
 };
 
@@ -116,38 +112,39 @@ std::optional<arch::Architecture> target_for(const nvcc::Toolkit& toolkit, arch:
   return best;
 }
 
-void prove(Installation& installation, const HostCompiler& host, std::span<const arch::Gpu> gpus) {
+void run_test_build(Installation& installation, const HostCompiler& host,
+                    std::span<const arch::Gpu> gpus) {
   const nvcc::Toolkit& toolkit = installation.toolkit.value();
   std::set<arch::Architecture> targets;
-  std::vector<std::size_t> served;
+  std::vector<std::size_t> usable_gpus;
   for (std::size_t index = 0; index < gpus.size(); ++index) {
     if (const auto target = target_for(toolkit, gpus[index].architecture)) {
       targets.insert(*target);
-      served.push_back(index);
+      usable_gpus.push_back(index);
     }
   }
   if (targets.empty()) targets.insert(target_for(toolkit, {80}).value_or(arch::Architecture{90}));
 
-  const Workshop workshop(installation, host);
+  const TestProgram program(installation, host);
   const bool knows_lto = toolkit.version >= first_toolkit_with_lto;
-  installation.proof(Step::compile) =
-      workshop.nvcc(targets, knows_lto ? "sm_{0},compute_{0},lto_{0}" : "sm_{0},compute_{0}",
+  installation.result(Step::compile) =
+      program.build(targets, knows_lto ? "sm_{0},compute_{0},lto_{0}" : "sm_{0},compute_{0}",
                     {"-dc", "caller.cu", "callee.cu"});
-  if (!passed(installation.proof(Step::compile))) return;
+  if (!passed(installation.result(Step::compile))) return;
 
-  installation.proof(Step::device_link) =
-      workshop.nvcc(targets, "sm_{0}", {"caller.o", "callee.o", "-o", "plain"});
-  if (!passed(installation.proof(Step::device_link))) return;
+  installation.result(Step::device_link) =
+      program.build(targets, "sm_{0}", {"caller.o", "callee.o", "-o", "plain"});
+  if (!passed(installation.result(Step::device_link))) return;
 
-  installation.proof(Step::lto) =
-      knows_lto
-          ? workshop.nvcc(targets, "sm_{0}", {"-dlto", "caller.o", "callee.o", "-o", "lto"})
-          : Proof{Proof::Result::failed, "it came with CUDA " + first_toolkit_with_lto.text()};
+  installation.result(Step::lto) =
+      knows_lto ? program.build(targets, "sm_{0}", {"-dlto", "caller.o", "callee.o", "-o", "lto"})
+                : StepResult{StepResult::Status::failed,
+                             "it came with CUDA " + first_toolkit_with_lto.text()};
 
-  Proof& run = installation.proof(Step::run);
-  for (const std::size_t gpu : served) {
-    run = workshop.run("plain", gpu);
-    if (passed(run) && passed(installation.proof(Step::lto))) run = workshop.run("lto", gpu);
+  StepResult& run = installation.result(Step::run);
+  for (const std::size_t gpu : usable_gpus) {
+    run = program.run("plain", gpu);
+    if (passed(run) && passed(installation.result(Step::lto))) run = program.run("lto", gpu);
     if (!passed(run)) return;
   }
 }
