@@ -45,7 +45,7 @@ std::vector<std::string> translate_arguments(const std::vector<std::string>& arg
                            (is_string ? os::replace_all(value, ";", " ") : value));
     } else if (os::is_one_of(name, {"CUDA_HOST_COMPILER", "CUDA_SEPARABLE_COMPILATION"})) {
       // The project may have kept the old name as an option.
-      append(translated, {argument, "-DCMAKE_" + name + "=" + value});
+      append(translated, {argument, fmt::format("-DCMAKE_{}={}", name, value)});
     } else if (name == "CMAKE_DISABLE_FIND_PACKAGE_CUDA" && project::is_true(value)) {
       append(translated,
              {"-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON", "-DCMAKE_CUDA_COMPILER=NOTFOUND"});

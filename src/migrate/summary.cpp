@@ -109,11 +109,12 @@ std::string summary(const Migration& migration, const project::Workspace& worksp
   for (const Message& each : migration.unproved) out.message("unproved", each);
   const std::string changed = "error: the migration would change the build";
   for (const auto& [label, why_unproved, error, differences] : migration.configurations) {
-    if (!why_unproved.empty()) out.line("unproved: with " + label + ": " + why_unproved);
+    if (!why_unproved.empty()) out.line(fmt::format("unproved: with {}: {}", label, why_unproved));
     if (!error.empty()) {
-      out.line("error: the migrated project would not configure with " + label + ": " + error);
+      out.line(
+          fmt::format("error: the migrated project would not configure with {}: {}", label, error));
     }
-    out.differences(changed + " with " + label, differences);
+    out.differences(fmt::format("{} with {}", changed, label), differences);
   }
   out.differences(changed, migration.differences);
   for (const Message& each : migration.blockers) out.message("error", each);

@@ -68,6 +68,11 @@ std::string normalise_argument(const project::Project& project, const std::strin
   return failure ? word : word.substr(0, slash) + real.string();
 }
 
+// One $<TARGET_OBJECTS> can stand for several files.
+bool are_both_objects(const std::string& one, const std::string& next) {
+  return one == "<objects>" && next == one;
+}
+
 // Any of FindCUDA's variables may have gone into a test, a custom command or an install rule.
 Settings record_custom_commands(const project::Project& project) {
   std::set<const project::Call*> compiles;  // These have records of their own.
@@ -87,9 +92,9 @@ Settings record_custom_commands(const project::Project& project) {
       if (!call->own() || compiles.contains(call)) continue;
       std::vector<std::string> words;
       for (const project::Word& word : call->words()) {
-        std::string text = normalise_argument(project, word.text, objects);
-        if (text != "<objects>" || words.empty() || words.back() != text) words.push_back(text);
+        words.push_back(normalise_argument(project, word.text, objects));
       }
+      words.erase(std::unique(words.begin(), words.end(), are_both_objects), words.end());
       if (words.empty()) continue;
       const bool has_keyword =
           words.size() > 1 && os::is_one_of(words[0], {"NAME", "OUTPUT", "TARGET"});

@@ -73,7 +73,7 @@ struct DeviceSteps {
       } else if (os::is_one_of(option, {"--device-c", "--compile-only"})) {
         settings[{SettingKind::relocatability}] = "relocatable";
       } else if (!os::starts_with_one_of(option, {"--cmdline", "--cicc-cmdline", "--image"})) {
-        settings[{SettingKind::option, tool + " " + option}] = present;
+        settings[{SettingKind::option, fmt::format("{} {}", tool, option)}] = present;
       }
     }
   }

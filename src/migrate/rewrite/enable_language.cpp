@@ -22,7 +22,7 @@ struct HoistedCondition {
     for (const FlowNode* node : nodes) {
       std::string test = for_all(node->conditions, {});
       if (test.empty()) return {};
-      if (nodes.size() > 1 && os::contains(test, " AND ")) test = "(" + test + ")";
+      if (nodes.size() > 1 && os::contains(test, " AND ")) test = fmt::format("({})", test);
       if (!os::has(alternatives, test)) alternatives.push_back(test);
     }
     return join(alternatives, " OR ");
