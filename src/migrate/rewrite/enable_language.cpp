@@ -75,7 +75,9 @@ struct HoistedCondition {
     };
     if (!branch.is({"if", "elseif"}) || !std::ranges::all_of(branch.arguments(), can_move))
       return {};
-    return listfile::test_of(*branch.file, *branch.command);
+    // AND and OR have equal precedence, so a test with both must stay apart from its neighbours.
+    const std::string test = listfile::test_of(*branch.file, *branch.command);
+    return branch.has("AND") && branch.has("OR") ? "(" + test + ")" : test;
   }
 };
 
