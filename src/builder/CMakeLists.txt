@@ -2,13 +2,12 @@ add_component(
   SOURCES
     architectures.cpp
     build.cpp
-    build_preset.cpp
     build_types.cpp
     configure.cpp
-    configure_preset.cpp
     configure_stamp.cpp
     launcher_hook.cpp
     no_cuda_help.cpp
+    presets.cpp
     products.cpp
     progress.cpp
     summary.cpp

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "arch/architecture.h"
-#include "builder/no_cuda_help.h"
+#include "builder/summary.h"
 #include "diagnose/architectures.h"
 #include "diagnose/diagnosis.h"
 #include "nvcc/command_line.h"

@@ -6,10 +6,9 @@
 #include <thread>
 
 #include "builder/architectures.h"
-#include "builder/build_preset.h"
 #include "builder/build_types.h"
 #include "builder/configure.h"
-#include "builder/configure_preset.h"
+#include "builder/presets.h"
 #include "os/capacity.h"
 #include "os/environment.h"
 #include "os/error.h"

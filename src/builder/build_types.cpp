@@ -8,7 +8,6 @@
 #include "os/text.h"
 #include "project/readers/file_api.h"
 #include "project/readers/read_project.h"
-#include "project/readers/trace_file.h"
 
 namespace cuweld::builder {
 

@@ -16,7 +16,6 @@
 #include "os/text.h"
 #include "project/readers/file_api.h"
 #include "project/readers/read_project.h"
-#include "project/readers/trace_file.h"
 #include "project/run_cmake.h"
 
 namespace cuweld::builder {
@@ -47,8 +46,7 @@ class Configurer {
     if (had_cache_) return run_cmake(DefaultType::none);
 
     os::Outcome outcome = run_cmake(DefaultType::none);
-    if (!outcome.succeeded() || !project::is_multi_config(project::read_cache(run_.build)))
-      return outcome;
+    if (!outcome.succeeded() || !has_multi_config_cache()) return outcome;
     is_multi_config_ = true;
     return reconfigure(DefaultType::none, "this generator takes no CMAKE_BUILD_TYPE");
   }
@@ -62,6 +60,8 @@ class Configurer {
   // After a failed configure this file holds a hash of the cache, because the project may not have
   // had the chance to choose a build type.
   fs::path failed_cache_file() const { return folder() / "failed_cache_file"; }
+  project::Cache cache() const { return project::read_cache(run_.build); }
+  bool has_multi_config_cache() const { return project::is_multi_config(cache()); }
   fs::path cache_file() const { return run_.build / "CMakeCache.txt"; }
   std::string cache_digest() const {
     return os::hash(os::try_read(cache_file()).value_or("")).hex();
@@ -86,7 +86,7 @@ class Configurer {
       return run_cmake(DefaultType::release);
     }
     os::Outcome outcome = try_both_build_types();
-    const std::string cached = project::read_cache(run_.build)["CMAKE_BUILD_TYPE"].value;
+    const std::string cached = cache()["CMAKE_BUILD_TYPE"].value;
     if (!outcome.succeeded() && os::is_one_of(cached, {"", "Release"})) {
       os::write_file(failed_cache_file(), cache_digest());
     }
@@ -111,16 +111,16 @@ class Configurer {
 
   // Empty for a multi-configuration generator.
   std::optional<std::string> build_type() const {
-    if (project::is_multi_config(project::read_cache(run_.build))) return std::nullopt;
+    if (has_multi_config_cache()) return std::nullopt;
     const std::vector<std::string> names = project::generated_configurations(run_.build);
     return names.empty() ? "" : names.front();
   }
 
   bool may_override_project_default() const {
-    const project::Cache cache = project::read_cache(run_.build);
+    const project::Cache entries = cache();
     return build_type() == "Release" &&
            std::ranges::any_of(trace_.scripts(), [&](const auto& entry) {
-             return is_user_script(entry.second, run_.build, cache) &&
+             return is_user_script(entry.second, run_.build, entries) &&
                     may_set_build_type(entry.second.syntax());
            });
   }
@@ -194,7 +194,7 @@ class Configurer {
   bool may_use_ninja_;
   const os::LineHandler& on_line_;
   bool had_cache_ = !is_new_folder();
-  bool is_multi_config_ = had_cache_ && project::is_multi_config(project::read_cache(run_.build));
+  bool is_multi_config_ = had_cache_ && has_multi_config_cache();
   project::Trace trace_;  // This is from the last configure that succeeded.
 };
 

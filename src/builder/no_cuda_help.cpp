@@ -1,4 +1,4 @@
-#include "builder/no_cuda_help.h"
+#include "builder/summary.h"
 
 #include <fmt/core.h>
 

@@ -21,16 +21,9 @@ using project::TargetType;
 constexpr std::size_t max_listed = 20;
 
 std::string_view kind(TargetType type) {
-  switch (type) {
-    case TargetType::executable:
-      return "program";
-    case TargetType::shared_library:
-      return "shared library";
-    case TargetType::module_library:
-      return "module";
-    default:
-      return "static library";
-  }
+  if (type == TargetType::executable) return "program";
+  if (type == TargetType::shared_library) return "shared library";
+  return type == TargetType::module_library ? "module" : "static library";
 }
 
 std::string display_path(const fs::path& path) {

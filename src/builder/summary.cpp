@@ -5,7 +5,6 @@
 #include <set>
 
 #include "builder/architectures.h"
-#include "builder/no_cuda_help.h"
 #include "os/text.h"
 
 namespace cuweld::builder {

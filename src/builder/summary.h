@@ -13,4 +13,8 @@ namespace cuweld::builder {
 report::Summary summarise(const project::Project& project,
                           const std::vector<std::string>& cmake_arguments);
 
+// Advice for a project that configured with no CUDA file. It names the options that seem to keep
+// CUDA off.
+std::string how_to_enable_cuda(const project::Project& project);
+
 }  // namespace cuweld::builder

@@ -13,6 +13,8 @@
 namespace cuweld::project {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr auto npos = std::string_view::npos;
 
 void blank(std::string& code, std::size_t begin, std::size_t end) {
@@ -53,8 +55,7 @@ void blank_comments_and_literals(std::string& code) {
 
 }  // namespace
 
-SourceText::SourceText(std::filesystem::path file, const std::string& text)
-    : path(std::move(file)), code(text) {
+SourceText::SourceText(fs::path file, const std::string& text) : path(std::move(file)), code(text) {
   blank(code, 0, os::byte_order_mark_size(code));
   blank_comments_and_literals(code);
   int skipped_depth = 0;
@@ -104,7 +105,7 @@ int SourceText::column_of(std::size_t offset) const {
   return 1 + os::count_characters(before.substr(before.rfind('\n') + 1));
 }
 
-const SourceText& SourceTexts::of(const std::filesystem::path& file) {
+const SourceText& SourceTexts::of(const fs::path& file) {
   if (const auto known = texts_.find(file); known != texts_.end()) return known->second;
   try {
     return texts_.try_emplace(file, file, os::read_file(file)).first->second;
@@ -113,16 +114,16 @@ const SourceText& SourceTexts::of(const std::filesystem::path& file) {
   }
 }
 
-std::filesystem::path SourceTexts::resolve(const Compile& compile, const SourceText& from,
-                                           const SourceText::Include& include) {
+fs::path SourceTexts::resolve(const Compile& compile, const SourceText& from,
+                              const SourceText::Include& include) {
   if (!include_folders_.contains(&compile)) include_folders_[&compile] = compile.include_folders();
-  std::vector<std::filesystem::path> folders = include_folders_[&compile];
+  std::vector<fs::path> folders = include_folders_[&compile];
   folders.insert(folders.begin(), from.path.parent_path());
-  for (const std::filesystem::path& folder : folders) {
-    std::filesystem::path file = resolved(include.name, folder);
+  for (const fs::path& folder : folders) {
+    fs::path file = resolved(include.name, folder);
     std::error_code ignored;
     if ((is_within(file, project_.run().source) || is_within(file, project_.run().build)) &&
-        std::filesystem::is_regular_file(file, ignored)) {
+        fs::is_regular_file(file, ignored)) {
       return file;
     }
   }
@@ -134,14 +135,14 @@ const std::vector<const SourceText*>& SourceTexts::read_by(const Compile& compil
   std::vector<const SourceText*>& texts = entry->second;
   if (!is_new) return texts;
   texts.push_back(&of(compile.source));
-  std::set<std::filesystem::path> seen{compile.source, {}};
+  std::set<fs::path> seen{compile.source, {}};
   for (const std::string& name : nvcc::CommandLine(compile.arguments).values("pre-include")) {
-    const std::filesystem::path file = resolve(compile, *texts[0], {name});
+    const fs::path file = resolve(compile, *texts[0], {name});
     if (seen.insert(file).second) texts.push_back(&of(file));
   }
   for (std::size_t i = 0; i < texts.size(); ++i) {
     for (const SourceText::Include& include : texts[i]->includes) {
-      const std::filesystem::path file = resolve(compile, *texts[i], include);
+      const fs::path file = resolve(compile, *texts[i], include);
       if (seen.insert(file).second) texts.push_back(&of(file));
     }
   }

@@ -13,7 +13,6 @@
 #include "project/copy/named_paths.h"
 #include "project/paths.h"
 #include "project/readers/read_project.h"
-#include "project/readers/trace_file.h"
 #include "project/run_cmake.h"
 
 namespace cuweld::project {
@@ -193,12 +192,6 @@ Project Workspace::run(bool with_build) {
   return with_build && project.configured() ? build_project(project) : std::move(project);
 }
 
-Project Workspace::build_project(const Project& configured) {
-  CMakeRun run = configured.run();
-  run.built = build_all(configured);
-  return read_project(std::move(run));
-}
-
 Project Workspace::configure(bool afresh) {
   while (true) {
     CMakeRun run = configure_once(afresh);
@@ -242,7 +235,7 @@ CMakeRun Workspace::configure_once(bool afresh) {
   return run;
 }
 
-os::Outcome Workspace::build_all(const Project& configured) {
+Project Workspace::build_project(const Project& configured) {
   // Each output gets a directory in the copy, so that this process can read and remove it.
   for (const fs::path& output : outputs_of(configured)) {
     const fs::path folder = fs::weakly_canonical(output.parent_path());
@@ -255,9 +248,10 @@ os::Outcome Workspace::build_all(const Project& configured) {
                       "make that path relative to the project or its build folder");
     }
   }
-  os::Outcome outcome = build_once();
-  while (extend_copy(outcome)) outcome = build_once();
-  return outcome;
+  CMakeRun run = configured.run();
+  run.built = build_once();
+  while (extend_copy(*run.built)) run.built = build_once();
+  return read_project(std::move(run));
 }
 
 os::Outcome Workspace::build_once() {

@@ -37,7 +37,6 @@ class Workspace {
   // Builds as much as can be built. After an edit to the copy, unchanged objects are kept, and
   // their warnings are reported again.
   Project build_project(const Project& configured);
-  os::Outcome build_all(const Project& configured);
 
   // Configures afresh, and then builds if that succeeded and `with_build` is set.
   Project run(bool with_build);

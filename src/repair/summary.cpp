@@ -9,18 +9,6 @@
 #include "report/write.h"
 
 namespace cuweld::repair {
-namespace {
-
-std::string configuration_line(const Effect& effect) {
-  const std::string& label = effect.configuration.label;
-  return report::printable(effect.kind == Effect::Kind::unchanged
-                               ? fmt::format("proved: {}: its commands stay the same", label)
-                           : effect.kind == Effect::Kind::mended
-                               ? fmt::format("proved: {}: it had the same fault", label)
-                               : fmt::format("not proved: {}: {}", label, effect.reason));
-}
-
-}  // namespace
 
 std::string as_text(Repair repair, const project::Workspace& workspace, bool written, bool colour) {
   for (report::Finding& finding : repair.left) finding.fixes.clear();
@@ -37,7 +25,14 @@ std::string as_text(Repair repair, const project::Workspace& workspace, bool wri
                         finding.place.line, finding.fixes[0].summary);
   }
   if (!repair.mended.empty()) text += "proved: the given configuration, by a build\n";
-  for (const Effect& effect : repair.configurations) text += configuration_line(effect) + '\n';
+  for (const auto& [configuration, kind, reason, ran] : repair.configurations) {
+    const char* proof =
+        kind == Effect::Kind::mended ? "it had the same fault" : "its commands stay the same";
+    text += report::printable(kind == Effect::Kind::unproved
+                                  ? fmt::format("not proved: {}: {}", configuration.label, reason)
+                                  : fmt::format("proved: {}: {}", configuration.label, proof)) +
+            '\n';
+  }
   return fmt::format("{}{} {}; left: {}\n", workspace.in_original(text),
                      os::format_count(repair.changes.size(), "file"),
                      written ? "changed" : "would change", report::tally(repair.left));

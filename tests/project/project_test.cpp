@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "project/readers/file_api.h"
-#include "project/readers/trace_file.h"
+#include "project/readers/read_project.h"
 #include "project/recorded_project.h"
 #include "project/run_cmake.h"
 #include "project/source_text.h"

@@ -11,7 +11,6 @@
 
 #include "os/files.h"
 #include "os/text.h"
-#include "project/readers/build_commands.h"
 #include "project/readers/read_project.h"
 
 namespace cuweld::project {

@@ -1,6 +1,7 @@
-"""What `cuweld fix` promises about files. The faults need only a C++ compiler, to be quick."""
+"""What `cuweld fix` promises about files. Most cases need only a C++ compiler, to be quick."""
 
 import json
+import re
 import signal
 import subprocess
 import time
@@ -145,6 +146,21 @@ class Fix(unittest.TestCase):
             fix.send_signal(signal.SIGTERM)
         self.assertEqual(fix.returncode, -signal.SIGTERM)
         self.assertEqual((self.lists.read_text(), list(temporary.iterdir())), (lists, []))
+
+    def test_a_default_gives_way_to_a_value_that_was_edited_in_the_cache(self):
+        misspelt = "set(CMAKE_CUDA_ARCHITECTURE 80)\n"
+        self.project(HEAD.replace("CXX", "CUDA") + misspelt + "add_library(k k.cu)\n")
+        write_files(self.folder, {"k.cu": "__global__ void k() {}\n"})
+        cuweld("fix", self.folder, "--gpu", "sm_80")
+        build = scratch(self)
+        run("cmake", self.folder, "-B", build, "-GNinja")
+        self.assertIn("sm_80", (build / "build.ninja").read_text())
+        # As ccmake and cmake-gui do, this changes the value and keeps the help string.
+        cache = build / "CMakeCache.txt"
+        entry = "CMAKE_CUDA_ARCHITECTURES:STRING="
+        cache.write_text(re.sub(entry + ".*", entry + "90", cache.read_text()))
+        run("cmake", build)
+        self.assertEqual(set(re.findall(r"sm_\d+", (build / "build.ninja").read_text())), {"sm_90"})
 
     def test_a_folder_without_a_project_is_refused(self):
         self.assertIn("no CMakeLists.txt", cuweld("fix", scratch(self), status=2).stderr)

@@ -1,4 +1,4 @@
-#include "project/readers/build_commands.h"
+#include "project/readers/read_project.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -10,7 +10,6 @@
 #include "os/text.h"
 #include "project/paths.h"
 #include "project/readers/file_api.h"
-#include "project/readers/findcuda_script.h"
 
 namespace cuweld::project {
 namespace {
@@ -76,10 +75,6 @@ fs::path source_of(const Step& step) {
     }
   }
   return {};
-}
-
-void add_once(std::vector<const Target*>& targets, const Target* target) {
-  if (!os::has(targets, target)) targets.push_back(target);
 }
 
 class CommandReader {
@@ -168,13 +163,10 @@ class CommandReader {
   TargetFiles* owner_of(const Step& step, bool is_device_link) {
     for (fs::path folder = step.output.parent_path(); folder.has_relative_path();
          folder = folder.parent_path()) {
-      if (const auto found = targets_.find(folder); found != targets_.end()) {
-        return &found->second;
-      }
-      if (is_device_link && folder.extension() == ".dir") {
-        for (auto& [other, files] : targets_) {
-          if (other.filename() == folder.filename()) return &files;
-        }
+      if (const auto found = targets_.find(folder); found != targets_.end()) return &found->second;
+      if (!is_device_link) continue;
+      for (auto& [other, files] : targets_) {
+        if (other.filename() == folder.filename()) return &files;
       }
     }
     return nullptr;
@@ -221,6 +213,9 @@ class CommandReader {
 
   // Links a target to its device link, to the compiles of its sources, and to its input libraries.
   void connect(Target& target, const std::vector<fs::path>& extra_objects) {
+    const auto add_input = [&](const Target* input) {
+      if (!os::has(target.inputs, input)) target.inputs.push_back(input);
+    };
     for (const fs::path& object : extra_objects) {
       if (const auto link = device_links_.find(object); link != device_links_.end()) {
         target.device_link = link->second;
@@ -228,8 +223,7 @@ class CommandReader {
       } else if (const auto found = compiles_.find(object); found != compiles_.end()) {
         Compile& compile = *found->second;
         if (!compile.target) compile.target = &target;
-        if (compile.custom) target.compiles.push_back(&compile);
-        if (!compile.custom) add_once(target.inputs, compile.target);
+        compile.custom ? target.compiles.push_back(&compile) : add_input(compile.target);
       }
     }
 
@@ -244,9 +238,7 @@ class CommandReader {
     for (const std::string& argument : target.link->arguments) {
       if (argument.starts_with('-')) continue;
       const auto library = by_artifact_.find(resolved(argument, target.link->directory));
-      if (library != by_artifact_.end() && library->second != &target) {
-        add_once(target.inputs, library->second);
-      }
+      if (library != by_artifact_.end() && library->second != &target) add_input(library->second);
     }
   }
 

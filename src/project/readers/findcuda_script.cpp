@@ -1,7 +1,8 @@
-#include "project/readers/findcuda_script.h"
+#include "project/readers/read_project.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "listfile/syntax.h"
@@ -12,19 +13,18 @@
 namespace cuweld::project {
 namespace {
 
+namespace fs = std::filesystem;
 using ScriptSettings = std::map<std::string, std::vector<std::string>>;
 
 // The script opens with its settings, as plain set() commands.
-ScriptSettings settings_of(const std::filesystem::path& script) {
+ScriptSettings settings_of(const fs::path& script) {
   const listfile::File file(script, os::read_file(script));
   ScriptSettings settings;
   for (const listfile::Command& command : file.commands()) {
     if (command.name != "set" || command.depth > 0 || command.arguments.empty()) continue;
     std::vector<std::string> values;
     for (std::size_t i = 1; i < command.arguments.size(); ++i) {
-      for (std::string& value : split_list(command.arguments[i].text)) {
-        values.push_back(std::move(value));
-      }
+      std::ranges::move(split_list(command.arguments[i].text), std::back_inserter(values));
     }
     settings.try_emplace(command.arguments.front().text, std::move(values));
   }
@@ -43,8 +43,8 @@ std::string value_of_definition(const Step& step, const std::string& name) {
 
 std::optional<Compile> read_findcuda_script(const Step& step) {
   const std::string output = value_of_definition(step, "generated_file");
-  const std::filesystem::path script = resolved(step.arguments.back(), step.directory);
-  if (output.empty() || !std::filesystem::is_regular_file(script)) return std::nullopt;
+  const fs::path script = resolved(step.arguments.back(), step.directory);
+  if (output.empty() || !fs::is_regular_file(script)) return std::nullopt;
   ScriptSettings settings = settings_of(script);
   if (settings["source_file"].empty() || settings["CUDA_NVCC_EXECUTABLE"].empty()) {
     return std::nullopt;
@@ -69,9 +69,7 @@ std::optional<Compile> read_findcuda_script(const Step& step) {
   add("nvcc_flags");
   add("CUDA_NVCC_COMPILE_DEFINITIONS", "-D");
   std::vector<std::string> host_flags = settings["CMAKE_HOST_FLAGS"];
-  for (std::string& flag : settings["CMAKE_HOST_FLAGS_" + configuration]) {
-    host_flags.push_back(std::move(flag));
-  }
+  std::ranges::move(settings["CMAKE_HOST_FLAGS_" + configuration], std::back_inserter(host_flags));
   if (!host_flags.empty()) {
     compile.arguments.insert(compile.arguments.end(),
                              {"-Xcompiler", fmt::format("{}", fmt::join(host_flags, ","))});

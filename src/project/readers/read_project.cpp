@@ -10,9 +10,6 @@
 #include "os/files.h"
 #include "os/text.h"
 #include "project/paths.h"
-#include "project/readers/build_commands.h"
-#include "project/readers/target_commands.h"
-#include "project/readers/trace_file.h"
 
 namespace cuweld::project {
 namespace {

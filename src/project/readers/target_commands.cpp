@@ -1,4 +1,4 @@
-#include "project/readers/target_commands.h"
+#include "project/readers/read_project.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // The trace is a flat list of commands, each with its call depth. The reader keeps a stack of the
 // calls that have not returned, and from it rebuilds callers, variable scopes and directories.
-#include "project/readers/trace_file.h"
+#include "project/readers/read_project.h"
 
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -12,6 +12,8 @@
 
 namespace cuweld::project {
 namespace {
+
+namespace fs = std::filesystem;
 
 struct TraceLine {
   std::string command;
@@ -81,19 +83,19 @@ bool affects_model(const Call& call) {
 }
 
 // Projects carry copies of FindCUDA and of cuweld. No finding should point into those.
-bool is_vendored(const std::filesystem::path& file, const std::filesystem::path& source) {
+bool is_vendored(const fs::path& file, const fs::path& source) {
   if (file.filename() == "FindCUDA.cmake" || file.parent_path().filename() == "FindCUDA") {
     return true;
   }
   for (auto folder = file.parent_path(); folder != source; folder = folder.parent_path()) {
-    if (std::filesystem::exists(folder / "cuweld-config.cmake")) return true;
+    if (fs::exists(folder / "cuweld-config.cmake")) return true;
   }
   return false;
 }
 
 class TraceReader {
  public:
-  TraceReader(Trace& trace, std::filesystem::path source, std::filesystem::path build)
+  TraceReader(Trace& trace, fs::path source, fs::path build)
       : trace_(trace), source_(std::move(source)), build_(std::move(build)) {
     top_ = &trace_.add(Directory{
         .script = script((source_ / "CMakeLists.txt").string()),
@@ -205,15 +207,15 @@ class TraceReader {
   const Script* script(const std::string& file) {
     const auto found = trace_.scripts().find(file);
     if (found != trace_.scripts().end()) return &found->second;
-    const std::filesystem::path path = std::filesystem::path(file).lexically_normal();
+    const fs::path path = fs::path(file).lexically_normal();
     const bool own = is_project_file(path, source_, build_) && !file.ends_with(":EVAL") &&
                      !is_vendored(path, source_);
     return &trace_.add(file, Script(path, own));
   }
 
   Trace& trace_;
-  std::filesystem::path source_;
-  std::filesystem::path build_;
+  fs::path source_;
+  fs::path build_;
   Directory* top_ = nullptr;
   std::vector<Frame> stack_;
   std::map<std::string, const Call*> definitions_;
@@ -221,7 +223,7 @@ class TraceReader {
 
 }  // namespace
 
-Trace read_trace(const std::filesystem::path& source, const std::filesystem::path& build) {
+Trace read_trace(const fs::path& source, const fs::path& build) {
   Trace trace;
   TraceReader reader(trace, source, build);
   std::ifstream lines(trace_file(build));

@@ -1,4 +1,5 @@
-// CMake applies a build preset but cannot print its contents, so they are read from the files.
+// What a preset means. CMake is asked about a configure preset, since presets inherit, include and
+// expand macros. It cannot print a build preset, so those are read from the files.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +7,14 @@
 #include <string>
 
 namespace cuweld::builder {
+
+struct ConfigurePreset {
+  std::filesystem::path folder;  // It is empty if the preset names none.
+  bool names_make_program = false;
+};
+
+// Throws os::Error, with a list of the presets, if there is no preset of that name.
+ConfigurePreset ask_configure_preset(const std::filesystem::path& source, const std::string& name);
 
 struct BuildPreset {
   std::string configure_preset;

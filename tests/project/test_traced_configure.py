@@ -1,4 +1,4 @@
-"""A recorded configure says what a plain one says, under each release of CMake."""
+"""A traced configure says what a plain one says, under each release of CMake."""
 
 import os
 import re
@@ -36,7 +36,7 @@ def configure_lines(output):
     return re.sub(r" \(\d+\.\d+s\)", "", output.partition("-- Build files")[0]).splitlines()
 
 
-class Recording:
+class TracedConfigure:
     def setUp(self):
         programs = cmake_programs(self.release)
         self.env = {"PATH": f"{programs}:{os.environ['PATH']}", "CMAKE_GENERATOR": "Ninja"}
@@ -72,13 +72,13 @@ class Recording:
         self.assertRegex(result.stderr, r"argument --knit\n")
 
 
-class Oldest(Recording, unittest.TestCase):
+class Oldest(TracedConfigure, unittest.TestCase):
     release = "3.22"
 
 
-class Middle(Recording, unittest.TestCase):
+class Middle(TracedConfigure, unittest.TestCase):
     release = "3.28"
 
 
-class Newest(Recording, unittest.TestCase):
+class Newest(TracedConfigure, unittest.TestCase):
     release = "4.4"
