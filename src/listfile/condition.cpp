@@ -91,6 +91,18 @@ Expression::Kind kind_of(std::string_view test) {
                                  : parse_expression(file.commands().front().arguments).kind;
 }
 
+// Whether a test has an OR outside all parentheses. It need not be the last operator: CMake reads
+// `X AND A OR B AND C` as `((X AND A) OR B) AND C`.
+bool has_outer_or(std::string_view test) {
+  const File file({}, std::string(test));
+  int depth = 0;
+  return std::ranges::any_of(file.tokens(), [&](const Token& token) {
+    depth += static_cast<int>(token.kind == TokenKind::open) -
+             static_cast<int>(token.kind == TokenKind::close);
+    return depth == 0 && file.text(token.span) == "OR";
+  });
+}
+
 }  // namespace
 
 std::vector<Condition> conditions_of(const File& file, const Command& command) {
@@ -134,7 +146,7 @@ std::string negation_of(std::string_view test) {
 std::string conjunction_of(const std::vector<std::string>& tests) {
   std::vector<std::string> operands;
   for (const std::string& test : tests) {
-    const bool is_loose = tests.size() > 1 && kind_of(test) == Expression::Kind::disjunction;
+    const bool is_loose = tests.size() > 1 && has_outer_or(test);
     operands.push_back(is_loose ? fmt::format("({})", test) : test);
   }
   return fmt::format("{}", fmt::join(operands, " AND "));

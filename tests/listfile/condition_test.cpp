@@ -60,5 +60,10 @@ TEST(Condition, ABranchNeedsTheEarlierTestsToFail) {
   EXPECT_THAT(exits_before(file, all[5]), testing::ElementsAre(&all[1]));
 }
 
+TEST(Condition, AnOrBeforeAnAndGetsParentheses) {
+  EXPECT_EQ(conjunction_of({"X", "A OR B AND C"}), "X AND (A OR B AND C)");
+  EXPECT_EQ(conjunction_of({"X", "(A OR B) AND C"}), "X AND (A OR B) AND C");
+}
+
 }  // namespace
 }  // namespace cuweld::listfile
