@@ -179,13 +179,17 @@ endfunction()
 # Lets the other commands work in a project that has enabled CUDA without cuweld_enable_cuda().
 macro(_cuweld_require_cuda)
   if(NOT DEFINED CUWELD_CUDA_FOUND)
-    if(NOT CMAKE_CUDA_COMPILER_LOADED)
-      message(
-        FATAL_ERROR
-        "cuweld: CUDA is not enabled here. "
-        "Call cuweld_enable_cuda() first, in this directory or in one above it."
-      )
-    endif()
+    _cuweld_require_language()
     cuweld_enable_cuda()
   endif()
 endmacro()
+
+function(_cuweld_require_language)
+  if(NOT CMAKE_CUDA_COMPILER_LOADED)
+    message(
+      FATAL_ERROR
+      "cuweld: CUDA is not enabled here. "
+      "Call cuweld_enable_cuda() first, in this directory or in one above it."
+    )
+  endif()
+endfunction()

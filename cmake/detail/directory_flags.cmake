@@ -3,12 +3,11 @@
 # The flags that every CUDA file and device link gets in the directory of `target`, as one option.
 function(_cuweld_directory_flags result target config)
   string(TOUPPER ${config} upper)
-  set(flags "SHELL: $ENV{NVCC_PREPEND_FLAGS} ")
-  foreach(name IN ITEMS COMPILER_ARG1 FLAGS FLAGS_${upper})
-    _cuweld_directory_variable(value ${target} CMAKE_CUDA_${name})
-    string(APPEND flags "${value} ")
-  endforeach()
-  set(${result} "${flags}" PARENT_SCOPE)
+  get_property(directory TARGET ${target} PROPERTY BINARY_DIR)
+  get_directory_property(first DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_COMPILER_ARG1)
+  get_directory_property(common DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_FLAGS)
+  get_directory_property(own DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_FLAGS_${upper})
+  set(${result} "SHELL: $ENV{NVCC_PREPEND_FLAGS} ${first} ${common} ${own} " PARENT_SCOPE)
 endfunction()
 
 # No property shows the flags of add_definitions() that are not definitions. So they are read from
