@@ -205,7 +205,7 @@ class Detection(ConfigurationTest):
                 "../gpu.txt": "\nfind_package(CUDA)\n",
             }
         )
-        self.assertIn("gpu.txt:2: this uses FindCUDA, and lies outside the", self.refused())
+        self.assertIn("gpu.txt:2: this uses FindCUDA, but is outside the", self.refused())
 
     def test_findcuda_in_a_hidden_file_or_named_by_a_variable(self):
         for body in (
