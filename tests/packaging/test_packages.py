@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import unittest
@@ -157,7 +158,10 @@ class Wheel(Pip):
         """
         launcher = write_files(self.top, {"reuse-object": script}) / "reuse-object"
         launcher.chmod(0o755)
-        return {"CMAKE_CXX_COMPILER_LAUNCHER": launcher}
+        # The build type decides which sources an object holds.
+        cache = (CUWELD.parents[1] / "CMakeCache.txt").read_text()
+        build_type = re.search(r"(?m)^CMAKE_BUILD_TYPE:\w+=(.*)", cache)[1]
+        return {"CMAKE_CXX_COMPILER_LAUNCHER": launcher, "SKBUILD_CMAKE_BUILD_TYPE": build_type}
 
     def test_it_gives_the_program_and_the_package(self):
         origin = repository(self.top / "origin")
