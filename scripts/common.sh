@@ -197,6 +197,9 @@ build_and_install_test_tools() {
 # Builds the unit tests in build-sanitized/. Optimising them would take far longer than running them.
 build_with_sanitizers() {
   local flags=(-g1 '-fsanitize=address,undefined' -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # UBSan's checks of each pointer, and ASan's inline code, would nearly double the compile time.
+  flags+=('-fno-sanitize=alignment,null,pointer-overflow,vptr')
+  flags+=(--param=asan-instrumentation-with-call-threshold=0)
   configure build-sanitized -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="${flags[*]}" \
     -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld
   build_targets build-sanitized tests/all
