@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "binary/fatbin_sections.h"
-#include "binary/host.h"
+#include "binary/host_file.h"
 #include "binary/module.h"
 #include "os/mapped_file.h"
 

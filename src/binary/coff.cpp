@@ -7,7 +7,7 @@
 #include <unordered_set>
 
 #include "binary/bytes.h"
-#include "binary/host.h"
+#include "binary/host_file.h"
 
 namespace cuweld::binary {
 namespace {

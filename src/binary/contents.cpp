@@ -29,11 +29,12 @@ std::size_t worker_count(std::span<const Image* const> images) {
 }  // namespace
 
 void read_contents(const Binary& binary, std::span<const Image* const> images,
-                   const std::function<void(std::size_t, Contents)>& take) {
+                   const std::function<void(std::size_t, ImageContents)>& take) {
   std::mutex mutex;
   const auto read_one = [&](std::size_t index, Decompressor& decompressor) {
     const std::string_view bytes = decompressor.decompress(*images[index]);
-    Contents contents = images[index]->code == Code::sass ? read_cubin(bytes) : read_ptx(bytes);
+    ImageContents contents =
+        images[index]->code == Code::sass ? read_cubin(bytes) : read_ptx(bytes);
     const std::lock_guard lock(mutex);
     take(index, std::move(contents));
   };

@@ -42,7 +42,7 @@ struct Kernel {
   std::optional<Resources> resources;  // PTX has none yet.
 };
 
-struct Contents {
+struct ImageContents {
   std::vector<Kernel> kernels;
   std::vector<DeviceSymbol> symbols;     // Includes kernels. Omits compiler-generated symbols.
   std::optional<arch::Version> toolkit;  // The CUDA release that made it. PTX has none.
@@ -52,7 +52,7 @@ struct Contents {
 // in bounded memory. `take` gets each image's index in `images` and its contents, in any order,
 // but from only one thread at a time.
 void read_contents(const Binary& binary, std::span<const Image* const> images,
-                   const std::function<void(std::size_t, Contents)>& take);
+                   const std::function<void(std::size_t, ImageContents)>& take);
 
 // Returns the images to read a module's symbols from: its machine code, or else its PTX. Returns
 // none for a module that has only LTO code.

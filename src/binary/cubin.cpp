@@ -132,10 +132,10 @@ std::optional<DeviceSymbol> device_symbol_of(const Elf::Symbol& symbol) {
   return DeviceSymbol{std::string(symbol.name), *kind, symbol.binding, symbol.defined, symbol.size};
 }
 
-Contents read_cubin(std::string_view bytes) {
+ImageContents read_cubin(std::string_view bytes) {
   const Elf elf(bytes);
-  const std::vector<Elf::Symbol> symbols = elf.symbols(Elf::Section::symbols);
-  Contents contents{.toolkit = toolkit_of(elf)};
+  const std::vector<Elf::Symbol> symbols = elf.symbols(Elf::Section::symtab);
+  ImageContents contents{.toolkit = toolkit_of(elf)};
   std::vector<Resources> resources = resources_by_section(elf);
 
   for_each_attribute(elf, ".nv.info", [&](int code, std::string_view value) {

@@ -11,7 +11,7 @@ namespace cuweld::binary {
 // Describes a standalone cubin as a module with one image.
 Module cubin_module(std::string_view bytes);
 
-Contents read_cubin(std::string_view bytes);
+ImageContents read_cubin(std::string_view bytes);
 
 // Returns nullopt for a compiler-generated symbol, such as a section, a label or a string literal.
 std::optional<DeviceSymbol> device_symbol_of(const Elf::Symbol& symbol);

@@ -55,7 +55,7 @@ class RelocationReader {
       : elf_(bytes),
         graph_section_(elf_.find(".nv.callgraph")),
         graph_(elf_.contents(graph_section_)),
-        symbols_(elf_.symbols(Elf::Section::symbols)) {
+        symbols_(elf_.symbols(Elf::Section::symtab)) {
     for (uint32_t index = 0; index < symbols_.size(); ++index) add_symbol(index);
   }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "binary/bytes.h"
-#include "binary/host.h"
+#include "binary/host_file.h"
 
 namespace cuweld::binary {
 
@@ -18,7 +18,7 @@ class Elf {
 
   struct Section {
     // Section types, which <elf.h> calls SHT_SYMTAB and so on.
-    static constexpr uint32_t symbols = 2;
+    static constexpr uint32_t symtab = 2;
     static constexpr uint32_t rela = 4;
     static constexpr uint32_t dynamic = 6;
     static constexpr uint32_t nobits = 8;

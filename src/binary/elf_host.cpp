@@ -6,7 +6,7 @@
 
 #include "binary/bytes.h"
 #include "binary/elf.h"
-#include "binary/host.h"
+#include "binary/host_file.h"
 
 namespace cuweld::binary {
 namespace {
@@ -54,7 +54,7 @@ class ElfHost final : public HostFile {
   std::vector<HostSymbol> symbols() const override {
     std::vector<HostSymbol> symbols;
     std::unordered_map<std::string_view, std::size_t> positions;
-    for (const auto table : {Elf::Section::dynsym, Elf::Section::symbols}) {
+    for (const auto table : {Elf::Section::dynsym, Elf::Section::symtab}) {
       const bool exports = table == Elf::Section::dynsym || elf_.type() == Elf::type_relocatable;
       for (const Elf::Symbol& symbol : elf_.symbols(table)) {
         // After a link, names in .symtab include their version: memcpy@GLIBC_2.14.
@@ -113,7 +113,7 @@ class ElfHost final : public HostFile {
     const auto found = std::ranges::find_if(elf_.sections(), fills_array);
     if (found == elf_.sections().end()) return targets;
 
-    const std::vector<Elf::Symbol> symbols = elf_.symbols(Elf::Section::symbols);
+    const std::vector<Elf::Symbol> symbols = elf_.symbols(Elf::Section::symtab);
     elf_.for_each_relocation(*found, [&](const Elf::Relocation& relocation) {
       if (relocation.offset / 8 >= targets.size() || relocation.symbol >= symbols.size()) {
         throw_past_end("a relocation");

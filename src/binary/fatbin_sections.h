@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "binary/host.h"
+#include "binary/host_file.h"
 #include "binary/module.h"
 
 namespace cuweld::binary {

@@ -8,7 +8,7 @@
 //
 // tests/inspect/test_verdicts.py checks these rules on a real GPU.
 
-#include "binary/reach.h"
+#include "binary/gpu_support.h"
 
 #include <algorithm>
 #include <set>
@@ -68,7 +68,7 @@ struct ModuleSummary {
 
   bool has_kernels_or_variables() const { return rank >= DefinitionRank::variable; }
 
-  void add(const Contents& contents) {
+  void add(const ImageContents& contents) {
     toolkit = std::max(toolkit, contents.toolkit);
     for (const DeviceSymbol& each : contents.symbols) {
       if (rank_of(each) > rank || (rank_of(each) == rank && each.name < symbol)) {
@@ -81,7 +81,7 @@ struct ModuleSummary {
 
 // Whether and how one module loads on one GPU.
 struct LoadResult {
-  Runs runs = Runs::no;
+  RunMode runs = RunMode::no;
   std::optional<arch::Version> ptx;
   std::optional<arch::Version> linker;
   LoadError error = LoadError::none;
@@ -123,7 +123,7 @@ class DriverModel {
       verdict.runs = std::max(verdict.runs, result.runs);
       verdict.ptx = std::max(verdict.ptx, result.ptx);
       verdict.linker = std::max(verdict.linker, result.linker);
-      if (result.runs != Runs::no) continue;
+      if (result.runs != RunMode::no) continue;
       if (verdict.failing.empty()) {
         const ModuleSummary& summary = summaries_[result.module_at_fault];
         verdict.failure = {result.error, result.module_at_fault, summary.symbol, summary.toolkit,
@@ -131,7 +131,7 @@ class DriverModel {
       }
       verdict.failing.push_back(index);
     }
-    if (verdict.runs == Runs::no) verdict.ptx = verdict.linker = std::nullopt;
+    if (verdict.runs == RunMode::no) verdict.ptx = verdict.linker = std::nullopt;
     return verdict;
   }
 
@@ -148,7 +148,7 @@ class DriverModel {
       images.insert(images.end(), first_images ? all.begin() : rest,
                     first_images ? rest : all.end());
     }
-    read_contents(binary_, images, [&](std::size_t index, const Contents& contents) {
+    read_contents(binary_, images, [&](std::size_t index, const ImageContents& contents) {
       summaries_[images[index]->module].add(contents);
     });
   }
@@ -164,8 +164,9 @@ class DriverModel {
     if (gpu.driver && toolkit && gpu.driver->major < toolkit->major) {
       return failed(LoadError::toolkit_too_new, index);
     }
-    if (choose(module, Code::sass, gpu) != nullptr) return {Runs::natively};
-    if (const Image* known = choose(module, Code::ptx, gpu)) return {Runs::by_jit, known->version};
+    if (choose(module, Code::sass, gpu) != nullptr) return {RunMode::natively};
+    if (const Image* known = choose(module, Code::ptx, gpu))
+      return {RunMode::by_jit, known->version};
     if (sass == nullptr && gpu.newest_ptx && ptx->version > *gpu.newest_ptx) {
       return {.ptx = ptx->version, .error = LoadError::ptx_too_new, .module_at_fault = index};
     }
@@ -181,20 +182,20 @@ class DriverModel {
     const Image* const lto = choose(modules_[index], Code::lto, {gpu.architecture});
     if (lto == nullptr) return result;
     const bool targets_gpu = arch::sass_runs_on(lto->architecture, gpu.architecture);
-    return result.error == LoadError::no_code || (result.runs == Runs::by_jit && targets_gpu)
-               ? LoadResult{Runs::natively}
+    return result.error == LoadError::no_code || (result.runs == RunMode::by_jit && targets_gpu)
+               ? LoadResult{RunMode::natively}
                : result;
   }
 
   // What happens if the driver has to link the inputs of a device link itself.
   LoadResult link_in_driver(std::size_t link, const Gpu& gpu) const {
-    LoadResult whole{Runs::natively};
+    LoadResult whole{RunMode::natively};
     for (const std::size_t input : summaries_[link].inputs) {
       const ModuleSummary& summary = summaries_[input];
       const LoadResult result = load_image(input, gpu);
       if (summary.rank == DefinitionRank::none && result.error == LoadError::no_code) continue;
-      if (result.runs == Runs::no) return result;
-      if (result.runs == Runs::natively) {
+      if (result.runs == RunMode::no) return result;
+      if (result.runs == RunMode::natively) {
         if (gpu.driver && summary.toolkit > gpu.driver)
           return failed(LoadError::too_new_to_link, input);
         whole.linker = std::max(whole.linker, summary.toolkit);
@@ -235,7 +236,7 @@ GpuVerdict runs_on(const Binary& binary, const Gpu& gpu) {
   return DriverModel(binary).verdict(gpu);
 }
 
-Reach reach(const Binary& binary) {
+SupportedGpus supported_gpus(const Binary& binary) {
   std::set<int> numbers(arch::known_gpus().begin(), arch::known_gpus().end());
   const int newest_known = *numbers.rbegin();
   for (const Module& module : binary.modules()) {
@@ -247,13 +248,13 @@ Reach reach(const Binary& binary) {
   const DriverModel driver(binary);
   const GpuVerdict future = driver.verdict({{*numbers.rbegin() + 10}});
   if (future.modules == 0) return {};
-  Reach result{.future_gpus = future.runs == Runs::by_jit, .has_device_code = true};
+  SupportedGpus result{.future_gpus = future.runs == RunMode::by_jit, .has_device_code = true};
   for (const int number : numbers) {
     const GpuVerdict verdict = driver.verdict({{number}});
     if (verdict.failing.size() == verdict.modules) continue;
-    (verdict.runs == Runs::natively ? result.natively
-     : verdict.runs == Runs::by_jit ? result.by_jit
-                                    : result.in_part)
+    (verdict.runs == RunMode::natively ? result.natively
+     : verdict.runs == RunMode::by_jit ? result.by_jit
+                                       : result.in_part)
         .push_back({number});
   }
   return result;

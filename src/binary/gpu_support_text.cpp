@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "binary/reach.h"
+#include "binary/gpu_support.h"
 #include "binary/symbols.h"
 
 namespace cuweld::binary {
@@ -67,7 +67,7 @@ std::string module_name(const Module& module, const LoadFailure& failure) {
 
 FailureMessage describe_failure(const Binary& binary, const arch::Gpu& gpu,
                                 const GpuVerdict& verdict) {
-  if (verdict.runs != Runs::no) return {};
+  if (verdict.runs != RunMode::no) return {};
   const LoadFailure& failure = verdict.failure;
   const Module& module = binary.modules()[failure.module];
   const std::string name = module_name(module, failure);
@@ -113,7 +113,7 @@ FailureMessage describe_failure(const Binary& binary, const arch::Gpu& gpu,
   }
 }
 
-std::string Reach::text() const {
+std::string SupportedGpus::text() const {
   if (!has_device_code) return "has no device code";
   std::vector<std::string> clauses;
   if (!natively.empty()) clauses.push_back("natively on " + listed(natively));

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "binary/bytes.h"
-#include "binary/host.h"
+#include "binary/host_file.h"
 
 namespace cuweld::binary {
 namespace {

@@ -179,8 +179,8 @@ std::vector<PtxDeclaration> ptx_declarations(std::string_view text, CompilerVari
   return PtxParser(text, generated).read();
 }
 
-Contents read_ptx(std::string_view text) {
-  Contents contents;
+ImageContents read_ptx(std::string_view text) {
+  ImageContents contents;
   for (auto& [symbol, body, alignment] : ptx_declarations(text)) {
     if (symbol.kind == SymbolKind::kernel && symbol.defined) {
       contents.kernels.push_back({symbol.name, symbol.size});

@@ -13,7 +13,7 @@ bool is_ptx(std::string_view text);
 // Describes a standalone PTX file as a module with one image.
 Module ptx_module(std::string_view text);
 
-Contents read_ptx(std::string_view text);
+ImageContents read_ptx(std::string_view text);
 
 struct PtxDeclaration {
   DeviceSymbol symbol;

@@ -36,7 +36,7 @@ ModuleSymbols device_symbols(const Binary& binary) {
     std::ranges::copy(images_with_symbols(module), std::back_inserter(images));
   }
   ModuleSymbols symbols(binary.modules().size());
-  read_contents(binary, images, [&](std::size_t index, Contents contents) {
+  read_contents(binary, images, [&](std::size_t index, ImageContents contents) {
     merge(symbols[images[index]->module], std::move(contents.symbols));
   });
   return symbols;

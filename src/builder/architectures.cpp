@@ -7,8 +7,8 @@
 
 #include "arch/architecture.h"
 #include "builder/summary.h"
-#include "diagnose/architectures.h"
 #include "diagnose/diagnosis.h"
+#include "diagnose/queries/architectures.h"
 #include "nvcc/command_line.h"
 #include "os/error.h"
 #include "os/text.h"

@@ -20,7 +20,7 @@ struct Request {
   std::string preset;
   unsigned jobs = 0;
   std::vector<std::string> cmake_arguments;
-  std::filesystem::path timeline_log;  // The file to which the launchers log their steps.
+  std::filesystem::path launcher_log;  // The file to which the launchers log their steps.
 };
 
 // Configures unless the last configure is up to date, and builds if that succeeded. `on_line` gets

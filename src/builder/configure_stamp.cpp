@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cache/record.h"
+#include "cache/encoding.h"
 #include "os/environment.h"
 #include "os/text.h"
 #include "project/paths.h"

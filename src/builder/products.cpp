@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "binary/reach.h"
+#include "binary/gpu_support.h"
 #include "os/error.h"
 #include "report/summary.h"
 
@@ -34,7 +34,7 @@ std::string display_path(const fs::path& path) {
 // "runs natively on ...", or nothing for a file without device code or of a kind unknown to us.
 std::string reach_of(const fs::path& file) {
   try {
-    const binary::Reach reach = binary::reach(binary::Binary(file));
+    const binary::SupportedGpus reach = binary::supported_gpus(binary::Binary(file));
     return reach.has_device_code ? reach.text() : "";
   } catch (const os::Error&) {
     return "";

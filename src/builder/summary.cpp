@@ -6,6 +6,7 @@
 
 #include "builder/architectures.h"
 #include "os/text.h"
+#include "report/finding.h"
 
 namespace cuweld::builder {
 namespace {

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <string>
 
-#include "cache/record.h"
+#include "cache/encoding.h"
 
 namespace cuweld::cache {
 namespace {

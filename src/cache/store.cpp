@@ -48,7 +48,7 @@ std::string own_counters_file(const std::string& usual) {
   const std::string text = os::try_read(usual).value_or("");
   const bool is_blank = text.find_first_not_of('\n') == std::string::npos;
   const bool is_own = is_blank || !parse_counters(text.substr(0, text.find('\n'))).empty();
-  return is_own && !os::is_link(usual) ? usual : usual + ".cuweld";
+  return is_own && !os::is_symlink(usual) ? usual : usual + ".cuweld";
 }
 
 Counters read_counters(const std::string& file) {

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "cache/record.h"
+#include "cache/encoding.h"
 #include "cache/settings.h"
 
 namespace cuweld::cache {

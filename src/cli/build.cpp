@@ -32,9 +32,9 @@ std::string shell_word(const std::string& text) {
   return plain ? text : fmt::format("'{}'", os::replace_all(text, "'", "'\\''"));
 }
 
-project::Run build_with_progress(const builder::Request& request) {
+project::CMakeRun build_with_progress(const builder::Request& request) {
   builder::Progress progress(os::terminal_width(stdout));
-  project::Run run = builder::build(request, [&](std::string_view line) {
+  project::CMakeRun run = builder::build(request, [&](std::string_view line) {
     fmt::print("{}", progress.show(line));
     std::fflush(stdout);
   });
@@ -55,10 +55,10 @@ ExitStatus build(const BuildOptions& options) {
   // An empty trace is written first, so that a wrong path does not cost a build.
   if (!options.trace_file.empty()) os::write_file(options.trace_file, launcher::as_trace({}));
   const os::ScratchFolder scratch;
-  request.timeline_log = scratch.path() / "log";
+  request.launcher_log = scratch.path() / "log";
   const project::Project project = project::read_project(build_with_progress(request));
   const std::vector<launcher::Record> records =
-      launcher::read_log(os::try_read(request.timeline_log).value_or(""));
+      launcher::read_log(os::try_read(request.launcher_log).value_or(""));
   if (!options.trace_file.empty())
     write_trace(records, std::filesystem::absolute(options.trace_file));
 

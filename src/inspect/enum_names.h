@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "binary/contents.h"
-#include "binary/reach.h"
+#include "binary/gpu_support.h"
 
 namespace cuweld::inspect {
 
@@ -48,7 +48,7 @@ inline std::string_view name_of(binary::Binding binding) {
   return enum_name(binding, {"local", "weak", "global"});
 }
 
-inline std::string_view name_of(binary::Runs runs) {
+inline std::string_view name_of(binary::RunMode runs) {
   return enum_name(runs, {"native", "jit", "no"});
 }
 

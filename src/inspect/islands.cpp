@@ -58,13 +58,13 @@ std::vector<Index> every_index(std::size_t count) {
 
 struct SplitLink {
   explicit SplitLink(const std::vector<std::string>& files)
-      : inputs(files), table(inputs.objects), why_unsplit(obstacle_to_splitting(inputs, table)) {
+      : inputs(files), table(inputs.objects), why_unsplit(reason_not_to_split(inputs, table)) {
     if (inputs.objects.empty()) {
       throw os::Error(
           why_unsplit.empty() ? "none of the files has relocatable device code" : why_unsplit,
           "give the objects and archives of a device link, compiled with -rdc=true");
     }
-    const bool is_complete = table.read_error.empty() && inputs.oddity.empty();
+    const bool is_complete = table.read_error.empty() && inputs.irregular_input.empty();
     islands = is_complete ? find_islands(table)
                           : std::vector<symbols::Island>{{every_index(inputs.objects.size())}};
     batches = why_unsplit.empty() ? make_batches(inputs, table, islands, {})
@@ -78,7 +78,7 @@ struct SplitLink {
   }
 
   symbols::Inputs inputs;
-  symbols::Table table;
+  symbols::SymbolTable table;
   std::string why_unsplit;
   std::vector<symbols::Island> islands;
   std::vector<symbols::Batch> batches;
@@ -98,7 +98,7 @@ std::string describe_join(const symbols::Join& join, const SplitLink& link) {
   return text;
 }
 
-std::string describe_batch(const symbols::Batch& batch, const symbols::Table& table) {
+std::string describe_batch(const symbols::Batch& batch, const symbols::SymbolTable& table) {
   std::vector<Index> numbers = batch.islands;
   for (Index& number : numbers) ++number;
   std::string reason = "that is cheaper";
@@ -127,7 +127,7 @@ std::string islands_as_text(const std::vector<std::string>& files) {
     add_line(fmt::format("Island {}: {}", &island - link.islands.data() + 1,
                          fmt::join(link.object_names(island.members), ", ")));
     for (const symbols::Join& join : island.joins) add_line("  " + describe_join(join, link));
-    const auto sources = link.object_names(lenders_to(island.members, link.table));
+    const auto sources = link.object_names(borrowed_objects(island.members, link.table));
     if (!sources.empty()) add_line(fmt::format("  borrows from {}", fmt::join(sources, ", ")));
   }
   if (!link.why_unsplit.empty()) {
@@ -156,7 +156,7 @@ std::string islands_as_json(const std::vector<std::string>& files) {
                        {"message", describe_join(join, link)}});
     }
     islands.push_back({{"objects", link.object_names(island.members)},
-                       {"borrows", link.object_names(lenders_to(island.members, link.table))},
+                       {"borrows", link.object_names(borrowed_objects(island.members, link.table))},
                        {"ties", joins}});
   }
   Json links = Json::array();

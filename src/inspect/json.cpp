@@ -127,7 +127,7 @@ void write_list(JsonWriter& out, std::string_view key, const std::vector<Item>& 
 }
 
 void write_overview(JsonWriter& out, const Overview& overview) {
-  const binary::Reach& gpus = overview.supported_gpus;
+  const binary::SupportedGpus& gpus = overview.supported_gpus;
   out.open("overview", '{');
   out.add("has_device_code", gpus.has_device_code);
   out.add("device_size", overview.device_bytes);

@@ -33,7 +33,7 @@ std::vector<KernelInImage> list_kernels(const Binary& file) {
     std::ranges::copy(binary::images_with_symbols(module), std::back_inserter(images));
   }
   std::vector<std::vector<Kernel>> found(images.size());
-  binary::read_contents(file, images, [&](std::size_t index, binary::Contents contents) {
+  binary::read_contents(file, images, [&](std::size_t index, binary::ImageContents contents) {
     found[index] = std::move(contents.kernels);
   });
 
@@ -76,7 +76,7 @@ std::vector<Kernel> total_by_name(const std::vector<KernelInImage>& entries) {
 
 Overview make_overview(const Binary& file) {
   Overview overview{.kernels = total_by_name(list_kernels(file)),
-                    .supported_gpus = binary::reach(file)};
+                    .supported_gpus = binary::supported_gpus(file)};
   if (file.relocatable()) {
     overview.missing = binary::missing_device_symbols(file, binary::device_symbols(file));
   }
@@ -177,7 +177,7 @@ GpuReport check_gpu(const Binary& file, const arch::Gpu& gpu) {
 
 bool Report::fails_on_a_gpu() const {
   return std::ranges::any_of(
-      gpus, [](const GpuReport& each) { return each.verdict.runs == binary::Runs::no; });
+      gpus, [](const GpuReport& each) { return each.verdict.runs == binary::RunMode::no; });
 }
 
 Report make_report(Binary file, const Options& options) {

@@ -9,7 +9,7 @@
 #include "arch/compatibility.h"
 #include "binary/binary.h"
 #include "binary/contents.h"
-#include "binary/reach.h"
+#include "binary/gpu_support.h"
 
 namespace cuweld::inspect {
 
@@ -41,7 +41,7 @@ struct Overview {
   // One for each name, largest first, with the total size and the highest usage of all its copies.
   std::vector<binary::Kernel> kernels;
   std::vector<binary::DeviceSymbol> missing;
-  binary::Reach supported_gpus;
+  binary::SupportedGpus supported_gpus;
 };
 
 struct Symbols {

@@ -280,7 +280,7 @@ class TextWriter {
     if (!gpu_report.gpu.name.empty()) gpu += fmt::format(" ({})", printable(gpu_report.gpu.name));
     const std::string_view condition = link_condition();
 
-    if (verdict.runs == binary::Runs::no) {
+    if (verdict.runs == binary::RunMode::no) {
       if (verdict.failing.size() == verdict.modules) {
         line("{}: does not run on {}", path(), gpu);
       } else {
@@ -292,7 +292,7 @@ class TextWriter {
     } else if (verdict.modules == 0) {
       line("{}: has no {}, so nothing keeps it from {}", path(),
            report_.has_data_fatbins() ? "module to load" : "device code", gpu);
-    } else if (verdict.runs == binary::Runs::natively) {
+    } else if (verdict.runs == binary::RunMode::natively) {
       line("{}: runs natively on {}{}", path(), gpu, condition);
       if (verdict.linker && !gpu_report.gpu.driver) {
         line("  note: the driver must link it, which takes one for CUDA {} or newer",

@@ -23,7 +23,7 @@ std::string summary_of(Arguments arguments) {
 }
 
 std::optional<Nvcc> unless_a_caller(const std::string& file, const cache::Store* store) {
-  const std::string path = nvcc::behind_forwarder(file);
+  const std::string path = nvcc::resolve_forwarding_script(file);
   std::error_code missing;
   if (std::filesystem::equivalent(path, os::this_program(), missing)) return std::nullopt;
   if (is_genuine(path, signature::nvcc, store)) return Nvcc{path};

@@ -4,7 +4,7 @@
 #include "migrate/rewrite/compile_macros.h"
 #include "os/text.h"
 #include "repair/configurations.h"
-#include "repair/draft.h"
+#include "repair/editable_copy.h"
 #include "repair/repair.h"
 
 namespace cuweld::migrate {
@@ -63,9 +63,9 @@ std::vector<repair::Configuration> configurations_with_findcuda(const Project& p
   std::vector<listfile::Edit> edits;
   for (const Statement* goal : goals)
     edits.push_back(listfile::remove(*goal->file, *goal->command));
-  repair::Draft draft(project.run().source);
+  repair::EditableCopy editable_copy(project.run().source);
   const std::vector<repair::Change> changes =
-      draft.changes(draft.edited({}, edits).value_or(repair::Texts{}));
+      editable_copy.changes(editable_copy.edited({}, edits).value_or(repair::EditedFiles{}));
   std::vector<repair::Configuration> found;
   if (!changes.empty()) found = repair::other_configurations(project, changes).listed;
   if (const auto all_on = enable_guarding_options(project, index); !all_on.empty()) {

@@ -40,7 +40,7 @@ bool reject_external_uses(const ListfileIndex& index, Migration& migration) {
 struct Attempt {
   Fallbacks fallbacks;
   Rewrite rewrite;
-  repair::Texts texts;
+  repair::EditedFiles texts;
   std::vector<std::string> cmake_arguments;
   std::optional<Project> project;
   std::vector<Difference> differences;
@@ -95,7 +95,8 @@ class Migrator {
   Attempt propose(const Fallbacks& fallbacks) {
     Attempt attempt{fallbacks, rewrite(original_, fallbacks)};
     if (!attempt.rewrite.blockers.empty()) return attempt;
-    std::optional<repair::Texts> texts = scratch_.draft().edited({}, attempt.rewrite.edits);
+    std::optional<repair::EditedFiles> texts =
+        scratch_.editable_copy().edited({}, attempt.rewrite.edits);
     if (!texts)
       throw os::Error("two edits of the migration overlap", "please report this as a bug");
     attempt.texts = std::move(*texts);
@@ -132,7 +133,7 @@ class Migrator {
   }
 
   void describe(const Attempt& attempt) {
-    migration_.migration_changes = scratch_.draft().changes(attempt.texts);
+    migration_.migration_changes = scratch_.editable_copy().changes(attempt.texts);
     migration_.unproved = attempt.rewrite.unproved;
     std::erase_if(migration_.unproved,
                   [&](const Message& each) { return other_configurations_.has_run(each.place); });

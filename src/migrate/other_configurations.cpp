@@ -56,10 +56,10 @@ repair::Configurations configurations_to_prove(const Original& original, const R
 
 }  // namespace
 
-std::vector<ConfigurationResult> OtherConfigurations::compare_all(const Rewrite& rewrite,
-                                                                  const repair::Texts& texts) {
+std::vector<ConfigurationResult> OtherConfigurations::compare_all(
+    const Rewrite& rewrite, const repair::EditedFiles& texts) {
   const repair::Configurations all =
-      configurations_to_prove(original_, rewrite, scratch_.draft().changes(texts));
+      configurations_to_prove(original_, rewrite, scratch_.editable_copy().changes(texts));
   std::vector<ConfigurationResult> results;
   for (const repair::Configuration& configuration : all.listed) {
     on_step_("comparing the two with " + configuration.label);
@@ -93,7 +93,7 @@ OtherConfigurations::Baseline OtherConfigurations::record_baseline(
 
 ConfigurationResult OtherConfigurations::compare_one(const repair::Configuration& configuration,
                                                      const Rewrite& rewrite,
-                                                     const repair::Texts& texts) {
+                                                     const repair::EditedFiles& texts) {
   const std::vector<std::string> arguments = configuration.after(original_.cmake_arguments);
   const auto [entry, is_new] = baselines_.try_emplace(configuration.label);
   Baseline& baseline = entry->second;

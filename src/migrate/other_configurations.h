@@ -23,7 +23,8 @@ class OtherConfigurations {
 
   // Compares each configuration that the rewrite may affect. `texts` is the rewritten project. The
   // original is configured once for each, however many rewrites are compared with it.
-  std::vector<ConfigurationResult> compare_all(const Rewrite& rewrite, const repair::Texts& texts);
+  std::vector<ConfigurationResult> compare_all(const Rewrite& rewrite,
+                                               const repair::EditedFiles& texts);
 
   // Whether a command ran in any of the configurations that could be compared.
   bool has_run(const report::Place& place) const {
@@ -40,7 +41,7 @@ class OtherConfigurations {
 
   Baseline record_baseline(const std::vector<std::string>& arguments);
   ConfigurationResult compare_one(const repair::Configuration& configuration,
-                                  const Rewrite& rewrite, const repair::Texts& texts);
+                                  const Rewrite& rewrite, const repair::EditedFiles& texts);
 
   ScratchProject& scratch_;
   const Original& original_;

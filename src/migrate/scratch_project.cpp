@@ -9,7 +9,7 @@
 namespace cuweld::migrate {
 
 ScratchProject::ScratchProject(project::Workspace& workspace, const project::Project& built)
-    : workspace_(workspace), draft_(workspace.source()) {
+    : workspace_(workspace), editable_copy_(workspace.source()) {
   for (const auto& file : generated_sources(built, workspace.made_by_configures())) {
     if (auto bytes = os::try_read(file)) {
       generated_[file] = {std::move(*bytes), std::filesystem::last_write_time(file)};
@@ -17,9 +17,9 @@ ScratchProject::ScratchProject(project::Workspace& workspace, const project::Pro
   }
 }
 
-project::Project ScratchProject::configure(const repair::Texts& texts,
+project::Project ScratchProject::configure(const repair::EditedFiles& texts,
                                            const std::vector<std::string>& arguments) {
-  draft_.show(current_ = texts);
+  editable_copy_.write(current_ = texts);
   workspace_.set_cmake_arguments(arguments);
   // This configure must not find files that only an earlier one has made.
   for (const auto& path : workspace_.made_by_configures() | std::views::reverse) {

@@ -8,7 +8,7 @@
 
 #include "migrate/proof/snapshot.h"
 #include "project/workspace.h"
-#include "repair/draft.h"
+#include "repair/editable_copy.h"
 
 namespace cuweld::migrate {
 
@@ -17,13 +17,14 @@ class ScratchProject {
   // `built` is the project as it is in the copy now.
   ScratchProject(project::Workspace& workspace, const project::Project& built);
 
-  repair::Draft& draft() { return draft_; }
+  repair::EditableCopy& editable_copy() { return editable_copy_; }
 
   // Configures as if in a new build directory, except that object files are kept.
-  project::Project configure(const repair::Texts& texts, const std::vector<std::string>& arguments);
+  project::Project configure(const repair::EditedFiles& texts,
+                             const std::vector<std::string>& arguments);
 
   // Whether the last configure was of this version, with these arguments.
-  bool is_configured_as(const repair::Texts& texts,
+  bool is_configured_as(const repair::EditedFiles& texts,
                         const std::vector<std::string>& arguments) const {
     return texts == current_ && arguments == workspace_.cmake_arguments();
   }
@@ -39,8 +40,8 @@ class ScratchProject {
 
   project::Workspace& workspace_;
   std::map<std::filesystem::path, GeneratedFile> generated_;
-  repair::Draft draft_;
-  repair::Texts current_;
+  repair::EditableCopy editable_copy_;
+  repair::EditedFiles current_;
 };
 
 }  // namespace cuweld::migrate

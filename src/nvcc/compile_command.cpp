@@ -94,7 +94,7 @@ bool CompileCommand::has(std::string_view name) const {
   return std::ranges::find(options, name, &Option::name) != options.end();
 }
 
-bool CompileCommand::asks_the_gpu() const {
+bool CompileCommand::uses_native_architecture() const {
   return std::ranges::any_of(options, [](const Option& option) {
     return option.name == "gpu-architecture" && option.value == "native";
   });

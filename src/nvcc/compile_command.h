@@ -30,7 +30,7 @@ struct CompileCommand {
   std::optional<DependencyFile> dependency_file;
 
   bool has(std::string_view name) const;
-  bool asks_the_gpu() const;  // -arch=native
+  bool uses_native_architecture() const;  // -arch=native
 };
 
 }  // namespace cuweld::nvcc

@@ -48,7 +48,7 @@ std::optional<std::string> forwarded_program(std::string_view script) {
   return std::string(*path);
 }
 
-std::string behind_forwarder(const std::string& file) {
+std::string resolve_forwarding_script(const std::string& file) {
   return forwarded_program(text_of_script(file)).value_or(file);
 }
 

@@ -11,6 +11,6 @@ namespace cuweld::nvcc {
 std::optional<std::string> forwarded_program(std::string_view script);
 
 // The program that a file starts if it is such a script, or else the file itself.
-std::string behind_forwarder(const std::string& file);
+std::string resolve_forwarding_script(const std::string& file);
 
 }  // namespace cuweld::nvcc

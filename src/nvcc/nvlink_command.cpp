@@ -56,19 +56,19 @@ NvlinkCommand::NvlinkCommand(std::vector<std::string> command)
     const Caching caching = option.spec->caching;
     if (caching != Caching::place) append_words(options, option);
     if (caching == Caching::target) append_words(target_options, option);
-    if (caching == Caching::whole && option_for_one_link.empty()) {
-      option_for_one_link = option.spelling();
+    if (caching == Caching::whole && option_against_splitting.empty()) {
+      option_against_splitting = option.spelling();
     }
   }
   architecture = line_.last("arch").value_or("");
   output = line_.last("output-file").value_or("");
   registrations = line_.last("register-link-binaries").value_or("");
-  nvvm_folder = line_.last("nvvmpath").value_or("");
+  nvvm_directory = line_.last("nvvmpath").value_or("");
   libraries = list_items(line_, "library");
-  library_folders = list_items(line_, "library-path");
+  library_directories = list_items(line_, "library-path");
 }
 
-std::vector<std::string> NvlinkCommand::options_for_part() const {
+std::vector<std::string> NvlinkCommand::options_for_batch() const {
   std::vector<std::string> kept;
   for (const Option& option : line_.options()) {
     if (option.is_input() || option.spec->caching == Caching::place) continue;

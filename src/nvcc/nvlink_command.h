@@ -22,22 +22,22 @@ class NvlinkCommand {
   std::string architecture;
   std::string output;
   std::string registrations;  // The C file in which nvlink lists the objects that it linked.
-  std::string nvvm_folder;
+  std::string nvvm_directory;
 
-  std::vector<std::string> files;            // The objects and archives that are named by path.
-  std::vector<std::string> libraries;        // From -l.
-  std::vector<std::string> library_folders;  // From -L.
+  std::vector<std::string> files;                // The objects and archives that are named by path.
+  std::vector<std::string> libraries;            // From -l.
+  std::vector<std::string> library_directories;  // From -L.
 
   // The first option that rules out splitting the link into islands, or empty.
-  std::string option_for_one_link;
+  std::string option_against_splitting;
 
   // The options for one part of a split link. A part is told what to keep, and must print every
   // warning, so this leaves out --ignore-host-info and --disable-warnings.
-  std::vector<std::string> options_for_part() const;
+  std::vector<std::string> options_for_batch() const;
 
   bool has_lto() const { return line_.has("dlto") || line_.has("link-time-opt"); }
   bool ignores_host_uses() const { return line_.has("ignore-host-info"); }
-  bool refuses_warnings() const { return line_.has("warning-as-error"); }
+  bool warnings_are_errors() const { return line_.has("warning-as-error"); }
 
  private:
   CommandLine line_;

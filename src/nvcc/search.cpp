@@ -44,7 +44,7 @@ std::vector<fs::path> python_path() {
 
 }  // namespace
 
-bool is_stray_link(const fs::path& nvcc) {
+bool is_symlink_outside_toolkit(const fs::path& nvcc) {
   std::error_code ignored;
   return fs::is_symlink(nvcc, ignored) && fs::canonical(nvcc, ignored).filename() == "nvcc" &&
          !fs::exists(nvcc.parent_path() / "nvcc.profile", ignored);
@@ -56,7 +56,7 @@ std::vector<Candidate> find_toolkits() {
   const auto add = [&](const fs::path& nvcc, std::string origin) {
     if (!os::is_program(nvcc)) return false;
     const fs::path real = fs::canonical(nvcc);
-    const bool is_outside = is_stray_link(nvcc);
+    const bool is_outside = is_symlink_outside_toolkit(nvcc);
     if (seen.insert(real).second) {
       candidates.push_back({is_outside ? real : nvcc, std::move(origin), is_outside ? nvcc : ""});
     }

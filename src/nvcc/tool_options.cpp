@@ -66,7 +66,7 @@ bool is_cacheable_host_option(std::string_view option) {
                                  "-pedantic", "-std=", "-stdlib=", "--param=", "--sysroot="});
 }
 
-void require_known_host_options(const std::vector<std::string>& words) {
+void require_cacheable_host_options(const std::vector<std::string>& words) {
   const CommandLine line(words, Tool::host);
   for (const Option& option : line.options()) {
     const bool is_cacheable =

@@ -12,7 +12,7 @@ namespace cuweld::nvcc {
 bool is_cacheable_host_option(std::string_view option);
 
 // Throws UnsupportedCommand for the first option that cannot be cached.
-void require_known_host_options(const std::vector<std::string>& words);
+void require_cacheable_host_options(const std::vector<std::string>& words);
 
 // The same for a list of options for ptxas, cudafe++, cicc or fatbinary. `source` says where the
 // list comes from, such as "-Xptxas" or "PTXAS_FLAGS".

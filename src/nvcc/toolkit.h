@@ -19,7 +19,7 @@ struct Candidate {
 
 // nvcc does not work through such a symlink, because it looks for the rest of its toolkit beside
 // the path that it was started by.
-bool is_stray_link(const std::filesystem::path& nvcc);
+bool is_symlink_outside_toolkit(const std::filesystem::path& nvcc);
 
 // Every nvcc on this machine, each file once, in the order of cmake/detail/find_nvcc.cmake, so the
 // package picks the first. If CUDACXX names a missing file it is still listed, as CMake stops

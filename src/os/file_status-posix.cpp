@@ -35,7 +35,7 @@ std::optional<FileStatus> file_status(const std::string& path) {
                     .ctime = in_nanoseconds(status.st_ctim)};
 }
 
-bool is_link(const std::string& path) {
+bool is_symlink(const std::string& path) {
   struct stat status = {};
   return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
 }

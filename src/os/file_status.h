@@ -24,7 +24,7 @@ struct FileStatus {
 std::optional<FileStatus> file_status(const std::string& path);
 
 // Whether the path's last part is a symlink.
-bool is_link(const std::string& path);
+bool is_symlink(const std::string& path);
 
 // The time of its construction, to compare with the times at which files changed.
 class Timestamp {

@@ -48,7 +48,7 @@ std::filesystem::path runtime_folder() {
   for (const std::string& folder :
        {environment("XDG_RUNTIME_DIR").value_or("") + "/cuweld",
         fmt::format("{}/cuweld-user-{}", environment("TMPDIR").value_or("/tmp"), geteuid())}) {
-    if (folder != "/cuweld" && !is_link(folder) && claim_private_folder(folder)) {
+    if (folder != "/cuweld" && !is_symlink(folder) && claim_private_folder(folder)) {
       return std::filesystem::absolute(folder);
     }
   }

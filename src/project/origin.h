@@ -25,7 +25,6 @@ struct Mention {
 // The places that a value passed through, from where it was written (front) to where it was used
 // (back). It is empty if the value never passed through the project's own files.
 using OriginChain = std::vector<Mention>;
-using Trail = OriginChain;
 
 // Finds `token` as a whole token: "50" is found in "sm_50" but not in "150", and "-flto" is found
 // in "$<$<CONFIG:Release>:-flto>" and "-flto=auto" but not in "-flto-partition".

@@ -29,7 +29,6 @@ struct CMakeRun {
   os::Outcome configured;     // Default-constructed if an earlier configure is still up to date.
   std::optional<os::Outcome> built;
 };
-using Run = CMakeRun;
 
 // A field is empty if the project never looked for that tool.
 struct Tools {
@@ -73,7 +72,6 @@ using LineSet = std::set<std::pair<std::filesystem::path, int>>;
 class Project {
  public:
   explicit Project(ProjectData data) : data_(std::move(data)) {}
-  explicit Project(CMakeRun run);
 
   const CMakeRun& run() const { return data_.run; }
   bool configured() const { return run().configured.succeeded(); }

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "diagnose/calls.h"
-#include "diagnose/versions.h"
+#include "diagnose/edits/conditions.h"
+#include "diagnose/queries/cmake_calls.h"
 #include "listfile/branch.h"
 #include "listfile/condition.h"
 #include "os/text.h"

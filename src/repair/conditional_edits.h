@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "diagnose/mend.h"
+#include "diagnose/common.h"
 #include "project/project.h"
 
 namespace cuweld::repair {

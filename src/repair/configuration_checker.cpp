@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "diagnose/calls.h"
 #include "diagnose/diagnose.h"
+#include "diagnose/queries/cmake_calls.h"
 #include "nvcc/command_line.h"
 #include "os/error.h"
 #include "repair/prediction.h"

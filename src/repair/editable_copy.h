@@ -27,7 +27,6 @@ class EditableCopy {
 
   // Writes a version to disk. Files that do not change keep their mtimes.
   void write(const EditedFiles& files);
-  void show(const EditedFiles& files) { write(files); }
 
   // How a version differs from the original.
   std::vector<Change> changes(const EditedFiles& files) const;

@@ -6,7 +6,7 @@
 #include <optional>
 #include <tuple>
 
-#include "diagnose/calls.h"
+#include "diagnose/queries/cmake_calls.h"
 #include "listfile/condition.h"
 #include "os/text.h"
 #include "repair/conditional_edits.h"

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "diagnose/mend.h"
+#include "diagnose/common.h"
 #include "project/project.h"
 #include "repair/configuration_checker.h"
 

@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "cache/record.h"
+#include "cache/encoding.h"
 #include "os/environment.h"
 #include "os/shared_files.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "nvcc/flags.h"
+#include "nvcc/invocation.h"
 #include "os/environment.h"
 
 namespace cuweld::sharing {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cache/record.h"
+#include "cache/encoding.h"
 #include "os/environment.h"
 #include "os/session.h"
 #include "os/shared_files.h"

@@ -32,7 +32,7 @@ std::string source_name_in_id(std::string_view id) {
 // it compiles. After inlining, the function is gone from the machine code and the PTX, so the
 // symbol table does not show it. It is still in the LTO code, where a single link uses one file's
 // copy for every caller. The shared name is the only sign, so such objects are linked together.
-std::vector<std::vector<Index>> find_same_named_statics(const Table& table) {
+std::vector<std::vector<Index>> find_same_named_statics(const SymbolTable& table) {
   std::map<std::string, std::vector<Index>> by_name;
   for (Index index = 0; index < table.symbols.size(); ++index) {
     const Symbol& symbol = table.symbols[index];
@@ -59,13 +59,13 @@ Index owner_of(const Symbol& symbol) {
 
 class BatchBuilder {
  public:
-  BatchBuilder(const Inputs& inputs, const Table& table, const std::vector<Island>& islands,
+  BatchBuilder(const Inputs& inputs, const SymbolTable& table, const std::vector<Island>& islands,
                bool ignores_host_uses)
       : objects_(inputs.objects),
         table_(table),
         islands_(islands),
         host_uses_(find_host_uses(objects_, table)),
-        keeps_everything_(ignores_host_uses || inputs.has_silent_host_code ||
+        keeps_everything_(ignores_host_uses || inputs.has_unlisted_host_uses ||
                           std::ranges::all_of(objects_, [](const Object& object) {
                             return object.host_kernels.empty();
                           })) {}
@@ -165,7 +165,7 @@ class BatchBuilder {
   }
 
   const std::vector<Object>& objects_;
-  const Table& table_;
+  const SymbolTable& table_;
   const std::vector<Island>& islands_;
   std::vector<bool> host_uses_;
   bool keeps_everything_;
@@ -188,7 +188,7 @@ std::string mixed_options(const std::vector<Object>& objects) {
 }
 
 // If LTO does not see the whole program, nvcc compiles all of its kernels as relocatable code.
-std::string code_outside_lto(const std::vector<Object>& objects, const Table& table) {
+std::string code_outside_lto(const std::vector<Object>& objects, const SymbolTable& table) {
   if (std::ranges::none_of(objects, &Object::has_lto_code)) return "no object has LTO code";
   const auto plain = std::ranges::find_if_not(objects, &Object::has_lto_code);
   if (plain != objects.end()) return plain->name() + " has no LTO code";
@@ -200,7 +200,7 @@ std::string code_outside_lto(const std::vector<Object>& objects, const Table& ta
 
 }  // namespace
 
-std::vector<Batch> make_batches(const Inputs& inputs, const Table& table,
+std::vector<Batch> make_batches(const Inputs& inputs, const SymbolTable& table,
                                 const std::vector<Island>& islands, const BatchOptions& options) {
   const BatchBuilder builder(inputs, table, islands, options.ignores_host_uses);
   std::vector<Batch> smallest = builder.smallest();
@@ -209,7 +209,7 @@ std::vector<Batch> make_batches(const Inputs& inputs, const Table& table,
     work.push_back(builder.work_of(smallest[index]));
     smallest[index].cost = cost_of({index}, work, table);
   }
-  if (!options.weighs_cost) return smallest;
+  if (!options.groups_by_cost) return smallest;
 
   std::vector<Batch> batches;
   for (const std::vector<Index>& group : group_by_cost(work, table)) {
@@ -225,8 +225,8 @@ std::vector<Batch> make_batches(const Inputs& inputs, const Table& table,
   return batches;
 }
 
-std::string obstacle_to_splitting(const Inputs& inputs, const Table& table) {
-  if (!inputs.oddity.empty()) return inputs.oddity;
+std::string reason_not_to_split(const Inputs& inputs, const SymbolTable& table) {
+  if (!inputs.irregular_input.empty()) return inputs.irregular_input;
   if (!table.read_error.empty()) return table.read_error;
   const std::string outside = code_outside_lto(inputs.objects, table);
   return outside.empty() ? mixed_options(inputs.objects) : outside;

@@ -25,13 +25,13 @@ struct Batch {
 
 struct BatchOptions {
   bool ignores_host_uses = false;  // nvlink's -ignore-host-info
-  bool weighs_cost = true;         // If false, batches are as small as is safe.
+  bool groups_by_cost = true;      // If false, batches are as small as is safe.
 };
 
-std::vector<Batch> make_batches(const Inputs& inputs, const Table& table,
+std::vector<Batch> make_batches(const Inputs& inputs, const SymbolTable& table,
                                 const std::vector<Island>& islands, const BatchOptions& options);
 
 // Says why a split link might not behave like nvcc's. Empty if the link can be split.
-std::string obstacle_to_splitting(const Inputs& inputs, const Table& table);
+std::string reason_not_to_split(const Inputs& inputs, const SymbolTable& table);
 
 }  // namespace cuweld::symbols

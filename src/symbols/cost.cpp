@@ -16,7 +16,7 @@ constexpr std::uint64_t fixed_cost = 20'000;
 
 using Groups = std::vector<std::vector<Index>>;
 
-Groups initial_groups(const std::vector<LinkWork>& work, const Table& table) {
+Groups initial_groups(const std::vector<LinkWork>& work, const SymbolTable& table) {
   std::vector<std::uint32_t> copies(table.symbols.size());
   for (const LinkWork& island : work) {
     for (const Index symbol : island.code) ++copies[symbol];
@@ -61,7 +61,7 @@ void split_group(const std::vector<Index>& group, int bit, const std::vector<std
 }  // namespace
 
 std::uint64_t cost_of(const std::vector<Index>& group, const std::vector<LinkWork>& work,
-                      const Table& table) {
+                      const SymbolTable& table) {
   std::uint64_t cost = fixed_cost;
   std::unordered_set<Index> seen;
   for (const Index island : group) {
@@ -73,7 +73,7 @@ std::uint64_t cost_of(const std::vector<Index>& group, const std::vector<LinkWor
   return cost;
 }
 
-Groups group_by_cost(const std::vector<LinkWork>& work, const Table& table) {
+Groups group_by_cost(const std::vector<LinkWork>& work, const SymbolTable& table) {
   std::vector<std::uint64_t> hashes;
   std::map<std::string_view, int> seen;
   for (const LinkWork& island : work) {

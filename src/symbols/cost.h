@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "symbols/table.h"
+#include "symbols/symbol_table.h"
 
 namespace cuweld::symbols {
 
@@ -24,10 +24,10 @@ struct LinkWork {
 
 // Returns groups of indices into `work`.
 std::vector<std::vector<Index>> group_by_cost(const std::vector<LinkWork>& work,
-                                              const Table& table);
+                                              const SymbolTable& table);
 
 // The cost of linking a group of islands together.
 std::uint64_t cost_of(const std::vector<Index>& group, const std::vector<LinkWork>& work,
-                      const Table& table);
+                      const SymbolTable& table);
 
 }  // namespace cuweld::symbols

@@ -6,7 +6,7 @@
 
 namespace cuweld::symbols {
 
-bool matches(std::string_view pattern, std::string_view name) {
+bool matches_pattern(std::string_view pattern, std::string_view name) {
   std::size_t star = pattern.find('*');
   if (star == std::string_view::npos) return pattern == name;
   if (!name.starts_with(pattern.substr(0, star))) return false;
@@ -20,7 +20,7 @@ bool matches(std::string_view pattern, std::string_view name) {
   return name.ends_with(pattern);
 }
 
-std::vector<bool> find_host_uses(const std::vector<Object>& objects, const Table& table) {
+std::vector<bool> find_host_uses(const std::vector<Object>& objects, const SymbolTable& table) {
   std::vector<bool> is_used(table.symbols.size());
   for (const bool of_kernels : {true, false}) {
     std::multimap<std::string_view, Index> names;
@@ -37,7 +37,7 @@ std::vector<bool> find_host_uses(const std::vector<Object>& objects, const Table
       const std::string_view start = pattern.substr(0, pattern.find('*'));
       for (auto each = names.lower_bound(start);
            each != names.end() && each->first.starts_with(start); ++each) {
-        if (matches(pattern, each->first)) is_used[each->second] = true;
+        if (matches_pattern(pattern, each->first)) is_used[each->second] = true;
       }
     }
   }

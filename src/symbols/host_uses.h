@@ -4,14 +4,14 @@
 #include <string_view>
 #include <vector>
 
-#include "symbols/table.h"
+#include "symbols/symbol_table.h"
 
 namespace cuweld::symbols {
 
 // Whether the whole name matches a pattern in which `*` matches any text.
-bool matches(std::string_view pattern, std::string_view name);
+bool matches_pattern(std::string_view pattern, std::string_view name);
 
 // For each symbol of the table, whether the host code of any object refers to it.
-std::vector<bool> find_host_uses(const std::vector<Object>& objects, const Table& table);
+std::vector<bool> find_host_uses(const std::vector<Object>& objects, const SymbolTable& table);
 
 }  // namespace cuweld::symbols

@@ -84,7 +84,7 @@ void Inputs::read_object(Object object, std::vector<Object>& list) {
     binary::append_strings(
         bytes, name.starts_with(".nvHRK") ? object.host_kernels : object.host_variables);
   }
-  has_silent_host_code |= !lists_references;
+  has_unlisted_host_uses |= !lists_references;
   for (const std::string_view id : ids) {
     if (id.starts_with("def ")) linked_ids_.push_back(id.substr(4));
   }
@@ -100,8 +100,8 @@ void Inputs::read_object(Object object, std::vector<Object>& list) {
 }
 
 void Inputs::note_irregular(const Object& object, std::string_view what) {
-  if (oddity.empty()) oddity = fmt::format("{} {}", object.name(), what);
-  odd_files.push_back(object.file);
+  if (irregular_input.empty()) irregular_input = fmt::format("{} {}", object.name(), what);
+  irregular_files.push_back(object.file);
 }
 
 }  // namespace cuweld::symbols

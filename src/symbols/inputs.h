@@ -46,12 +46,12 @@ class Inputs {
 
   // Whether some object, such as a C++ one, does not list the kernels that its host code refers to.
   // nvlink then keeps every kernel.
-  bool has_silent_host_code = false;
+  bool has_unlisted_host_uses = false;
 
   // An input is irregular if nvlink may treat it differently from one source file compiled with
   // -rdc. These are a description of the first such input, or empty, and the bytes of all of them.
-  std::string oddity;
-  std::vector<std::string_view> odd_files;
+  std::string irregular_input;
+  std::vector<std::string_view> irregular_files;
 
  private:
   void read_file(const std::string& path, std::string_view bytes);

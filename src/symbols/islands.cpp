@@ -13,7 +13,7 @@ using binary::Binding;
 
 // For each symbol, finds a target that it is or that it refers to, directly or indirectly.
 std::vector<std::optional<Index>> find_reached(
-    const Table& table, const std::function<bool(const Symbol&)>& is_target) {
+    const SymbolTable& table, const std::function<bool(const Symbol&)>& is_target) {
   std::vector<std::optional<Index>> reached(table.symbols.size());
   std::vector<std::vector<Index>> referrers(table.symbols.size());
   std::vector<Index> queue;
@@ -40,7 +40,7 @@ bool prevents_borrowing(const Symbol& symbol) {
 
 class IslandFinder {
  public:
-  explicit IslandFinder(const Table& table) : table_(table), sets_(table.defined.size()) {}
+  explicit IslandFinder(const SymbolTable& table) : table_(table), sets_(table.defined.size()) {}
 
   std::vector<Island> find() && {
     join_references();
@@ -150,16 +150,16 @@ class IslandFinder {
     });
   }
 
-  const Table& table_;
+  const SymbolTable& table_;
   DisjointSets sets_;
   std::vector<Join> joins_;
 };
 
 }  // namespace
 
-std::vector<Island> find_islands(const Table& table) { return IslandFinder(table).find(); }
+std::vector<Island> find_islands(const SymbolTable& table) { return IslandFinder(table).find(); }
 
-std::vector<Index> lenders_to(const std::vector<Index>& members, const Table& table) {
+std::vector<Index> borrowed_objects(const std::vector<Index>& members, const SymbolTable& table) {
   std::vector<Index> undefined;
   for (const Index member : members) {
     std::ranges::copy(table.declared[member], std::back_inserter(undefined));

@@ -9,7 +9,7 @@
 
 #include <vector>
 
-#include "symbols/table.h"
+#include "symbols/symbol_table.h"
 
 namespace cuweld::symbols {
 
@@ -38,9 +38,9 @@ struct Island {
 };
 
 // Returns the islands in the order of their first members.
-std::vector<Island> find_islands(const Table& table);
+std::vector<Island> find_islands(const SymbolTable& table);
 
 // Returns the other objects from which `members` borrow functions.
-std::vector<Index> lenders_to(const std::vector<Index>& members, const Table& table);
+std::vector<Index> borrowed_objects(const std::vector<Index>& members, const SymbolTable& table);
 
 }  // namespace cuweld::symbols

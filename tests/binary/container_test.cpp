@@ -94,7 +94,7 @@ TEST(Fatbin, ManyImagesAreEachReadOnce) {
 
   std::vector<std::size_t> taken;
   read_contents(file, images_with_symbols(file.modules().at(0)),
-                [&](std::size_t index, const Contents&) { taken.push_back(index); });
+                [&](std::size_t index, const ImageContents&) { taken.push_back(index); });
   EXPECT_THAT(taken, testing::UnorderedElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11));
 }
 

@@ -4,7 +4,7 @@
 
 #include "binary/archive.h"
 #include "binary/bytes.h"
-#include "binary/reach.h"
+#include "binary/gpu_support.h"
 #include "binary/symbols.h"
 
 namespace cuweld::binary {
@@ -26,11 +26,11 @@ void read_everything(std::string_view bytes) {
       if (image.readable()) images.push_back(&image);
     }
   }
-  read_contents(file, images, [](std::size_t, const Contents& contents) {
+  read_contents(file, images, [](std::size_t, const ImageContents& contents) {
     for (const DeviceSymbol& symbol : contents.symbols) demangle(symbol.name);
   });
   missing_device_symbols(file, device_symbols(file));
-  reach(file).text();
+  supported_gpus(file).text();
   const arch::Gpu gpu = {{90}, "", arch::Version{8, 0}, arch::Version{12, 0}};
   describe_failure(file, gpu, runs_on(file, gpu));
 }

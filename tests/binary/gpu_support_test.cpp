@@ -1,4 +1,4 @@
-#include "binary/reach.h"
+#include "binary/gpu_support.h"
 
 #include <gmock/gmock.h>
 
@@ -17,22 +17,22 @@ GpuVerdict verdict(const std::string& bytes, const arch::Gpu& gpu) {
 }
 
 std::string supported_gpus_text(const std::string& bytes) {
-  return reach(Binary(bytes, "input")).text();
+  return supported_gpus(Binary(bytes, "input")).text();
 }
 
 arch::Gpu hopper_with(arch::Version driver, arch::Version ptx) { return {{90}, "", ptx, driver}; }
 
 TEST(GpuSupport, OnlyKernelsAndVariablesCount) {
   EXPECT_EQ(verdict(fatbin(entry(".func f() { ret; }", {90})), {{80}}).modules, 0U);
-  EXPECT_EQ(verdict(fatbin(entry(".const .u32 c;", {90})), {{80}}).runs, Runs::no);
-  EXPECT_EQ(verdict(fatbin(entry("", {86}) + entry(kernel_ptx, {90})), {{80}}).runs, Runs::no);
+  EXPECT_EQ(verdict(fatbin(entry(".const .u32 c;", {90})), {{80}}).runs, RunMode::no);
+  EXPECT_EQ(verdict(fatbin(entry("", {86}) + entry(kernel_ptx, {90})), {{80}}).runs, RunMode::no);
   EXPECT_EQ(supported_gpus_text(fatbin(entry("", {90}))), "has no device code");
 }
 
 TEST(GpuSupport, TheWorstModuleDecides) {
   const std::string bytes = fatbin(entry(kernel_ptx, {80})) + fatbin(entry(kernel_ptx, {120}));
   const GpuVerdict result = verdict(bytes, {{90}});
-  EXPECT_EQ(result.runs, Runs::no);
+  EXPECT_EQ(result.runs, RunMode::no);
   EXPECT_EQ(result.modules, 2U);
   EXPECT_THAT(result.failing, ElementsAre(1));
   const FailureMessage message = describe_failure(Binary(bytes, "input"), {{90}}, result);
@@ -43,14 +43,14 @@ TEST(GpuSupport, TheWorstModuleDecides) {
 TEST(GpuSupport, TheDriverMustKnowThePtx) {
   const std::string newer = entry(kernel_ptx, {90}, Compression::none, {8, 5});
   EXPECT_EQ(verdict(fatbin(newer), {{90}}).ptx, (arch::Version{8, 5}));
-  EXPECT_EQ(verdict(fatbin(newer), hopper_with({12, 5}, {8, 5})).runs, Runs::by_jit);
+  EXPECT_EQ(verdict(fatbin(newer), hopper_with({12, 5}, {8, 5})).runs, RunMode::by_jit);
   EXPECT_EQ(verdict(fatbin(newer), hopper_with({12, 4}, {8, 4})).failure.error,
             LoadError::ptx_too_new);
 }
 
 TEST(GpuSupport, TheDriverMustKnowTheCompression) {
   const std::string bytes = fatbin(entry(kernel_ptx, {90}, Compression::zstd));
-  EXPECT_EQ(verdict(bytes, hopper_with({12, 4}, {8, 4})).runs, Runs::by_jit);
+  EXPECT_EQ(verdict(bytes, hopper_with({12, 4}, {8, 4})).runs, RunMode::by_jit);
   EXPECT_EQ(verdict(bytes, hopper_with({12, 2}, {8, 2})).failure.error,
             LoadError::compression_too_new);
 }

@@ -102,9 +102,11 @@ TEST(HostOptions, ThoseThatTouchOtherFilesAreRefused) {
   for (const char* words :
        {"--coverage", "-fprofile-use", "-gsplit-dwarf", "-flto", "-save-temps", "@file", "file",
         "-fplugin=x", "-Wp,-MD,x", "-Wa,-al", "-include x", "-fsanitize-ignorelist=x"}) {
-    EXPECT_THROW(require_known_host_options(os::split(words, " ")), UnsupportedCommand) << words;
+    EXPECT_THROW(require_cacheable_host_options(os::split(words, " ")), UnsupportedCommand)
+        << words;
   }
-  EXPECT_NO_THROW(require_known_host_options({"-g", "-O", "-fno-rtti", "-isystem", "directory"}));
+  EXPECT_NO_THROW(
+      require_cacheable_host_options({"-g", "-O", "-fno-rtti", "-isystem", "directory"}));
 }
 
 NvlinkCommand nvlink(const std::string& text) {
@@ -114,11 +116,11 @@ NvlinkCommand nvlink(const std::string& text) {
 TEST(NvlinkCommand, SortsItsWords) {
   const NvlinkCommand link = nvlink("-m64 --arch=sm_80 -La,b a.o -lx -w -Xptxas -w -g -o out");
   EXPECT_THAT(link.target_options, ElementsAre("-m64", "--arch=sm_80"));
-  EXPECT_THAT(link.options_for_part(), ElementsAre("-m64", "--arch=sm_80", "-Xptxas", "-w", "-g"));
+  EXPECT_THAT(link.options_for_batch(), ElementsAre("-m64", "--arch=sm_80", "-Xptxas", "-w", "-g"));
   EXPECT_THAT(link.files, ElementsAre("a.o"));
-  EXPECT_THAT(link.library_folders, ElementsAre("a", "b"));
+  EXPECT_THAT(link.library_directories, ElementsAre("a", "b"));
   EXPECT_EQ(link.output, "out");
-  EXPECT_EQ(link.option_for_one_link, "-g");
+  EXPECT_EQ(link.option_against_splitting, "-g");
 }
 
 TEST(NvlinkCommand, NamesTheOptionThatCannotBeCached) {

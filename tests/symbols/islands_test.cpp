@@ -22,7 +22,7 @@ RC_GTEST_PROP(Patterns, MatchAsARegularExpressionDoes, ()) {
   const auto name =
       *rc::gen::resize(7, rc::gen::container<std::string>(rc::gen::element('a', 'b')));
   const std::regex expression(std::regex_replace(pattern, std::regex("[*]"), ".*"));
-  RC_ASSERT(matches(pattern, name) == std::regex_match(name, expression));
+  RC_ASSERT(matches_pattern(pattern, name) == std::regex_match(name, expression));
 }
 
 constexpr std::string_view ptx = R"(
@@ -71,7 +71,7 @@ RC_GTEST_PROP(PtxReferences, StayWithinTheirListWhateverTheText, ()) {
 
 // Islands with code of their own, and perhaps one kernel that all have.
 struct FakeIslands {
-  Table table{{}};
+  SymbolTable table{{}};
   std::vector<LinkWork> work;
 
   FakeIslands(const std::vector<std::uint64_t>& own_costs, std::uint64_t shared_cost) {

@@ -6,7 +6,7 @@
 
 #include "arch/compatibility.h"
 #include "binary/binary.h"
-#include "binary/reach.h"
+#include "binary/gpu_support.h"
 #include "diagnose/queries/cmake_calls.h"
 #include "diagnose/queries/flags.h"
 #include "nvcc/driver.h"
@@ -123,7 +123,7 @@ std::string describe(const std::vector<nvcc::Output>& outputs) {
 std::optional<bool> output_runs_on(const Step& step, Architecture gpu) {
   if (!step.made) return std::nullopt;
   try {
-    return binary::runs_on(binary::Binary(step.output), {gpu}).runs != binary::Runs::no;
+    return binary::runs_on(binary::Binary(step.output), {gpu}).runs != binary::RunMode::no;
   } catch (const os::Error&) {
     return std::nullopt;
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "binary/contents.h"
-#include "binary/host.h"
+#include "binary/host_file.h"
 #include "diagnose/common.h"
 
 namespace cuweld::diagnose {

@@ -43,7 +43,7 @@ Likelihood recognise(const Message& message) {
 Diagnoses check(const Context& context) {
   const Project& project = context.project;
   const fs::path& link = project.tools().cuda_compiler;
-  if (!nvcc::is_stray_link(link)) return {};
+  if (!nvcc::is_symlink_outside_toolkit(link)) return {};
   Diagnosis diagnosis;
   diagnosis.explains = context.messages(
       [](const Message& message) { return recognise(message) != Likelihood::none; });

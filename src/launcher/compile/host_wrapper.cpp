@@ -22,7 +22,7 @@ void require_cacheable(Words options) {
     return option.size() > 2 &&
            os::starts_with_one_of(option, {"-B", "-L", "-l", "--gcc-toolchain="});
   });
-  nvcc::require_known_host_options(options);
+  nvcc::require_cacheable_host_options(options);
 }
 
 cache::Key key_of_tools(const std::string& driver, const HostCompiler& compiler,

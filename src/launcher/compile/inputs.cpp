@@ -56,7 +56,7 @@ CompileInputs::CompileInputs(CompileContext& context, const os::Timestamp& start
     throw nvcc::UnsupportedCommand("a toolkit with no nvcc.profile");
   for (PlannedStep& step : context.plan.steps) {
     const std::string named = scanner_.find_tool(step.words[0], path->second);
-    step.words[0] = scanner_.find_tool(nvcc::behind_forwarder(named), path->second);
+    step.words[0] = scanner_.find_tool(nvcc::resolve_forwarding_script(named), path->second);
   }
 }
 
@@ -226,7 +226,7 @@ bool CompileInputs::are_unchanged() const {
 
 std::string CompileInputs::obstacle_to_direct_mode() const {
   if (plan_.uses_native_cpu) return "a host flag such as -march=native depends on the CPU";
-  if (job_.command.asks_the_gpu()) return "-arch=native depends on the GPU";
+  if (job_.command.uses_native_architecture()) return "-arch=native depends on the GPU";
   if (!scanner_.obstacle().empty()) return scanner_.obstacle();
   return std::ranges::any_of(outputs_, &PreprocessorOutput::reads_clock)
              ? "it has a string that may come from __DATE__ or __TIME__"

@@ -172,7 +172,7 @@ CompilePlan::CompilePlan(const nvcc::DryRun& plan, const nvcc::CompileCommand& c
   require(writer != steps.end() && writer->stage == Stage::cicc);
   stub_writer = writer->index;
   host_options = options_of_host_compile(steps.back().words, steps.back().input);
-  nvcc::require_known_host_options(host_options);
+  nvcc::require_cacheable_host_options(host_options);
   uses_native_cpu = std::ranges::any_of(
       host_options, [](const std::string& option) { return os::contains(option, "=native"); });
   const bool is_debug = has_cicc_with(steps, "-g");

@@ -74,7 +74,7 @@ cache::Key store_images(Words command, const std::string& module_id, StepRunner&
 
 bool exports_module_id(std::string_view object, std::string_view module_id) {
   const binary::Elf elf(object);
-  return std::ranges::any_of(elf.symbols(binary::Elf::Section::symbols), [&](const auto& symbol) {
+  return std::ranges::any_of(elf.symbols(binary::Elf::Section::symtab), [&](const auto& symbol) {
     return symbol.binding != binary::Binding::local && os::contains(symbol.name, module_id);
   });
 }

@@ -77,7 +77,7 @@ std::optional<std::string> DependencyScanner::look_in(std::string directory,
     std::string path = (directory + '/').append(part);
     const std::optional<os::FileStatus>& found = status(path);
     if (!found) {
-      if (absent_[directory].emplace(part).second && os::is_link(path)) not_files_.insert(path);
+      if (absent_[directory].emplace(part).second && os::is_symlink(path)) not_files_.insert(path);
       return std::nullopt;
     }
     const bool is_directory = found->kind == os::FileStatus::Kind::folder;

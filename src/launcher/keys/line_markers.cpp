@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "cache/record.h"
+#include "cache/encoding.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {

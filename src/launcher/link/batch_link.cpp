@@ -19,7 +19,7 @@ std::vector<symbols::Index> merged(const std::vector<symbols::Index>& members,
 }
 
 // With an empty list nvlink would keep everything.
-std::string options_to_keep(const symbols::Batch& batch, const symbols::Table& table) {
+std::string options_to_keep(const symbols::Batch& batch, const symbols::SymbolTable& table) {
   std::vector<std::string> lines = {"-kernels-used=__cuweld_none\n",
                                     "-variables-used=__cuweld_none\n"};
   for (const symbols::Index index : batch.kept) {
@@ -32,7 +32,8 @@ std::string options_to_keep(const symbols::Batch& batch, const symbols::Table& t
 }
 
 // For the key: the kept names, in which each object's index in the batch replaces its module id.
-std::vector<std::string> kept_without_ids(const symbols::Batch& batch, const symbols::Table& table,
+std::vector<std::string> kept_without_ids(const symbols::Batch& batch,
+                                          const symbols::SymbolTable& table,
                                           const symbols::Inputs& inputs) {
   std::vector<std::string> names;
   for (const symbols::Index index : batch.kept) {
@@ -53,20 +54,20 @@ void require_no_messages(const StepResult& result) {
 }  // namespace
 
 BatchLink::BatchLink(const symbols::Batch& batch, const nvcc::NvlinkCommand& command,
-                     const symbols::Table& table, const LinkInputs& inputs,
+                     const symbols::SymbolTable& table, const LinkInputs& inputs,
                      const LinkContext& context)
     : batch_(batch),
       command_(command),
       inputs_(inputs),
       context_(context),
-      objects_(merged(batch.members, lenders_to(batch.members, table))),
+      objects_(merged(batch.members, borrowed_objects(batch.members, table))),
       kept_(options_to_keep(batch, table)) {
   std::vector<cache::Key> object_keys;
   for (const symbols::Index object : objects_) {
     object_keys.push_back(inputs.object_keys[object]);
     ids_.emplace_back(inputs.parsed.objects[object].id);
   }
-  key_ = cache::key_of("batch", context.linker(), command.options_for_part(), inputs.runtime_key,
+  key_ = cache::key_of("batch", context.linker(), command.options_for_batch(), inputs.runtime_key,
                        kept_without_ids(batch, table, inputs.parsed), object_keys);
   context.runner.cache().find_first<BatchResult>({key_}, [&](const BatchResult& found) {
     if (found.sources != key_of_sources(found.cubin)) return false;
@@ -96,7 +97,7 @@ void BatchLink::run() {
   Words names;
   for (const Input& file : files()) names.push_back(file.name);
 
-  Words words = context_.lto_command(command_.options_for_part(), inputs_.runtime_archive());
+  Words words = context_.lto_command(command_.options_for_batch(), inputs_.runtime_archive());
   words.insert(words.end(), names.begin(), names.end());
   names.push_back(stem + ".kept");
   write_temporary(runner.temporary(names.back()), kept_);

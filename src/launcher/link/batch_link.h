@@ -34,7 +34,8 @@ class BatchLink {
  public:
   // Looks in the cache.
   BatchLink(const symbols::Batch& batch, const nvcc::NvlinkCommand& command,
-            const symbols::Table& table, const LinkInputs& inputs, const LinkContext& context);
+            const symbols::SymbolTable& table, const LinkInputs& inputs,
+            const LinkContext& context);
 
   bool is_done() const { return result_.has_value(); }
   bool is_reused() const { return is_reused_; }

@@ -14,9 +14,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* libnvvm = "lib64/libnvvm.so";
 
-std::string find_nvvm_folder(const nvcc::NvlinkCommand& link, const fs::path& toolkit,
-                             const fs::path& scratch) {
-  if (!link.has_lto() || fs::exists(fs::path(link.nvvm_folder) / libnvvm)) return link.nvvm_folder;
+std::string find_nvvm_directory(const nvcc::NvlinkCommand& link, const fs::path& toolkit,
+                                const fs::path& scratch) {
+  if (!link.has_lto() || fs::exists(fs::path(link.nvvm_directory) / libnvvm))
+    return link.nvvm_directory;
   if (fs::exists(toolkit / libnvvm)) return toolkit;
   for (const char* const file : {"lib64/libnvvm.so.4", "lib/libnvvm.so", "lib/libnvvm.so.4"}) {
     if (!fs::exists(toolkit / file)) continue;
@@ -33,7 +34,7 @@ LinkContext::LinkContext(const LinkPlan& link_plan, StepRunner& step_runner)
     : plan(link_plan),
       runner(step_runner),
       toolkit_(fs::canonical(plan.environment.at("_HERE_")).parent_path()),
-      nvvm_folder_(find_nvvm_folder(plan.links[0], toolkit_, runner.scratch())) {
+      nvvm_directory_(find_nvvm_directory(plan.links[0], toolkit_, runner.scratch())) {
   const cache::Store* store = runner.local_store();
   const std::string nvlink = find_tool(plan.links[0].words[0]);
   if (!is_genuine(nvlink, signature::device_tool, store))
@@ -41,8 +42,9 @@ LinkContext::LinkContext(const LinkPlan& link_plan, StepRunner& step_runner)
   const auto libraries =
       loaded_libraries(nvlink, nvcc::variable_in(plan.environment, "LD_LIBRARY_PATH"), store);
   const auto program = hash_of_tool(nvlink, store);
-  const auto nvvm = plan.links[0].has_lto() ? hash_of_tool(fs::path(nvvm_folder_) / libnvvm, store)
-                                            : os::Digest();
+  const auto nvvm = plan.links[0].has_lto()
+                        ? hash_of_tool(fs::path(nvvm_directory_) / libnvvm, store)
+                        : os::Digest();
   if (!libraries || !program || !nvvm) throw nvcc::UnsupportedCommand("a tool that cannot be read");
   const cache::Key tools = cache::key_of(*program, libraries->content, *nvvm);
   linker_ = cache::key_of(key_version, tools, toolkit_variables());
@@ -60,7 +62,7 @@ std::string LinkContext::find_tool(const std::string& name) const {
 
 Words LinkContext::lto_command(Words options, const fs::path& runtime_archive) const {
   options.insert(options.begin(), plan.links[0].words[0]);
-  options.insert(options.end(), {"-nvvmpath=" + nvvm_folder_,
+  options.insert(options.end(), {"-nvvmpath=" + nvvm_directory_,
                                  "-L" + runtime_archive.parent_path().native(), "-lcudadevrt"});
   return options;
 }
@@ -81,7 +83,7 @@ std::optional<StepResult> LinkContext::run_nvlink_anywhere(const std::string& de
   step.command.environment["TMPDIR"] = ".";
 
   plan::RemoteStep remote{toolkit_};
-  remote.toolkit_files = {fs::path(nvvm_folder_) / libnvvm, runtime_archive};
+  remote.toolkit_files = {fs::path(nvvm_directory_) / libnvvm, runtime_archive};
   for (const std::string& name : inputs) remote.inputs.push_back(runner.temporary(name));
   remote.outputs = {runner.temporary(output)};
   const auto is_in_toolkit = [&](const fs::path& file) {

@@ -18,7 +18,7 @@ class LinkContext {
 
   // Where nvlink is to look for lib64/libnvvm.so. Repackaged toolkits do not have it where nvcc
   // says.
-  const std::string& nvvm_folder() const { return nvvm_folder_; }
+  const std::string& nvvm_directory() const { return nvvm_directory_; }
 
   // A key for nvlink, libnvvm and the variables that they read.
   const cache::Key& linker() const { return linker_; }
@@ -44,7 +44,7 @@ class LinkContext {
   std::string find_tool(const std::string& name) const;
 
   std::filesystem::path toolkit_;
-  std::string nvvm_folder_;
+  std::string nvvm_directory_;
   cache::Key linker_;
   bool may_run_remotely_ = true;
 };

@@ -49,14 +49,15 @@ LinkInputs::LinkInputs(const LinkContext& context)
 bool LinkInputs::is_unchanged() const { return statuses == statuses_of(files); }
 
 cache::Key LinkInputs::key() const {
-  std::string parts = cache::encode(object_keys, runtime_key, parsed.has_silent_host_code);
+  std::string parts = cache::encode(object_keys, runtime_key, parsed.has_unlisted_host_uses);
   for (const symbols::Object& object : parsed.objects) {
     const std::string uses = cache::encode(object.host_kernels, object.host_variables);
     parts += cache::encode(object.member.empty(), os::replace_all(uses, object.id, "<id>"));
   }
   // With a file that is not understood, the names and the order of all files may matter too.
-  if (!parsed.oddity.empty()) parts += cache::encode(files, module_ids());
-  for (const std::string_view bytes : parsed.odd_files) parts += cache::encode(os::hash(bytes));
+  if (!parsed.irregular_input.empty()) parts += cache::encode(files, module_ids());
+  for (const std::string_view bytes : parsed.irregular_files)
+    parts += cache::encode(os::hash(bytes));
   return os::hash(parts);
 }
 

@@ -34,7 +34,7 @@ void add_layout(const Elf& cubin, ConstantLayout& layout) {
       layout.emplace(section.name, section.size);
     }
   }
-  for (const Elf::Symbol& symbol : cubin.symbols(Elf::Section::symbols)) {
+  for (const Elf::Symbol& symbol : cubin.symbols(Elf::Section::symtab)) {
     const std::optional<binary::DeviceSymbol> found = binary::device_symbol_of(symbol);
     if (!found || !found->defined || found->kind == binary::SymbolKind::shared) continue;
     if (found->kind == binary::SymbolKind::constant) {

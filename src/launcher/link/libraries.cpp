@@ -15,7 +15,7 @@ std::string warnings_of_search(const nvcc::NvlinkCommand& link, const LinkContex
   Words words = {link.words[0], context.runner.temporary("absent.o"), "-o",
                  context.runner.temporary("absent")};
   std::ranges::copy(link.target_options, std::back_inserter(words));
-  for (const std::string& folder : link.library_folders) words.push_back("-L=" + folder);
+  for (const std::string& folder : link.library_directories) words.push_back("-L=" + folder);
   for (const std::string& name : link.libraries) words.push_back("-l=" + name);
   const std::string printed = context.run("library search", link.architecture, words).value().err;
   const std::size_t end = printed.find("absent.o");
@@ -39,7 +39,7 @@ std::vector<std::string> archives_named(const std::string& name,
 }  // namespace
 
 Libraries find_libraries(const nvcc::NvlinkCommand& link, const LinkContext& context) {
-  std::vector<std::string> folders = link.library_folders;
+  std::vector<std::string> folders = link.library_directories;
   const std::string path = nvcc::variable_in(context.plan.environment, "LIBRARY_PATH");
   std::ranges::move(os::split(path, ":"), std::back_inserter(folders));
 

@@ -52,7 +52,8 @@ void link_device_code(LinkContext& context, const LinkSettings& settings, StepRe
   const LinkPlan& plan = context.plan;
   const LinkInputs inputs(context);
   inputs.add_dependencies(context.runner.record().dependencies);
-  if (inputs.parsed.objects.empty() && inputs.parsed.oddity.empty() && plan.before.empty()) {
+  if (inputs.parsed.objects.empty() && inputs.parsed.irregular_input.empty() &&
+      plan.before.empty()) {
     throw nvcc::UnsupportedCommand("a link with no relocatable device code");
   }
   if (std::ranges::any_of(inputs.parsed.objects, has_line_information)) context.keep_nvlink_here();

@@ -62,7 +62,7 @@ std::optional<CachedLink> link_architecture(std::size_t index, const LinkInputs&
     if (word == link.output) word = image;
     if (word.starts_with("--register-link-binaries="))
       word = "--register-link-binaries=" + registrations;
-    if (word.starts_with("-nvvmpath=")) word = "-nvvmpath=" + context.nvvm_folder();
+    if (word.starts_with("-nvvmpath=")) word = "-nvvmpath=" + context.nvvm_directory();
   }
   const std::optional<StepResult> result = context.run("nvlink", link.architecture, words, cancel);
   if (!result) return std::nullopt;

@@ -33,7 +33,7 @@ LinkPlan::LinkPlan(nvcc::DryRun plan)
     }
     links.emplace_back(std::move(words));
     is_known &= after.empty() && links.back().files == links[0].files &&
-                links.back().nvvm_folder == links[0].nvvm_folder;
+                links.back().nvvm_directory == links[0].nvvm_directory;
   }
   if (links.empty())
     throw nvcc::UnsupportedCommand("a command that is not a compile to an object, or a link");

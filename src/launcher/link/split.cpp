@@ -27,9 +27,9 @@ void require_plain_link(const LinkPlan& plan, const LinkInputs& inputs, Splittin
   if (!plan.release()) throw CannotSplit("an unknown toolkit, or an output that is no object");
   if (*plan.release() < oldest_release) throw CannotSplit("a toolkit before 12.6");
   for (const nvcc::NvlinkCommand& link : plan.links) {
-    if (!link.option_for_one_link.empty())
-      throw CannotSplit("nvlink's option " + link.option_for_one_link);
-    if (link.refuses_warnings() && !inputs.libraries[0].warnings.empty())
+    if (!link.option_against_splitting.empty())
+      throw CannotSplit("nvlink's option " + link.option_against_splitting);
+    if (link.warnings_are_errors() && !inputs.libraries[0].warnings.empty())
       throw CannotSplit("a warning about a library");
   }
 }
@@ -70,14 +70,14 @@ LinkOutput link_by_islands(const LinkInputs& inputs, const LinkContext& context,
                            Splitting splitting) {
   const std::vector<nvcc::NvlinkCommand>& commands = context.plan.links;
   require_plain_link(context.plan, inputs, splitting);
-  const symbols::Table table(inputs.parsed.objects);
-  if (!symbols::obstacle_to_splitting(inputs.parsed, table).empty()) {
+  const symbols::SymbolTable table(inputs.parsed.objects);
+  if (!symbols::reason_not_to_split(inputs.parsed, table).empty()) {
     throw CannotSplit("an obstacle, which `cuweld inspect --islands` names");
   }
   const std::vector<symbols::Batch> batches =
       make_batches(inputs.parsed, table, find_islands(table),
                    {.ignores_host_uses = commands[0].ignores_host_uses(),
-                    .weighs_cost = splitting == Splitting::by_cost});
+                    .groups_by_cost = splitting == Splitting::by_cost});
   if (batches.size() < 2) throw CannotSplit("one island, or islands that are cheaper together");
 
   std::deque<BatchLink> links;

@@ -14,7 +14,7 @@ std::set<std::string> hosts_symbols(std::string_view cubin, const symbols::Input
   const auto is_used = [&](const std::string& name) {
     return std::ranges::any_of(inputs.objects, [&](const symbols::Object& object) {
       return std::ranges::any_of(object.host_variables, [&](std::string_view pattern) {
-        return symbols::matches(pattern, name);
+        return symbols::matches_pattern(pattern, name);
       });
     });
   };

@@ -88,7 +88,7 @@ struct Record {
 };
 
 // `cuweld build` reads a log of its own, which this variable names, beside the user's CUWELD_LOG.
-constexpr const char* build_log_variable = "CUWELD_TIMELINE";
+constexpr const char* build_log_variable = "CUWELD_BUILD_LOG";
 
 // Adds a line of JSON to each log that the environment names.
 void append_to_logs(const Record& record);

@@ -19,7 +19,7 @@ void write_temporary(const std::string& file, std::string_view bytes) {
 
 void require_ordinary_output(const std::string& output) {
   const auto status = os::file_status(output);
-  if (os::is_link(output) || (status && status->kind != os::FileStatus::Kind::file)) {
+  if (os::is_symlink(output) || (status && status->kind != os::FileStatus::Kind::file)) {
     throw nvcc::UnsupportedCommand("an output that is not an ordinary file");
   }
 }

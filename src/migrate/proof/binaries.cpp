@@ -34,20 +34,21 @@ void record_device_code(const binary::Binary& binary, Settings& settings) {
 
   // Kernels in different files can have the same name, so each name has a set of sizes.
   std::map<std::string, std::set<std::uint64_t>> sizes;
-  binary::read_contents(binary, images, [&](std::size_t index, const binary::Contents& contents) {
-    const bool is_ptx = images[index]->code == binary::Code::ptx;
-    for (const binary::DeviceSymbol& symbol : contents.symbols) {
-      if (!symbol.defined || symbol.kind == binary::SymbolKind::function ||
-          symbol.kind == binary::SymbolKind::shared) {
-        continue;
-      }
-      const std::string name = without_module_ids(symbol.name);
-      auto& sizes_of_symbol =
-          sizes[fmt::format("{} {} in {}", symbol.is_variable() ? "variable" : "kernel",
-                            os::demangle(name).value_or(name), labels[index])];
-      if (!is_ptx) sizes_of_symbol.insert(symbol.size);
-    }
-  });
+  binary::read_contents(
+      binary, images, [&](std::size_t index, const binary::ImageContents& contents) {
+        const bool is_ptx = images[index]->code == binary::Code::ptx;
+        for (const binary::DeviceSymbol& symbol : contents.symbols) {
+          if (!symbol.defined || symbol.kind == binary::SymbolKind::function ||
+              symbol.kind == binary::SymbolKind::shared) {
+            continue;
+          }
+          const std::string name = without_module_ids(symbol.name);
+          auto& sizes_of_symbol =
+              sizes[fmt::format("{} {} in {}", symbol.is_variable() ? "variable" : "kernel",
+                                os::demangle(name).value_or(name), labels[index])];
+          if (!is_ptx) sizes_of_symbol.insert(symbol.size);
+        }
+      });
   for (const auto& [name, bytes] : sizes) {
     settings[{SettingKind::device_code, name}] =
         bytes.empty() ? present : fmt::format("{} bytes", fmt::join(bytes, " and "));

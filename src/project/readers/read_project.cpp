@@ -99,8 +99,6 @@ std::vector<buildlog::Message> messages_of(const CMakeRun& run) {
 
 }  // namespace
 
-Project::Project(CMakeRun run) : Project(read_project(std::move(run))) {}
-
 Project read_project(CMakeRun run) {
   ProjectData data = read_configure(std::move(run));
   complete_from_nvcc(data.tools);

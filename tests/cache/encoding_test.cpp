@@ -1,4 +1,4 @@
-#include "cache/record.h"
+#include "cache/encoding.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>

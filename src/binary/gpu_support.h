@@ -14,7 +14,7 @@ namespace cuweld::binary {
 inline constexpr arch::Version first_driver_with_zstd = {12, 4};
 
 // Ordered from best to worst.
-enum class Runs { natively, by_jit, no };
+enum class RunMode { natively, by_jit, no };
 
 // Why a module does not load on a GPU.
 enum class LoadError {
@@ -42,7 +42,7 @@ struct LoadFailure {
 // the worst of them decides. Relocatable code that still needs a device link is judged by what
 // that link could make of it.
 struct GpuVerdict {
-  Runs runs = Runs::natively;
+  RunMode runs = RunMode::natively;
   std::size_t modules = 0;              // How many modules count. If none, there is nothing to run.
   std::vector<std::size_t> failing;     // The modules that would not load.
   std::optional<arch::Version> ptx;     // The newest PTX ISA that the driver must compile.
@@ -62,7 +62,7 @@ FailureMessage describe_failure(const Binary& binary, const arch::Gpu& gpu,
                                 const GpuVerdict& verdict);
 
 // The known GPUs that a binary runs on, oldest first.
-struct Reach {
+struct SupportedGpus {
   std::vector<arch::Architecture> natively;
   std::vector<arch::Architecture> by_jit;
   std::vector<arch::Architecture> in_part;  // Some modules run, and some do not.
@@ -73,6 +73,6 @@ struct Reach {
   std::string text() const;
 };
 
-Reach reach(const Binary& binary);
+SupportedGpus supported_gpus(const Binary& binary);
 
 }  // namespace cuweld::binary

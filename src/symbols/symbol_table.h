@@ -42,9 +42,9 @@ struct Symbol {
   bool is_missing() const;
 };
 
-struct Table {
+struct SymbolTable {
   // Reads the objects' machine code or PTX, on several cores.
-  explicit Table(const std::vector<Object>& objects);
+  explicit SymbolTable(const std::vector<Object>& objects);
 
   std::vector<Symbol> symbols;
 

@@ -1,4 +1,4 @@
-#include "symbols/table.h"
+#include "symbols/symbol_table.h"
 
 #include <fmt/core.h>
 
@@ -55,7 +55,7 @@ ObjectSymbols read_symbols(const Object& object, binary::Decompressor& decompres
     }
   }
   const binary::Elf host(object.file);
-  for (const binary::Elf::Symbol& symbol : host.symbols(binary::Elf::Section::symbols)) {
+  for (const binary::Elf::Symbol& symbol : host.symbols(binary::Elf::Section::symtab)) {
     if (symbol.defined && symbol.type == binary::Elf::Symbol::object) {
       found.host_variables.insert(symbol.name);
     }
@@ -75,7 +75,7 @@ bool add_once(std::vector<Index>& objects, Index object) {
 
 class TableBuilder {
  public:
-  explicit TableBuilder(Table& table) : table_(table) {}
+  explicit TableBuilder(SymbolTable& table) : table_(table) {}
 
   void add(Index object, const ObjectSymbols& found) {
     locals_.clear();
@@ -131,7 +131,7 @@ class TableBuilder {
     }
   }
 
-  Table& table_;
+  SymbolTable& table_;
   std::unordered_map<std::string, Index> globals_;
   std::unordered_map<std::string, Index> locals_;
 };
@@ -150,7 +150,7 @@ bool Symbol::is_missing() const {
   return definers.empty() && binary::needs_definition({.name = name, .kind = kind, .size = size});
 }
 
-Table::Table(const std::vector<Object>& objects)
+SymbolTable::SymbolTable(const std::vector<Object>& objects)
     : defined(objects.size()), declared(objects.size()) {
   TableBuilder builder(*this);
   const int threads = std::min(os::usable_cores(), 8);
@@ -169,7 +169,7 @@ Table::Table(const std::vector<Object>& objects)
   }
 }
 
-void Table::walk(std::vector<Index> pending, const std::function<bool(Index)>& visit) const {
+void SymbolTable::walk(std::vector<Index> pending, const std::function<bool(Index)>& visit) const {
   for (std::unordered_set<Index> seen; !pending.empty();) {
     const Index index = pending.back();
     pending.pop_back();
