@@ -40,7 +40,7 @@ endfunction()
 #                         gpu: it is skipped without a GPU
 #
 # The test scripts.registration fails if CI would leave out a module or a class.
-function(add_script_test name)
+function(add_python_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "VARIANT;SHARDS" "CASES;LABELS;ENVIRONMENT")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   if(WIN32 AND NOT folder STREQUAL "windows")
@@ -49,7 +49,7 @@ function(add_script_test name)
   if(arg_SHARDS)
     foreach(shard RANGE 1 ${arg_SHARDS})
       string(JOIN . variant ${arg_VARIANT} ${shard})
-      add_script_test(
+      add_python_test(
         ${name}
         VARIANT ${variant}
         CASES ${arg_CASES}

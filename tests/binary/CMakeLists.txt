@@ -2,10 +2,10 @@ add_unit_tests(SOURCES container_test.cpp fuzz.cpp ptx_test.cpp gpu_support_test
 target_include_directories(binary_test SYSTEM PRIVATE ${lz4_INCLUDE_DIR} ${zstd_INCLUDE_DIR})
 
 foreach(release IN ITEMS 120 126 132)
-  add_script_test(cuobjdump VARIANT ${release} CASES Cuda${release})
+  add_python_test(cuobjdump VARIANT ${release} CASES Cuda${release})
 endforeach()
-add_script_test(cuobjdump VARIANT libraries CASES Libraries LABELS slow)
-add_script_test(files)
+add_python_test(cuobjdump VARIANT libraries CASES Libraries LABELS slow)
+add_python_test(files)
 
 # Set by scripts/fuzz-binary, which also gives the sanitizers' flags.
 if(CUWELD_FUZZ_BINARY)

@@ -1,1 +1,1 @@
-add_script_test(usage)
+add_python_test(usage)

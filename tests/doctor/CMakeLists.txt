@@ -4,5 +4,5 @@ target_compile_definitions(
   doctor_test
   PRIVATE SHARED_CASES="${PROJECT_SOURCE_DIR}/tests/package/cases"
 )
-add_script_test(command CASES Command)
-add_script_test(command VARIANT gpu CASES OnGpu LABELS gpu)
+add_python_test(command CASES Command)
+add_python_test(command VARIANT gpu CASES OnGpu LABELS gpu)

@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 from support import ROOT, cuweld, require_gpu, run, scratch, toolkit, write_files
-from support.binaries import stand_in_driver
+from support.binaries import fake_driver
 
 UNSET = dict.fromkeys(
     [
@@ -93,7 +93,7 @@ class Command(unittest.TestCase):
         self.assertEqual(faults(doctor(CUDACXX=nvcc)), {})
 
     def test_a_driver_and_gpus_that_do_not_fit(self):
-        driver = stand_in_driver(self, (11, 8), [35, 120])
+        driver = fake_driver(self, (11, 8), [35, 120])
         environment = {**UNSET, **driver, "CUDACXX": toolkit("12.0") / "bin/nvcc"}
         output = cuweld("doctor", status=1, env=environment).stdout
         for line in [

@@ -1,3 +1,3 @@
-add_script_test(command)
-add_script_test(verdicts CASES Predicted LABELS slow)
-add_script_test(verdicts VARIANT gpu CASES OnGpu LABELS gpu)
+add_python_test(command)
+add_python_test(verdicts CASES Predicted LABELS slow)
+add_python_test(verdicts VARIANT gpu CASES OnGpu LABELS gpu)

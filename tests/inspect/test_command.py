@@ -9,7 +9,7 @@ import termios
 import unittest
 
 from support import CUWELD, cuweld, run, scratch, toolkit, write_files
-from support.binaries import gencode, inspect, stand_in_driver
+from support.binaries import fake_driver, gencode, inspect
 
 HEADER = ".version 8.5\n.target sm_75\n.address_size 64\n"
 SCALE = ".visible .entry _Z5scaleIfEvPT_(.param .u64 data) { ret; }\n"
@@ -116,7 +116,7 @@ class Command(unittest.TestCase):
         self.assertIn("CUDA 12.9 or older", self.output("k.ptx", "--gpu", "61", status=1))
 
     def test_native_asks_the_driver_about_each_kind_of_gpu(self):
-        driver = stand_in_driver(self, (13, 0), [90, 80, 90])
+        driver = fake_driver(self, (13, 0), [90, 80, 90])
         answers = inspect(self.folder / "hopper.fatbin", "--gpu=native", env=driver, status=1)[
             "gpus"
         ]
@@ -126,13 +126,13 @@ class Command(unittest.TestCase):
         )
 
     def test_native_knows_what_the_driver_is_too_old_for(self):
-        driver = stand_in_driver(self, (12, 4), [90])
+        driver = fake_driver(self, (12, 4), [90])
         output = self.output("k.ptx", "hopper.fatbin", "--gpu=native", env=driver, status=1)
         self.assertIn("needs its PTX 8.5 compiled, and the driver knows only CUDA 12.4", output)
         self.assertIn("was built with CUDA 13.0, and the driver knows only CUDA 12.4", output)
 
     def test_native_without_a_gpu(self):
-        driver = stand_in_driver(self, (13, 0), error=100)
+        driver = fake_driver(self, (13, 0), error=100)
         error = self.error("k.ptx", "--gpu=native", env=driver)
         self.assertIn("found no GPU (CUDA_ERROR_NO_DEVICE)", error)
 

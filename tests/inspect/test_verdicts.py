@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support import cuweld, require_gpu, run, scratch, toolkit
-from support.binaries import gencode, inspect, stand_in_driver
+from support.binaries import fake_driver, gencode, inspect
 
 SOURCES = Path(__file__).parent / "fixtures/launch"
 
@@ -117,7 +117,7 @@ class Predicted(unittest.TestCase):
         self.assertRegex(output, r"module \d \(with twice\) has machine code for sm_80, and no PTX")
 
     def test_a_driver_older_than_the_toolkit_neither_compiles_nor_links(self):
-        driver = stand_in_driver(self, (13, 0), [90])
+        driver = fake_driver(self, (13, 0), [90])
         for name, (_, with_new_driver) in CASES.items():
             runs = with_new_driver == "native" and name not in LINKED_BY_THE_DRIVER
             with self.subTest(name):

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 from support import CUWELD, ROOT, cuweld, require_gpu, run, write_files
-from support.linking import Linking
+from support.linking import LinkTest
 
 COMMON = "__device__ int scale(const int* __restrict__ x) { int y = *x; return 3 * y; }\n"
 USER = """\
@@ -33,7 +33,7 @@ MODULE_ID = r"_[0-9a-f]{8}_4_[ab]_cu"
 FIXTURES = ROOT / "tests/launcher/fixtures"
 
 
-class Links(Linking):
+class Links(LinkTest):
     def setUp(self):
         super().setUp()
         self.folder, _ = self.build("wörk dir", FILES, launcher=(CUWELD,))
@@ -294,7 +294,7 @@ class Forms(Links):
 
 class Programs(Links):
     def setUp(self):
-        Linking.setUp(self)
+        LinkTest.setUp(self)
 
     def build_fixture(self, name):
         files = {path.name: path.read_text() for path in sorted((FIXTURES / name).iterdir())}

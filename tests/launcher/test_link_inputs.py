@@ -6,7 +6,7 @@ from pathlib import Path
 
 from launcher_case import masked
 from support import CUWELD, run, write_files
-from support.linking import Linking
+from support.linking import LinkTest
 
 NAMES = ("main", "value", "extra", "direct", "intruder")
 
@@ -17,7 +17,7 @@ ARGUMENTS = (
 )
 
 
-class Audit(Linking):
+class Audit(LinkTest):
     def setUp(self):
         if not shutil.which("strace"):
             self.skipTest("no strace")

@@ -1,7 +1,7 @@
 # The package without the program. Between these and the corners in tests/toolchains, which have it,
 # each generator meets both kinds of toolkit.
 function(add_shapes_test variant generator toolkit)
-  add_script_test(
+  add_python_test(
     shapes
     VARIANT ${variant}
     CASES Build
@@ -9,35 +9,35 @@ function(add_shapes_test variant generator toolkit)
   )
 endfunction()
 
-add_shapes_test(ninja.no-lto Ninja pip CMAKE=4.4 LABELS slow)
-add_shapes_test(multi-config.lto "Ninja Multi-Config" 12.6 CMAKE=4.4 CONSUMERS=cmake LABELS slow)
+add_shapes_test(ninja.no-lto Ninja pip CMAKE=4.4 LABELS extended)
+add_shapes_test(multi-config.lto "Ninja Multi-Config" 12.6 CMAKE=4.4 CONSUMERS=cmake LABELS extended)
 add_shapes_test(multi-config.no-lto "Ninja Multi-Config" pip)
-add_shapes_test(makefiles.no-lto "Unix Makefiles" pip CMAKE=3.22 LABELS slow)
+add_shapes_test(makefiles.no-lto "Unix Makefiles" pip CMAKE=3.22 LABELS extended)
 
 foreach(config IN ITEMS Release Debug)
-  add_script_test(shapes VARIANT gpu.${config} CASES Run LABELS gpu ENVIRONMENT CONFIG=${config})
+  add_python_test(shapes VARIANT gpu.${config} CASES Run LABELS gpu ENVIRONMENT CONFIG=${config})
 endforeach()
 
-add_script_test(bad_input)
-add_script_test(binding CASES TwoCopies Visibility Destructors)
-add_script_test(binding VARIANT gpu CASES TwoCopiesOnGpu LABELS gpu)
-add_script_test(
+add_python_test(bad_input)
+add_python_test(binding CASES TwoCopies Visibility Destructors)
+add_python_test(binding VARIANT gpu CASES TwoCopiesOnGpu LABELS gpu)
+add_python_test(
   binding
   VARIANT makefiles
   CASES TwoCopies
   LABELS slow
   ENVIRONMENT TOOLKIT=13.0 CONFIG=Release "GENERATOR=Unix Makefiles"
 )
-add_script_test(enable)
-add_script_test(expressions)
-add_script_test(layouts)
-add_script_test(lto)
-add_script_test(options)
-add_script_test(python LABELS slow)
-add_script_test(recipes)
-add_script_test(scopes)
-add_script_test(shared_cases)
-add_script_test(windows)
-add_script_test(workloads LABELS gpu)
-add_script_test(examples CASES Start)
-add_script_test(examples VARIANT gpu CASES Run LABELS gpu)
+add_python_test(enable)
+add_python_test(expressions)
+add_python_test(layouts)
+add_python_test(lto)
+add_python_test(options)
+add_python_test(python LABELS slow)
+add_python_test(recipes)
+add_python_test(scopes)
+add_python_test(shared_cases)
+add_python_test(windows)
+add_python_test(workloads LABELS gpu)
+add_python_test(examples CASES Start LABELS slow)
+add_python_test(examples VARIANT gpu CASES Run LABELS gpu)

@@ -1,18 +1,16 @@
-add_script_test(cache VARIANT valkey CASES InValkey)
-add_script_test(cache VARIANT expiry CASES InFolder.test_a_writer_removes_what_has_expired)
-add_script_test(cache VARIANT folder CASES InFolder LABELS slow)
-add_script_test(cache_faults LABELS slow)
-add_script_test(steps CASES Steps.test_objects_and_messages_are_those_of_a_local_compile Steps.test_a_worker_is_killed)
-add_script_test(steps VARIANT all CASES Steps NoCluster LABELS slow)
-add_script_test(steps VARIANT admission CASES Admission LABELS slow)
-add_script_test(steps VARIANT losses CASES Losses LABELS slow)
-add_script_test(steps VARIANT stuck CASES StuckHead LABELS slow)
+add_python_test(cache VARIANT valkey CASES InValkey)
+add_python_test(cache VARIANT folder CASES InFolder LABELS slow)
+add_python_test(cache_faults LABELS slow)
+add_python_test(steps CASES Steps NoCluster LABELS slow)
+add_python_test(steps VARIANT admission CASES Admission LABELS slow)
+add_python_test(steps VARIANT losses CASES Losses LABELS slow)
+add_python_test(steps VARIANT stuck CASES StuckHead LABELS slow)
 foreach(release IN ITEMS 12.0 13.2)
-  add_script_test(
+  add_python_test(
     steps
     VARIANT ${release}
     CASES Steps.test_objects_and_messages_are_those_of_a_local_compile Steps.test_cuweld_build_with_islands
     ENVIRONMENT TOOLKIT=${release}
-    LABELS slow
+    LABELS extended
   )
 endforeach()

@@ -1,2 +1,2 @@
 add_unit_tests(SOURCES text_test.cpp)
-add_script_test(formats)
+add_python_test(formats)

@@ -1,1 +1,1 @@
-add_script_test(new)
+add_python_test(new)

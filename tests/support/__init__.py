@@ -1,7 +1,7 @@
 """What the end-to-end tests share: where the tools are, how to run a command, and when to skip.
 
 To add a test, write a unittest module tests/FOLDER/test_NAME.py, and register it in that folder's
-CMakeLists.txt with add_script_test(NAME). `scripts/test -R FOLDER.NAME` runs it.
+CMakeLists.txt with add_python_test(NAME). `scripts/test -R FOLDER.NAME` runs it.
 """
 
 import ctypes

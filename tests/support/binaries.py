@@ -20,7 +20,7 @@ def inspect(file, *options, **keywords):
     return report
 
 
-def stand_in_driver(test, cuda, gpus=(), error=0):
+def fake_driver(test, cuda, gpus=(), error=0):
     """An environment in which the driver knows CUDA `cuda`, such as (12, 4), and has these GPUs."""
     folder = scratch(test)
     settings = [

@@ -11,12 +11,12 @@ from support import CUWELD, cuweld, run, scratch, toolkit, write_files
 ARCHITECTURE = os.environ.get("ARCHITECTURE", "90")
 
 
-def side_by_side(work, items):
+def in_parallel(work, items):
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, items))
 
 
-class Linking(unittest.TestCase):
+class LinkTest(unittest.TestCase):
     def setUp(self):
         release = os.environ.get("TOOLKIT", "13.0")
         self.nvcc = toolkit(release) / "bin/nvcc"
@@ -43,7 +43,7 @@ class Linking(unittest.TestCase):
             run(*launcher, self.nvcc, *(options or self.codes), *common, cwd=folder, env=self.env)
             return name
 
-        return side_by_side(compile_one, sources)
+        return in_parallel(compile_one, sources)
 
     def build(self, name, files, *options, **more):
         """Returns a new folder with the files, and the names of their objects."""

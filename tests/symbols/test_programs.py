@@ -5,7 +5,7 @@ import re
 
 from programs import FEATURES, Program
 from support import ROOT, has_gpu, require_gpu, run
-from support.linking import Linking, partition, side_by_side
+from support.linking import LinkTest, in_parallel, partition
 
 WORKLOADS = ROOT / "tests/package/fixtures/workloads"
 JIT = {"CUDA_FORCE_PTX_JIT": 1, "CUDA_CACHE_DISABLE": 1}
@@ -28,7 +28,7 @@ SHARING = {
 SEEDS = [906, 1742, 2762, 3801, 4511, *range(int(os.environ.get("PROGRAMS", 0)))]
 
 
-class Comparing(Linking):
+class Comparing(LinkTest):
     def setUp(self):
         if os.environ.get("ON_GPU"):
             require_gpu()
@@ -63,7 +63,7 @@ class Workloads(Comparing):
         names = sorted(path.parent.name for path in WORKLOADS.glob("*/expected.txt"))
         names = [name for name in names if re.search(os.environ.get("ONLY", ""), name)]
         self.assertTrue(names)
-        for name, result in zip(names, side_by_side(self.try_workload, names), strict=True):
+        for name, result in zip(names, in_parallel(self.try_workload, names), strict=True):
             with self.subTest(name):
                 islands, linked, compiled_by_driver = result
                 shared = [island for island in partition(islands) if len(island) > 1]
@@ -85,7 +85,7 @@ class Workloads(Comparing):
 
 class Generated(Comparing):
     def test_each_splits_as_built_and_prints_what_one_link_does(self):
-        results = side_by_side(self.try_program, SEEDS)
+        results = in_parallel(self.try_program, SEEDS)
         features = {feature for program, *_ in results for feature in program.features}
         self.assertCountEqual(features, FEATURES)
         for seed, (program, islands, _, outputs) in zip(SEEDS, results, strict=True):

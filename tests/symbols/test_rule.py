@@ -3,7 +3,7 @@
 import struct
 
 from support import write_files
-from support.linking import Linking, partition
+from support.linking import LinkTest, partition
 
 
 def kernel(name, statement):
@@ -147,7 +147,7 @@ def without_machine_code(data):
     return bytes(data)
 
 
-class Rule(Linking):
+class Rule(LinkTest):
     def setUp(self):
         super().setUp()
         self.files = {}

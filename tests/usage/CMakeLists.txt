@@ -1,1 +1,1 @@
-add_script_test(generate)
+add_python_test(generate)

@@ -4,9 +4,9 @@ set_property(TARGET Python3::Interpreter PROPERTY CROSSCOMPILING_EMULATOR "")
 add_executable(msvc_tool fixtures/msvc/tool.cpp)
 target_link_libraries(msvc_tool PRIVATE cuweld_os)
 
-add_script_test(program)
-add_script_test(package VARIANT ninja CASES Shapes Search)
-add_script_test(
+add_python_test(program)
+add_python_test(package VARIANT ninja CASES Shapes Search)
+add_python_test(
   package
   VARIANT multi-config
   CASES Shapes
