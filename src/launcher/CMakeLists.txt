@@ -1,5 +1,5 @@
 if(WIN32)
-  add_component(SOURCES pass_through.cpp LINKS cuweld_os)
+  add_component(SOURCES launch-win32.cpp LINKS cuweld_os)
   return()
 endif()
 

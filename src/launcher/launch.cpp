@@ -42,7 +42,9 @@ void guess_files(const Words& command, Record& record) {
     const std::string extension = std::filesystem::path(option.word).extension();
     if (option.is_input() && os::starts_with_one_of(extension, {".c", ".C"}) &&
         os::file_status(option.word)) {
-      return record.set_files(option.word, output);
+      const bool has_default = output.empty() && line.goal() == nvcc::Goal::object;
+      return record.set_files(option.word,
+                              has_default ? nvcc::default_object(option.word) : output);
     }
   }
   if (nvcc::reaches_device_link(line)) record.kind = Record::Kind::link;
@@ -72,6 +74,7 @@ int work_or_pass_through(const Words& command, const cache::Store* store, Record
     if (os::interrupted()) throw os::Interrupted();
     record_pass_through(command, reason, runner);
   }
+  if (os::interrupted()) throw os::Interrupted();  // exec() would forget it.
   os::exec(command);
 }
 

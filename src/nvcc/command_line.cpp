@@ -45,6 +45,11 @@ std::vector<std::string> Option::words() const {
   return value_is_next_word ? std::vector{word, value} : std::vector{word};
 }
 
+std::string Option::before_value() const {
+  if (value_is_next_word) return word + ' ';
+  return word.ends_with(value) ? word.substr(0, word.size() - value.size()) : word;
+}
+
 std::string Option::spelling() const {
   if (spec) {
     const bool is_long = word.starts_with("--");

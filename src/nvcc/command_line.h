@@ -34,6 +34,9 @@ struct Option {
   // The one or two words that it was written as.
   std::vector<std::string> words() const;
 
+  // All that was written before the value: "-I", "-std=", or "-o " if the value is the next word.
+  std::string before_value() const;
+
   // The option as it was written, without its value, which may be a secret. Use this in messages.
   std::string spelling() const;
 };

@@ -66,6 +66,10 @@ std::optional<DependencyFile> dependency_file_of(const CommandLine& line,
 
 }  // namespace
 
+std::string default_object(const std::string& source) {
+  return std::filesystem::path(source).filename().replace_extension("o");
+}
+
 CompileCommand::CompileCommand(const CommandLine& line) {
   for (const Option& option : line.options()) {
     if (option.is_input()) {
@@ -85,8 +89,7 @@ CompileCommand::CompileCommand(const CommandLine& line) {
   if (std::ranges::count_if(options, &Option::is_input) != 1) {
     throw UnsupportedCommand("a compile of several files, or none");
   }
-  object = output_name(line, "output-file",
-                       std::filesystem::path(source).filename().replace_extension("o"));
+  object = output_name(line, "output-file", default_object(source));
   dependency_file = dependency_file_of(line, object);
 }
 

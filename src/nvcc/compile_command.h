@@ -17,6 +17,9 @@ struct DependencyFile {
   bool with_phony_targets = false;
 };
 
+// The object that nvcc writes if it is given no -o.
+std::string default_object(const std::string& source);
+
 struct CompileCommand {
   // Takes the result of parse_invocation(). Throws UnsupportedCommand for any other kind of
   // command.

@@ -5,7 +5,7 @@
 namespace cuweld::nvcc {
 
 // The launcher cannot be sure to do what nvcc would, and so passes the command through to nvcc.
-// The text completes "nvcc ran unchanged because of ...", and is stored in the cache's statistics.
+// The text completes "passed through to nvcc, because of ...", and goes into the record.
 // It names the exact option or variable, but never a value, which may be a secret.
 class UnsupportedCommand : public std::runtime_error {
  public:

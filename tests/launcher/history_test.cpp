@@ -57,7 +57,7 @@ TEST_F(History, KeepsTheOutputsOfOneSourceApart) {
   compile(flags({"-DDEBUG"}), Outcome::compiled, "/debug.o");
   compile(flags({"-O2"}), Outcome::failed, "/release.o");
   EXPECT_EQ(compile(flags({"-DDEBUG"}), Outcome::compiled, "/debug.o"),
-            "the cache no longer holds its result");
+            "nothing on record changed, so its entry may have been removed");
   EXPECT_EQ(compile(flags({"-O2"}), Outcome::compiled, "/release.o"), "it failed last time");
 }
 

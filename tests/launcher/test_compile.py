@@ -129,6 +129,13 @@ class PassingThrough(LauncherCase):
         self.assertEqual((reasons["the option --keep"], sum(reasons.values())), (1, 4))
         self.assertIn("the option --keep", cuweld("cache", "stats", env=self.env).stdout)
 
+    def test_a_spelling_that_nvcc_refuses_is_no_hit(self):
+        command = ("-forward-unknown-to-host-compiler", *COMPILE)
+        self.launch("-Wconversion", "-fmax-errors=3", "-pg", *command)
+        self.assertEqual(self.outcome, "compiled")
+        self.assert_as_nvcc("--Wconversion", "-fmax-errors=3", "-pg", *command)
+        self.assert_as_nvcc("-Wconversion", "-fmax-errors", "3", "-pg", *command)
+
     def test_any_other_command_runs_unchanged(self):
         result = cuweld(
             "launch", "sh", "-c", 'cat; echo "$0"; exit 7', "--help", input="in ", status=7

@@ -1,8 +1,10 @@
 """A bad cache, an edit or a signal during a compile, and sharing the machine."""
 
 import contextlib
+import fcntl
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -97,6 +99,22 @@ class DuringACompile(LauncherCase):
                 self.assertEqual(list(self.folder.iterdir()), [self.folder / "a.cu"])
                 self.assertEqual(list(self.temporary.iterdir()), [])
                 self.assertLess(self.statistics()["bytes"], 10_000)  # Only the tools' hashes.
+
+    def test_a_signal_is_obeyed_while_the_record_is_written(self):
+        self.launch()
+        environment = {**os.environ, **{k: str(v) for k, v in self.env.items() if v}}
+        (self.folder / "a.o").unlink()
+        with (self.cache / "v1/counters").open() as counters:
+            fcntl.flock(counters, fcntl.LOCK_EX)
+            # It is passed through only once nvcc's plan has been read.
+            command = [CUWELD, self.nvcc, "-Xcompiler=-fstack-usage", *COMPILE]
+            launcher = subprocess.Popen(command, cwd=self.folder, env=environment)
+            self.addCleanup(launcher.kill)
+            locks = Path("/proc/locks")
+            wait_for(lambda: re.search(rf"-> FLOCK +\w+ +WRITE {launcher.pid} ", locks.read_text()))
+            launcher.terminate()
+            self.assertEqual(launcher.wait(60), -signal.SIGTERM)
+        self.assertFalse((self.folder / "a.o").exists())
 
     def test_a_pass_that_fails_cancels_the_others(self):
         text = 'case "$*" in -D__CUDA_ARCH__*/tmpxft_00000000_*) sleep 20; touch waited;; esac\n'

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from launcher_case import COMPILE, SOURCE, LauncherCase
-from support import CUWELD, ROOT, TOOLS, run
+from support import CUWELD, ROOT, TOOLS, run, write_files
 
 
 class Unseen(LauncherCase):
@@ -57,6 +57,38 @@ class Unseen(LauncherCase):
             (self.top / "lib" / library.name).write_bytes(library.read_bytes() + ending)
             self.launch()
             self.assertEqual(self.ran & {"host compile"}, stages)
+
+    def test_a_copy_of_a_tool_that_loads_other_libraries(self):
+        assembler = f"""#include <unistd.h>
+            extern char* mark;
+            const char* name = "GNU assembler";
+            int main(int count, char** words) {{
+              char* all[99] = {{"as", "--defsym", mark}};
+              for (int i = 1; i < count; ++i) all[i + 2] = words[i];
+              return execv("{shutil.which("as")}", all);
+            }}"""
+        self.env["COMPILER_PATH"] = self.top / "current/bin"
+        for release in ("v1", "v2"):
+            home = self.top / release
+            write_files(
+                home, {"bin/as.c": assembler, "lib/mark.c": f'char* mark = "by_{release}=1";'}
+            )
+            run("cc", "-shared", "-fPIC", "mark.c", "-o", "libmark.so", cwd=home / "lib")
+            run(
+                "cc",
+                "as.c",
+                "-L../lib",
+                "-lmark",
+                "-Wl,-rpath,$ORIGIN/../lib",
+                "-o",
+                "as",
+                cwd=home / "bin",
+            )
+            self.assertEqual((home / "bin/as").read_bytes(), (self.top / "v1/bin/as").read_bytes())
+            (self.top / "current").unlink(missing_ok=True)
+            (self.top / "current").symlink_to(home)
+            self.launch()
+            self.assertIn(f"by_{release}", run("nm", "-a", self.folder / "a.o").stdout)
 
     def test_files_that_a_line_directive_names(self):
         self.folder = self.top / "plain"  # ptxas does not find a source under an accented name.

@@ -34,6 +34,8 @@ class Why(LauncherCase):
         )
         self.write({"a.cu": "#include <v.h>\n\n" + SOURCE})
         self.assert_reason("the source changed", *command)
+        (self.folder / "early/sys").mkdir()
+        self.assert_reason("a directory that is searched for headers or tools changed", *command)
         self.assert_reason("the flag -DUNUSED was added", "-DUNUSED", *command)
         self.assert_reason(
             "the variable CPATH was added", "-DUNUSED", *command, env={"CPATH": self.top}
@@ -57,11 +59,13 @@ class Why(LauncherCase):
     def test_a_pass_through_names_its_option_or_error(self):
         self.assert_reason("the option --keep", "--keep", *COMPILE)
         self.assertEqual(self.outcome, "passed_through")
+        self.launch()
+        self.assertNotIn("passed through", self.why("a.cu"))
         result = self.launch("--version", env={"CUWELD_DISABLE": 1})
         self.assertEqual((self.record["reason"], result.stderr), ("CUWELD_DISABLE", ""))
 
         # The launcher cannot make its scratch directory there.
-        self.launch(env={"TMPDIR": self.top / "missing"}, status=None)
+        self.launch("-O1", *COMPILE, env={"TMPDIR": self.top / "missing"}, status=None)
         self.assertRegex(self.why("a.cu"), "passed through to nvcc, because of an internal error")
 
     def test_no_secret_reaches_a_record(self):
@@ -107,6 +111,10 @@ class Why(LauncherCase):
             self.launch("-arch=sm_90", "-dlink", "a.o", "-o", "link.o")
         self.assertEqual((self.record["kind"], self.outcome), ("link", "linked"))
         self.assertRegex(self.why("link.o"), "the device code of a.o changed.* a link without LTO")
+        self.write({"b.cu": "extern __device__ int x; __global__ void k() { ++x; }"})
+        self.launch("-arch=sm_90", "-dc", "b.cu")
+        self.launch("-arch=sm_90", "-dlink", "b.o", "-o", "bad.o", status=None)
+        self.assertIn("bad.o failed to build", self.why("bad.o"))
 
     def test_bad_requests(self):
         self.assertIn("no record of b.cu", self.why("b.cu", status=2))

@@ -35,9 +35,11 @@ DirectMode::DirectMode(const CompileJob& job, StepRunner& runner) : job_(job), r
   const std::optional<std::string> source = os::try_read(job.command.source);
   if (!source) throw nvcc::UnsupportedCommand("a source that cannot be read");
   std::string command = cache::encode(job.base_dirs.portable_path(job.nvcc[0]), job.variables);
+  // The spelling counts, as an older nvcc may know only one of an option's two.
   for (const nvcc::Option& option : job.command.options) {
-    command += cache::encode(
-        option.name, option.is_path ? job.base_dirs.portable_path(option.value) : option.value);
+    command +=
+        cache::encode(option.before_value(),
+                      option.is_path ? job.base_dirs.portable_path(option.value) : option.value);
   }
   // A path that could not be made portable leads to our files from any checkout. The manifest would
   // name that checkout's own, so the result must not be used there.

@@ -149,6 +149,8 @@ void DependencyScanner::hash_tools(const std::string& library_path, const cache:
     const std::optional<LoadedLibraries> libraries = loaded_libraries(path, library_path, store);
     if (!libraries) throw nvcc::UnsupportedCommand("a tool whose libraries cannot be read");
     manifest_.libraries.push_back({tool.path, libraries->content});
+    // A copy of the tool in another directory may load other libraries.
+    manifest_.loader_paths.push_back({path, tool.status});
     for (const PathStatus& each : libraries->searched) {
       if (!os::has(manifest_.loader_paths, each)) manifest_.loader_paths.push_back(each);
     }

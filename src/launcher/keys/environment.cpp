@@ -54,11 +54,12 @@ std::string name_for_record(const nvcc::Option& option) {
   } else if (option.name.ends_with("define-macro") || option.value.starts_with('-')) {
     shown = option.value.substr(0, option.value.find_first_of("= "));
   }
-  if (!option.spec || shown.empty()) return option.spelling();
-  if (option.value_is_next_word) return option.word + ' ' + shown;
-  return option.word.ends_with(option.value)
-             ? option.word.substr(0, option.word.size() - option.value.size()) + shown
-             : option.spelling();
+  if (!option.spec || shown.empty() ||
+      !(option.value_is_next_word || option.word.ends_with(option.value)))
+    return option.spelling();
+  // After a comma come further macros or flags, any of which may be the one that changed.
+  return option.before_value() + shown +
+         (os::contains(option.value.substr(shown.size()), ",") ? ",..." : "");
 }
 
 }  // namespace
@@ -93,7 +94,7 @@ std::vector<Dependency> dependencies_on(const std::vector<nvcc::Option>& options
   std::vector<Dependency> dependencies;
   std::string order;
   for (const nvcc::Option& option : options) {
-    order += cache::encode(option.name, option.value);
+    order += cache::encode(option.before_value(), option.value);
     if (option.is_input()) continue;
     dependencies.push_back(
         {Dependency::Kind::setting, "the flag " + name_for_record(option), os::hash(option.value)});

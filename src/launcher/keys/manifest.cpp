@@ -88,6 +88,10 @@ void Manifest::add_dependencies(const BaseDirs& base_dirs, const std::string& so
   };
   for (const File& tool : tools) add("the tool ", tool.path, tool.content);
   for (const Libraries& each : libraries) add("a shared library of ", each.program, each.content);
+  std::string absent = cache::encode(listings, aliases, not_files);
+  for (const Directory& each : directories) absent += cache::encode(each.path, each.absent_names);
+  dependencies.push_back({Dependency::Kind::context,
+                          "a directory that is searched for headers or tools", os::hash(absent)});
   const std::string portable_source = base_dirs.portable_path(source);
   for (const File& file : files) {
     const bool is_source = file.path == portable_source;

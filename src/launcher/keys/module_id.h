@@ -27,7 +27,7 @@ bool is_id_of(const std::string& source, std::string_view module_id);
 // The id that nvcc would give a source, if it gave `earlier` to the same code.
 std::string module_id_for(const std::string& source, std::string earlier);
 
-// The same for all the ids that this one can be renamed to.
+// The id with the parts that renaming changes blanked out.
 std::string without_varying_parts(std::string module_id);
 
 // For a compile's output. The ids must have the same length.

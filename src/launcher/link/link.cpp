@@ -86,13 +86,14 @@ int link(const Words& command, const nvcc::CommandLine& line, StepRunner& runner
   record.kind = Record::Kind::link;
   record.set_files(output, output);
   record.dependencies = dependencies_on(line.options(), toolkit_variables());
+  record.dependencies.push_back({Dependency::Kind::setting, "the variable CUWELD_ISLANDS",
+                                 cache::key_of(settings.splitting)});
   LinkContext context(plan, runner);
 
   StepResult result{.err = plan.messages};
   run_as_written(plan.before, context, result);
   if (result.status == 0) link_device_code(context, settings, result);
   run_as_written(plan.after, context, result);
-  if (os::interrupted()) throw os::Interrupted();
   if (result.status != 0 && plan.has_threads)
     throw nvcc::UnsupportedCommand("an error under --threads");
   // nvcc, whose temporary files have shorter paths, may not meet it.

@@ -24,7 +24,7 @@ void require_plain_link(const LinkPlan& plan, const LinkInputs& inputs, Splittin
     throw CannotSplit("a link without LTO");
   }
   if (inputs.parsed.runtime.empty()) throw CannotSplit("a link without libcudadevrt");
-  if (!plan.release()) throw CannotSplit("an unknown toolkit, or an output that is no object");
+  if (!plan.release()) throw CannotSplit("an output that is not an object, or an unknown toolkit");
   if (*plan.release() < oldest_release) throw CannotSplit("a toolkit before 12.6");
   for (const nvcc::NvlinkCommand& link : plan.links) {
     if (!link.option_against_splitting.empty())

@@ -15,8 +15,10 @@ constexpr std::size_t most_causes = 4;
 
 cache::Key key_of_history(const std::string& file) {
   std::error_code ignored;
-  return cache::key_of("history", history_version,
-                       std::filesystem::weakly_canonical(file, ignored).native());
+  return cache::key_of(
+      "history", history_version,
+      std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored)
+          .native());
 }
 
 // A flag may be given several times, with several values.
@@ -71,11 +73,13 @@ std::string reason_for_miss(const Record& record, const PastCompile* last,
         fmt::format("there are {} more changes", causes.size() - most_causes + 1);
     causes.resize(most_causes);
   }
+  if (before && !causes.empty() && last->output != record.output)
+    causes.push_back("this new output is compared with " + last->output);
   if (!record.obstacle.empty()) causes.push_back(record.obstacle);
   if (!causes.empty()) return fmt::format("{}", fmt::join(causes, cause_separator));
   if (last->outcome == Outcome::failed) return "it failed last time";
   if (last->outcome == Outcome::passed_through) return "it was passed through last time";
-  return last->obstacle.empty() ? "the cache no longer holds its result"
+  return last->obstacle.empty() ? "nothing on record changed, so its entry may have been removed"
                                 : "last time, " + last->obstacle;
 }
 

@@ -107,8 +107,8 @@ std::vector<Record> read_log(std::string_view log) {
   while (!log.empty()) {
     try {
       records.push_back(record_in(LogLine::parse(os::take_line(log))));
-    } catch (
-        const LogLine::exception&) {  // NOLINT(bugprone-empty-catch): a full disk cut it short.
+    } catch (const LogLine::exception&) {
+      continue;  // A full disk has cut the line short.
     }
   }
   return records;

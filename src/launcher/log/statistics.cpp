@@ -167,7 +167,8 @@ std::string statistics_as_text(const cache::Settings& settings, const cache::Sto
       text += counter.kind == Record::Kind::link ? "\nDevice links:\n" : "\nCompiles:\n";
     text += row(counters[counter.name], counter.description);
   }
-  const cache::Counters runs = with_prefix(counters, ran);
+  cache::Counters runs = with_prefix(counters, ran);
+  for (const auto& [step, count] : with_prefix(counters, reused)) runs.emplace(step, 0);
   if (!runs.empty()) text += "\nSteps run, and reused:\n";
   for (const auto& [step, count] : runs)
     text += fmt::format("{:8}{}", count, row(counters[reused + step], step));

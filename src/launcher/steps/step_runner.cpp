@@ -88,6 +88,10 @@ void StepRunner::add_to_record(StepRecord step) {
 }
 
 void StepRunner::finish(Outcome outcome, const StepResult& total) {
+  // With the group gone, a signal ends us at once, even while we wait for a lock or print.
+  group_.reset();
+  slots_.reset();
+  if (os::interrupted()) throw os::Interrupted();
   std::vector<cache::Packed> entries = cache_.finish();
   record_.outcome = outcome;
   record_.remote = cache_.remote_counts();

@@ -1,4 +1,4 @@
-// How any step is looked up, admitted, run, stored and recorded.
+// How any step is looked up, given a job slot, run, stored and recorded.
 //
 // compile/ and link/ decide which steps there are, and what their cache keys hold. Each run of the
 // launcher has one StepRunner, and ends with finish() or pass_through(), which write its one
@@ -69,7 +69,7 @@ class StepRunner {
   // Lets what a wrapper has left running in the background outlive the runner.
   void keep_background_processes() { group().keep_background_processes(); }
 
-  // Each writes the record. Only the first stores the new entries.
+  // Both remove the scratch directory and write the record. Only finish() stores the new entries.
   void finish(Outcome outcome, const StepResult& total);
   void pass_through(std::string reason);
 
