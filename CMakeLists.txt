@@ -53,7 +53,8 @@ if(CUWELD_BUILD_PROGRAM)
     add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
-    add_compile_options(-Wno-restrict) # It fires within std::string: GCC's bug 105329.
+    # They fire within std::string: GCC's bug 105329.
+    add_compile_options(-Wno-restrict -Wno-stringop-overflow)
   endif()
   set(platform POSIX)
   if(WIN32)

@@ -178,7 +178,7 @@ build_targets() {
   cmake --build "$1" --parallel "$(nproc)" --target "${@:2}" -- "${keep_going[@]}"
 }
 
-# build_and_install_test_tools TARGET...: builds the targets in build/ while the tools download.
+# Builds everything in build/ while the tools download.
 build_and_install_test_tools() {
   install_build_packages
   install_packages clang dpkg-dev file fish git iproute2 libgmock-dev libgtest-dev \
@@ -187,7 +187,7 @@ build_and_install_test_tools() {
 
   say "Building"
   configure build -DBUILD_TESTING=ON
-  build_targets build "$@" &
+  build_targets build all &
   local building=$!
   trap wait EXIT
   download_test_tools

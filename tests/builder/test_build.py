@@ -154,7 +154,7 @@ class Installed(Case):
         run(program, "new", self.source, "--template", "static-library")
         output = run(program, "build", self.source, "--arch", "80", env=DEFAULTS).stdout
         self.assertNotRegex(output, r"(?m)^(warning|error)\b")
-        self.assertRegex(output, r"The device code runs natively on sm_80.*\n\Z")
+        self.assertRegex(output, r"The device code runs natively on sm_80.*\nCache: .* saved\n\Z")
 
         finder = {"CMakeLists.txt": HEAD + "project(p NONE)\nfind_package(cuweld 0.1 REQUIRED)"}
         folder = write_files(self.here / "finder", finder)

@@ -294,6 +294,8 @@ class UserValues(ProjectTest):
         return run("ninja", "-C", build, "-t", "commands").stdout
 
     def assert_builds_for(self, number, *arguments, **how):
+        if number < 75:  # CMake's own test of CUDA 13's nvcc would fail.
+            arguments += ("-DCMAKE_CUDA_COMPILER_FORCED=ON",)
         found = set(re.findall(r"sm_(\d+)", self.configure(*arguments, **how)))
         self.assertEqual(found, {str(number)}, self.edited)
 

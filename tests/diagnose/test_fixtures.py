@@ -90,7 +90,7 @@ class Check(FixtureTest):
         ]
         self.assertTrue(named, shown)
         self.assertIn(named[0]["severity"], [severity] if severity else ["error", "warning"], shown)
-        self.assertEqual(named[0]["fixable"], case.get("auto_fixable"), shown)
+        self.assertEqual(named[0]["fixable"], case.get("auto_fixable", False), shown)
         allowed = {case.kind, *case.get("also", [])}
         self.assertLessEqual({finding["rule"] for finding in faults(findings)}, allowed, shown)
 

@@ -37,7 +37,7 @@ class TwoCopies(Sketch):
                 if run("c++", f"-fuse-ld={linker}", "-Wl,--version", status=None).returncode:
                     self.skipTest(f"{linker} is not installed")
                 output = project.configure(f"-DLINKER={linker}", *self.arguments())
-                self.assertIn("engine keeps its own copy of the device code of state", output)
+                self.assertIn("engine shares CUDA files (from state", output)
                 project.build()
                 result = run(*project.build_folder.rglob("program"), status=None)
                 self.assertIn(result.returncode, self.statuses, result.stdout)

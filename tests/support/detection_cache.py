@@ -75,7 +75,8 @@ def copy_cmake(cmake: Path, copy: Path) -> Path:
     data = shutil.copytree(root, copy / root.relative_to(prefix), ignore_dangling_symlinks=True)
     (copy / "bin").mkdir()
     shutil.copy(program, copy / "bin")  # It finds its modules from its real path.
-    for shared in ("bin/cpack", "bin/ctest", "lib"):
+    # CMake also searches its own prefix for packages, and those in lib/ refer to include/.
+    for shared in ("bin/cpack", "bin/ctest", "include", "lib"):
         (copy / shared).symlink_to(prefix / shared)
     return data / "Modules"
 

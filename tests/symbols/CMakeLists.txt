@@ -1,7 +1,7 @@
 add_unit_tests(SOURCES islands_test.cpp)
 
 add_python_test(rule)
-add_python_test(rule VARIANT 12.0 ENVIRONMENT TOOLKIT=12.0 ARCHITECTURE=75 LABELS slow)
+add_python_test(rule VARIANT 12.0 ENVIRONMENT TOOLKIT=12.0 ARCHITECTURE=75 LABELS extended)
 add_python_test(rule VARIANT 12.6 ENVIRONMENT TOOLKIT=12.6 ARCHITECTURE=60 LABELS extended)
 add_python_test(rule VARIANT 13.2 ENVIRONMENT TOOLKIT=13.2 ARCHITECTURE=120 LABELS extended)
 
