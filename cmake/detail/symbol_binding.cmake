@@ -92,8 +92,8 @@ function(_cuweld_bind_library target duplicated)
   list(JOIN duplicated ", " names)
   message(
     STATUS
-    "cuweld: ${target} keeps its own copy of the device code of ${names}, as other links can have "
-    "the same CUDA files. Targets that link it get -fPIC."
+    "cuweld: ${target} shares CUDA files (from ${names}) with another binary, so it keeps a "
+    "private copy of their device code. Targets that link it get -fPIC."
   )
   _cuweld_link_with_bind_script(${target})
   _cuweld_keep_references_visible(${target})

@@ -14,9 +14,9 @@ namespace cuweld::builder {
 // A field that is empty or zero is left to the preset, the build directory's cache, or the default.
 struct Request {
   std::filesystem::path source;
-  std::filesystem::path build;  // DefaultType: `build` in the source folder.
+  std::filesystem::path build;  // Default: `build` in the source folder.
   std::string architectures;    // As the user wrote them: "sm_80,9.0".
-  std::string configuration;    // DefaultType: the project's, or else Release.
+  std::string configuration;    // Default: the project's, or else Release.
   std::string preset;
   unsigned jobs = 0;
   std::vector<std::string> cmake_arguments;

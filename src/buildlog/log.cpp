@@ -56,7 +56,7 @@ class Reader {
  public:
   using Filter = std::function<bool(const Message&)>;
 
-  // Messages get their step's output and command until those copies fill `room_for_steps` bytes.
+  // Messages get their step's output and command until those copies fill `step_budget` bytes.
   Reader(std::string_view log, Filter is_wanted, std::size_t step_budget)
       : lines_(log), is_wanted_(std::move(is_wanted)), step_budget_(step_budget) {}
 

@@ -1,6 +1,6 @@
 // A rule detects one kind of fault. One file in rules/ holds its page, its check and its fix.
 //
-// To add a rule, copy a small one such as rules/device_linked_twice.cpp, add the file's name to the
+// To add a rule, copy a small one such as rules/findcuda_deprecated.cpp, add the file's name to the
 // list in CMakeLists.txt, and run scripts/rule-pages to write its page in docs/rules/. A check asks
 // queries/ about the project, and builds its fix from edits/.
 #pragma once

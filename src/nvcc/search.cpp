@@ -42,6 +42,12 @@ std::vector<fs::path> python_path() {
   return {};
 }
 
+// As in CMake, the variable holds a path, or else a command line.
+fs::path program_in_cudacxx(const std::string& setting) {
+  const std::vector<std::string> words = os::shell_words(setting);
+  return os::program_in(os::is_program(setting) || words.empty() ? setting : words.front());
+}
+
 }  // namespace
 
 bool is_symlink_outside_toolkit(const fs::path& nvcc) {
@@ -67,10 +73,7 @@ std::vector<Candidate> find_toolkits() {
   };
 
   if (const auto setting = os::environment("CUDACXX")) {
-    // As in CMake, it is a path, or else a command line.
-    const std::vector<std::string> words = os::shell_words(*setting);
-    const fs::path named =
-        os::program_in(os::is_program(*setting) || words.empty() ? *setting : words.front());
+    const fs::path named = program_in_cudacxx(*setting);
     if (!add(named, "CUDACXX")) candidates.push_back({named, "CUDACXX"});
   }
   add_root("CUDAToolkit_ROOT");

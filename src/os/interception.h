@@ -19,8 +19,8 @@ using Variables = std::map<std::string, std::string>;
 // cannot hold.
 Variables intercepting(const std::string& name, const std::string& wrapper);
 
-// Gives us the environment that the compiler would have had. Returns whether `program` is one that
-// they named.
+// Gives us the environment that the compiler would have had. Returns whether `program` was
+// intercepted.
 bool end_interception(const std::string& program);
 
 // Whether we, or one of the few processes that led to us, have a file open, as a shell has its

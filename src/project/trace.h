@@ -112,7 +112,7 @@ class Trace {
   const Call& add(Call call);
   Scope& add(Scope scope) { return scopes_.emplace_back(scope); }
   Directory& add(Directory directory) { return directories_.emplace_back(directory); }
-  const Script& add(const std::string& name, Script script) {
+  const Script& add(const std::string& name, Script&& script) {
     return scripts_.try_emplace(name, std::move(script)).first->second;
   }
 

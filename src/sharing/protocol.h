@@ -4,7 +4,7 @@
 // The launcher sends a request and awaits its reply, any number of times, and hangs up to cancel
 // one. Each is one of the structs below in the encoding of cache/encoding.h, as one message of an
 // os::Socket. Both ends are always of one build of cuweld, so there is no version. Settings, and
-// with them passwords, connect_or_start a daemon only through its environment.
+// with them passwords, reach a daemon only through its environment.
 #pragma once
 
 #include <cstdint>
