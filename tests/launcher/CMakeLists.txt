@@ -15,7 +15,10 @@ add_python_test(module_ids VARIANT 13.2 CASES Releases ENVIRONMENT TOOLKIT=13.2 
 add_python_test(module_ids VARIANT gpu CASES OnAGpu LABELS gpu)
 add_python_test(wrappers LABELS slow)
 add_python_test(inputs CASES Unseen Audit)
-add_python_test(inputs VARIANT corpus CASES Corpus LABELS slow)
+# The audit of every CUDA file in the repository takes half an hour.
+foreach(part RANGE 5)
+  add_python_test(inputs VARIANT corpus.${part} CASES Corpus ENVIRONMENT PART=${part}/6 LABELS extended)
+endforeach()
 add_python_test(faults)
 add_python_test(link CASES Reuse)
 add_python_test(link VARIANT module CASES OneModule)
