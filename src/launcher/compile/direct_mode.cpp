@@ -52,6 +52,11 @@ cache::Key DirectMode::key_of_context(const Conditions& conditions, const StepRe
                        total.is_silent() ? Words() : job_.locale);
 }
 
+cache::Key DirectMode::name_dependencies(const std::string& candidate_bytes) {
+  return runner_.record().dependencies_key.emplace(
+      cache::key_of("dependencies", key_, os::hash(candidate_bytes), job_.base_dirs.as_text()));
+}
+
 std::optional<CompileResult> DirectMode::result_from(const std::string& candidate_bytes) {
   const BaseDirs& dirs = job_.base_dirs;
   std::optional<Candidate> candidate = cache::decode<Candidate>(candidate_bytes);
@@ -76,7 +81,9 @@ std::optional<CompileResult> DirectMode::result_from(const std::string& candidat
     return std::nullopt;
   }
   runner_.record().obstacle.clear();
-  record_dependencies(result, candidate->conditions);
+  // Listing thousands of headers would take a tenth of a hit.
+  if (!runner_.local_store()->touch(name_dependencies(candidate_bytes)))
+    record_dependencies(result, candidate->conditions);
   return result;
 }
 
@@ -108,6 +115,7 @@ void DirectMode::store(const CompileResult& result, const Conditions& conditions
   candidates_.insert(candidates_.begin(), cache::encode(candidate));
   candidates_.resize(std::min(candidates_.size(), most_candidates));
   runner_.cache().store(key_, candidates_);
+  name_dependencies(candidates_[0]);
 }
 
 void DirectMode::record_dependencies(const CompileResult& result, const Conditions& conditions) {

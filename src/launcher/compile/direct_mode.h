@@ -35,6 +35,7 @@ class DirectMode {
 
  private:
   cache::Key key_of_context(const Conditions& conditions, const StepResult& total) const;
+  cache::Key name_dependencies(const std::string& candidate_bytes);
   std::optional<CompileResult> result_from(const std::string& candidate_bytes);
 
   const CompileJob& job_;

@@ -104,8 +104,10 @@ void explain_and_remember(Record& record, const cache::Store& store,
   if (record.outcome != Outcome::passed_through) {
     if (record.outcome != Outcome::unchanged) record.reason = reason_for_miss(record, last, store);
     const std::string bytes = cache::encode(record.dependencies);
-    dependencies = cache::key_of("dependencies", history_version, os::hash(bytes));
-    if (!store.touch(dependencies)) entries.push_back(cache::pack(dependencies, bytes));
+    dependencies = record.dependencies_key.value_or(
+        cache::key_of("dependencies", history_version, os::hash(bytes)));
+    if (!record.dependencies.empty() && !store.touch(dependencies))
+      entries.push_back(cache::pack(dependencies, bytes));
   }
 
   PastCompile compile{record.output,   record.outcome,       record.reason,

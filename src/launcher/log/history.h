@@ -1,8 +1,8 @@
 // What `cuweld cache why` knows: each file's last compile, and what had changed before it.
 //
 // The local cache has one small entry for each file, with its last compile to each of a few
-// outputs. A compile's dependencies are an entry of their own, named by its content. So a hit on
-// what was compiled before writes little, and the same hit again writes nothing.
+// outputs. A compile's dependencies are an entry of their own, which equal compiles share. So a hit
+// on what was compiled before writes little, and the same hit again writes nothing.
 #pragma once
 
 #include <string>

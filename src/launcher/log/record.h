@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -73,6 +74,10 @@ struct Record {
   std::string obstacle;       // Why it would be no hit even with nothing changed.
   std::string linked_as_one;  // Why a link was not split into islands.
   std::vector<Dependency> dependencies;
+
+  // The entry that holds them, if that is known without them. A hit leaves them out if it exists.
+  std::optional<cache::Key> dependencies_key;
+
   std::vector<StepRecord> steps;
   RemoteCounts remote;
   std::int64_t start = now();

@@ -40,7 +40,7 @@ std::string first_value(const Variables& variables, std::string_view name, Names
 }
 
 Tools tools_of(const Variables& variables) {
-  const auto value = [&](auto... names) { return first_value(variables, names...); };
+  const auto value = [&](const auto&... names) { return first_value(variables, names...); };
   const auto version = [&](std::string_view part) {
     const std::string number = value(fmt::format("CMAKE_CACHE_{}_VERSION", part));
     return number.empty() ? "0" : number;
