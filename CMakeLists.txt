@@ -54,7 +54,7 @@ if(CUWELD_BUILD_PROGRAM)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
     # They fire within std::string: GCC's bug 105329.
-    add_compile_options(-Wno-restrict -Wno-stringop-overflow)
+    add_compile_options(-Wno-array-bounds -Wno-restrict -Wno-stringop-overflow)
   endif()
   set(platform POSIX)
   if(WIN32)

@@ -20,3 +20,10 @@ add_component(
     workspace.cpp
   LINKS cuweld_buildlog cuweld_listfile cuweld_nvcc cuweld_os nlohmann_json::nlohmann_json
 )
+
+# The JSON library makes these slow to compile, so they stay out of the other files' batches.
+set_source_files_properties(
+  readers/build_commands.cpp
+  readers/file_api.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+)
