@@ -85,10 +85,10 @@ std::vector<StoredFile> stored_files(const fs::path& folder) {
 
 }  // namespace
 
-Packed pack(const Key& key, std::string_view value) {
+Packed pack(const Key& key, std::string_view value, int compression_level) {
   std::string bytes(checksum_size + ZSTD_compressBound(value.size()), '\0');
   const std::size_t size = ZSTD_compress(&bytes[checksum_size], bytes.size() - checksum_size,
-                                         value.begin(), value.size(), /*compressionLevel=*/1);
+                                         value.begin(), value.size(), compression_level);
   bytes.resize(checksum_size + (ZSTD_isError(size) ? 0 : size));
   bytes.replace(0, checksum_size, checksum(key, std::string_view(bytes).substr(checksum_size)));
   bytes.shrink_to_fit();

@@ -26,7 +26,7 @@ else()
     PRIVATE build.cpp cache.cpp check.cpp doctor.cpp fix.cpp migrate.cpp project_options.cpp
   )
   target_link_libraries(cuweld PRIVATE cuweld_builder cuweld_doctor cuweld_migrate cuweld_repair)
-  add_dependencies(cuweld cuweld-remote intercept pretend-directory)
+  add_dependencies(cuweld cuweld-remote front-end-hook intercept pretend-directory)
 endif()
 target_compile_definitions(cuweld PRIVATE CUWELD_VERSION="${PROJECT_VERSION}")
 set_target_properties(cuweld PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")

@@ -6,12 +6,15 @@ endif()
 add_component(
   SOURCES
     compile/assembler_includes.cpp
+    compile/back_end_cache.cpp
     compile/compile.cpp
     compile/compile_cache.cpp
     compile/context.cpp
+    compile/declaration_check.cpp
     compile/dependency_file.cpp
     compile/device_side.cpp
     compile/direct_mode.cpp
+    compile/front_end_hook.cpp
     compile/host_compiler.cpp
     compile/host_query.cpp
     compile/host_side.cpp
@@ -22,16 +25,26 @@ add_component(
     compile/pipeline.cpp
     compile/plan.cpp
     compile/rename_module.cpp
+    compile/result_cache.cpp
     compile/verify.cpp
+    declarations/effects.cpp
+    declarations/key.cpp
+    declarations/reach.cpp
+    declarations/reader.cpp
+    declarations/roles.cpp
+    declarations/tokens.cpp
     keys/base_dirs.cpp
     keys/dependency_scanner.cpp
     keys/environment.cpp
+    keys/front_end_key.cpp
     keys/include_directives.cpp
     keys/line_markers.cpp
     keys/lto_key.cpp
     keys/manifest.cpp
     keys/module_id.cpp
+    keys/prefix_maps.cpp
     keys/preprocessed.cpp
+    keys/ptx_line_info.cpp
     keys/source_locations.cpp
     keys/tool_hash.cpp
     launch.cpp
@@ -51,6 +64,7 @@ add_component(
     log/statistics.cpp
     log/trace.cpp
     nvcc_wrapper.cpp
+    steps/chunks.cpp
     steps/files.cpp
     steps/step_cache.cpp
     steps/step_result.cpp

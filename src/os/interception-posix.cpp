@@ -31,18 +31,23 @@ std::filesystem::path real_path(const std::string& program) {
 
 }  // namespace
 
-Variables intercepting(const std::string& name, const std::string& wrapper) {
-  const std::string library = this_program().parent_path().parent_path() / library_in_prefix;
-  if (library.find_first_of(" :$") != std::string::npos || !std::filesystem::exists(library)) {
-    return {};
-  }
+Variables preloading(std::string_view library) {
+  const std::string path = this_program().parent_path().parent_path() / "libexec/cuweld" / library;
+  if (path.find_first_of(" :$") != std::string::npos || !std::filesystem::exists(path)) return {};
   const std::optional<std::string> others = environment("LD_PRELOAD");
-  return {{"LD_PRELOAD", others ? *others + ':' + library : library},
-          {"ASAN_OPTIONS", std::string(any_link_order) + environment("ASAN_OPTIONS").value_or("")},
-          {intercept::launcher, this_program()},
-          {intercept::launchers_library_path, environment("LD_LIBRARY_PATH").value_or("")},
-          {intercept::name, name},
-          {intercept::wrapper, real_path(wrapper)}};
+  return {{"LD_PRELOAD", others ? *others + ':' + path : path}};
+}
+
+Variables intercepting(const std::string& name, const std::string& wrapper) {
+  Variables variables = preloading("intercept.so");
+  if (variables.empty()) return variables;
+  variables.insert(
+      {{"ASAN_OPTIONS", std::string(any_link_order) + environment("ASAN_OPTIONS").value_or("")},
+       {intercept::launcher, this_program()},
+       {intercept::launchers_library_path, environment("LD_LIBRARY_PATH").value_or("")},
+       {intercept::name, name},
+       {intercept::wrapper, real_path(wrapper)}});
+  return variables;
 }
 
 bool end_interception(const std::string& program) {

@@ -9,14 +9,18 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace cuweld::os {
 
 using Variables = std::map<std::string, std::string>;
 
+// The variables that preload one of our libraries. Empty if it is missing, or has a path that
+// LD_PRELOAD cannot hold.
+Variables preloading(std::string_view library);
+
 // The variables under which each program with `name` in its name or its file's is intercepted,
-// other than the wrapper itself. Empty if the library is missing, or has a path that LD_PRELOAD
-// cannot hold.
+// other than the wrapper itself. Empty if intercept.so cannot be preloaded.
 Variables intercepting(const std::string& name, const std::string& wrapper);
 
 // Gives us the environment that the compiler would have had. Returns whether `program` was

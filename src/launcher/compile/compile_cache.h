@@ -7,21 +7,33 @@
 #include <vector>
 
 #include "launcher/compile/inputs.h"
+#include "launcher/steps/chunks.h"
 
 namespace cuweld::launcher {
 
+// The toolkit's headers that the host compile read. They are not known when its key is made.
+struct LateHeaders {
+  std::vector<std::string> files;  // Portable.
+  cache::Key search_path;          // The manifest holds only for this one.
+  Manifest manifest;
+
+  static auto fields(auto& self) { return std::tie(self.files, self.search_path, self.manifest); }
+};
+
 // What one step made, or all the steps after preprocessing.
 struct CachedSteps {
-  std::vector<std::string> outputs;
+  std::vector<std::string> outputs;  // The entry holds only their chunks' keys.
   std::vector<StepResult> results;
   ModuleId module_id;
   BaseDirs base_dirs;  // Those that the line markers of its outputs name.
-
-  // The toolkit's headers that the host compile read. They are not known when its key is made.
-  Manifest late_headers;
+  LateHeaders late_headers;
+  cache::Key columns;             // For PTX with line information: see hash_of_located_lines().
+  std::vector<Outline> outlines;  // Under a declaration key: one for each pass.
+  std::vector<Chunks> chunks;
 
   static auto fields(auto& self) {
-    return std::tie(self.outputs, self.results, self.module_id, self.base_dirs, self.late_headers);
+    return std::tie(self.chunks, self.results, self.module_id, self.base_dirs, self.late_headers,
+                    self.columns, self.outlines);
   }
 };
 
@@ -45,16 +57,23 @@ class CompileCache {
   // The first in any scope, or the first that `fits` accepts.
   std::optional<CachedSteps> find(const cache::Key& key,
                                   const std::function<bool(const CachedSteps&)>& fits = {}) const;
-  void store(const cache::Key& key, const CachedSteps& entry, Scope scope) const;
+  void store(const cache::Key& key, CachedSteps entry, Scope scope) const;
 
-  // A step's command, without the paths of this checkout and of this run.
+  // `files` are those that the host compile has just read. Throws UnsupportedCommand if they changed.
+  LateHeaders late_headers_for(std::vector<std::string> files) const;
+
+  // A step's command, without the paths of this checkout and of this run. Nor does it have the
+  // source's directory or the include directories: what they lead to is in the step's inputs.
   Words portable_command(const PlannedStep& step) const;
 
  private:
+  bool bring_up_to_date(LateHeaders& late) const;
+
   const CompileJob& job_;
   StepRunner& runner_;
   const CompileInputs& inputs_;
   std::array<cache::Key, 3> scopes_;
+  cache::Key search_path_;
 };
 
 }  // namespace cuweld::launcher

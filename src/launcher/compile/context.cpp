@@ -1,6 +1,5 @@
 #include "launcher/compile/context.h"
 
-#include "os/environment.h"
 #include "os/text.h"
 
 namespace cuweld::launcher {
@@ -15,14 +14,6 @@ std::string architecture_of(const PlannedStep& step) {
 
 bool reads_source_files(const CompilePlan& plan, const PlannedStep& step) {
   return step.stage == Stage::cicc ? os::has(step.words, "-show-src") : plan.device_records_mtimes;
-}
-
-// cicc uses PWD in some places and the real path in others, and a worker can imitate only one path.
-bool has_two_working_directories() {
-  std::error_code ignored;
-  const std::filesystem::path real = std::filesystem::current_path();
-  const std::string pwd = os::environment("PWD").value_or("");
-  return pwd != real.native() && std::filesystem::equivalent(pwd, real, ignored);
 }
 
 // What another machine needs to run `words` as that step. Empty if the step is cheap, or if another
@@ -45,6 +36,7 @@ std::optional<plan::RemoteStep> as_remote_step(const CompilePlan& plan, const Pl
     if (std::filesystem::exists(libdevice)) remote.toolkit_files.push_back(libdevice);
   }
   if (plan.device_records_locations) {
+    // cicc uses PWD in some places and the real path in others, and a worker can imitate only one.
     if (has_two_working_directories()) return std::nullopt;
     remote.recorded_directory = std::filesystem::current_path();
   }
@@ -61,11 +53,12 @@ CompileContext::CompileContext(const CompileJob& compile_job, StepRunner& step_r
       results(plan.steps.size()) {}
 
 std::optional<StepResult> CompileContext::try_run(const PlannedStep& step, Words words,
-                                                  const os::StopCondition& cancel) {
+                                                  const os::StopCondition& cancel,
+ os::Variables variables) {
   std::optional<plan::RemoteStep> remote = as_remote_step(plan, step, words);
   return runner.run({.name = std::string(name_of(step.stage)),
                      .detail = architecture_of(step),
-                     .command = {std::move(words)},
+                     .command = {.arguments = std::move(words), .environment = std::move(variables)},
                      .may_be_wrapper = step.stage == Stage::preprocess,
                      .remote = std::move(remote)},
                     cancel | results.when_cancelled(step.index));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "launcher/compile/plan.h"
+#include "os/interception.h"
 
 namespace cuweld::launcher {
 
@@ -16,7 +17,8 @@ struct CompileContext {
 
   // Runs `words` as that step, and leaves `results` alone. Empty if it was cancelled.
   std::optional<StepResult> try_run(const PlannedStep& step, Words words,
-                                    const os::StopCondition& cancel = {});
+                                    const os::StopCondition& cancel = {},
+                                    os::Variables variables = {});
 
   // The same, but sets the step's result, and returns whether it succeeded.
   bool run(const PlannedStep& step, Words words);

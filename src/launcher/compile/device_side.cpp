@@ -1,8 +1,11 @@
 #include "launcher/compile/device_side.h"
 
+#include "launcher/compile/back_end_cache.h"
+#include "launcher/compile/declaration_check.h"
 #include "launcher/compile/rename_module.h"
 #include "launcher/keys/line_markers.h"
 #include "launcher/keys/module_id.h"
+#include "launcher/keys/ptx_line_info.h"
 #include "launcher/steps/files.h"
 #include "nvcc/unsupported_command.h"
 #include "os/shared_files.h"
@@ -26,6 +29,10 @@ void DeviceSide::restore(const PlannedStep& step, const CachedSteps& entry) cons
   const std::string& old_id = entry.module_id.text;
   for (std::size_t i = 0; i < step.outputs.size(); ++i) {
     const std::string& file = step.outputs[i];
+    if (i == 0 && step.stage == Stage::cicc && context_.plan.has_only_line_info()) {
+      write_temporary(file, relocated_ptx(entry, dirs, module_id_));
+      continue;
+    }
     std::string bytes =
         with_stub_moved(file, entry.outputs.at(i), scratch_marker, context_.runner.temporary(""));
     const bool is_host_code = file.ends_with(".stub.c") || file.ends_with(".cpp");
@@ -36,7 +43,7 @@ void DeviceSide::restore(const PlannedStep& step, const CachedSteps& entry) cons
   context_.reuse(step, with_module_id(entry.results.at(0), old_id, module_id_));
 }
 
-void DeviceSide::store(const PlannedStep& step, const cache::Key& key, bool is_renamable) const {
+CachedSteps DeviceSide::entry_of(const PlannedStep& step, bool is_renamable) const {
   CachedSteps entry;
   entry.results = {context_.result_of(step)};
   entry.base_dirs = context_.job.base_dirs;
@@ -45,10 +52,14 @@ void DeviceSide::store(const PlannedStep& step, const cache::Key& key, bool is_r
     entry.outputs.push_back(with_stub_moved(output, read_temporary(output),
                                             context_.runner.temporary(""), scratch_marker));
   }
-  Scope scope = is_renamable ? Scope::any : Scope::same_source;
+  return entry;
+}
+
+void DeviceSide::store(const PlannedStep& step, const cache::Key& key, CachedSteps entry) const {
+  Scope scope = entry.module_id.is_renamable ? Scope::any : Scope::same_source;
   // The messages of ptxas refer only to the PTX, all of which is in its key.
   if (step.stage != Stage::ptxas && !entry.results[0].is_silent()) scope = Scope::same_text;
-  cache_.store(key, entry, scope);
+  cache_.store(key, std::move(entry), scope);
 }
 
 void DeviceSide::announce_module_id() {
@@ -84,7 +95,7 @@ bool DeviceSide::run_cudafe(const PlannedStep& step, const std::string& given_id
   if (!is_id_of(source, module_id_))
     throw nvcc::UnsupportedCommand("a module id of an unknown form");
   announce_module_id();
-  store(step, key);
+  store(step, key, entry_of(step));
   return true;
 }
 
@@ -92,33 +103,58 @@ bool DeviceSide::run_cudafe(const PlannedStep& step, const std::string& given_id
 // random, both nearly always choose the same. Returns whether cicc succeeded with the right id.
 bool DeviceSide::run_cicc_early(const PlannedStep& step) {
   const std::string own_file = step.outputs[0] + ".module_id";
-  Words words = step.words;
-  std::ranges::replace(words, context_.plan.module_id_file, own_file);
-  words.insert(words.begin() + 1, "--gen_module_id_file");
-  std::optional<StepResult> result = context_.try_run(step, words, id_is_random_.when_set());
+  const Words words = context_.plan.with_own_module_id(step, own_file);
+  std::optional<StepResult> result = BackEndCache(context_, inputs_, cache_, step, words).run(id_is_random_.when_set());
   return result && result->status == 0 && await_module_id(step) &&
          os::try_read(own_file) == module_id_ &&
          context_.results.set(step.index, std::move(*result));
 }
 
+bool DeviceSide::run_cicc_itself(const PlannedStep& step) {
+  if (!knows_id_ && run_cicc_early(step)) return true;
+  if (!await_module_id(step)) return false;
+  std::optional<StepResult> result = BackEndCache(context_, inputs_, cache_, step, step.words).run({});
+  return result && context_.results.set(step.index, std::move(*result));
+}
+
 bool DeviceSide::run_cicc(const PlannedStep& step) {
-  const cache::Key key = cache_.key_of(step, inputs_.read_by(step).exact,
-                                       context_.job.key_of_dirs(inputs_.dirs_in_device_code()));
-  const std::optional<CachedSteps> entry = cache_.find(key, [&](const CachedSteps& found) {
+  const PreprocessorOutput& input = inputs_.read_by(step);
+  const cache::Key key = cache_.key_of(step, input.exact, context_.job.key_of_dirs(inputs_.dirs_in_code()), inputs_.key_of_paths_in_ptx());
+  const cache::Key declarations_key =
+      input.declarations ? cache_.key_of(step, "declarations", input.declarations->digest(), input.regions, input.lines_in_stub) : cache::Key();
+  const auto has_our_id = [&](const CachedSteps& found) {
     const ModuleId& id = found.module_id;
     return await_module_id(step) &&
            (id.is_renamable ? without_varying_parts(id.text) == without_varying_parts(module_id_)
                             : id.text == module_id_);
-  });
+  };
+  std::optional<CachedSteps> entry = cache_.find(key, has_our_id);
+  const bool has_same_text = entry.has_value();
+  if (!entry && input.declarations) {
+    entry = cache_.find(declarations_key, [&](const CachedSteps& found) {
+      return has_our_id(found) && unused_declarations_are_silent(context_, inputs_, cache_, {&step}, found.outlines);
+    });
+  }
   if (entry) {
     restore(step, *entry);
-  } else if (knows_id_ || !run_cicc_early(step)) {
-    if (!await_module_id(step) || !context_.run(step, step.words)) return false;
+  } else if (!run_cicc_itself(step)) {
+    return false;
   }
   const std::string code = read_temporary(step.outputs[0]);
   const bool is_renamable = entry ? entry->module_id.is_renamable : !hides_module_id(step, code);
-  if (!entry) store(step, key, is_renamable);
-  if (!is_renamable) is_renamable_ = false;
+  if (!has_same_text) {
+    CachedSteps made = entry_of(step, is_renamable);
+    store(step, key, made);
+    if (input.declarations && made.results[0].is_silent() && !has_located_name(code)) {
+      made.outlines = outlines_of({&step}, inputs_);
+      store(step, declarations_key, std::move(made));
+    }
+  }
+  // ptxas encodes the names of line information, so they cannot be renamed afterwards.
+  const bool is_in_line_info =
+      context_.plan.has_only_line_info() &&
+      with_module_id_in_ptx(code, module_id_, without_varying_parts(module_id_)) != code;
+  if (!is_renamable || is_in_line_info) is_renamable_ = false;
   if (os::contains(code, module_id_)) holds_id_ = true;
   return true;
 }
@@ -126,18 +162,28 @@ bool DeviceSide::run_cicc(const PlannedStep& step) {
 // LTO code and debug information hold names in forms that cannot be searched, so the front end's C
 // is searched instead. A step that ran on another machine may not have brought that file back.
 bool DeviceSide::hides_module_id(const PlannedStep& step, std::string_view code) const {
-  if (!context_.plan.device_records_locations) return has_id_as_data(code, module_id_);
+  if (!context_.plan.device_records_directory) return has_id_as_data(code, module_id_);
   const std::optional<std::string> c = os::try_read(step.value_of("--gen_device_file_name"));
   return !c || os::contains(*c, module_id_) || os::contains(code, module_id_);
 }
 
+cache::Key DeviceSide::key_of_ptxas(const PlannedStep& step) const {
+  std::string ptx = read_temporary(step.input);
+  if (!context_.plan.device_records_mtimes) {
+    return cache_.key_of(
+        step, os::hash(with_module_id(std::move(ptx), module_id_, without_varying_parts(module_id_))));
+  }
+  // It records the mtime and size of each file that the PTX names.
+  std::string files;
+  for (const auto& [number, path] : files_in_ptx(ptx)) {
+    const os::FileStatus status = os::file_status(path).value_or(os::FileStatus());
+    files += cache::encode(status.mtime, status.size);
+  }
+  return cache_.key_of(step, os::hash(ptx), files);
+}
+
 bool DeviceSide::run_ptxas(const PlannedStep& step) {
-  // ptxas encodes the names of debug information, so they cannot be renamed afterwards.
-  const std::string id_in_key =
-      context_.plan.device_records_mtimes ? module_id_ : without_varying_parts(module_id_);
-  const cache::Key key = cache_.key_of(
-      step, os::hash(with_module_id(read_temporary(step.input), module_id_, id_in_key)),
-      inputs_.mtimes());
+  const cache::Key key = key_of_ptxas(step);
   if (std::optional<CachedSteps> entry = cache_.find(key)) {
     // If ids of different lengths have the same key, the code holds neither.
     if (entry->module_id.text.size() != module_id_.size()) entry->module_id.text = module_id_;
@@ -145,7 +191,7 @@ bool DeviceSide::run_ptxas(const PlannedStep& step) {
     return true;
   }
   if (!context_.run(step, step.words)) return false;
-  store(step, key);
+  store(step, key, entry_of(step));
   return true;
 }
 

@@ -33,9 +33,12 @@ class DeviceSide {
   void announce_module_id();
   bool await_module_id(const PlannedStep& step) const;
   bool run_cicc_early(const PlannedStep& step);
+  bool run_cicc_itself(const PlannedStep& step);
   bool hides_module_id(const PlannedStep& step, std::string_view code) const;
+  cache::Key key_of_ptxas(const PlannedStep& step) const;
   void restore(const PlannedStep& step, const CachedSteps& entry) const;
-  void store(const PlannedStep& step, const cache::Key& key, bool is_renamable = true) const;
+  CachedSteps entry_of(const PlannedStep& step, bool is_renamable = true) const;
+  void store(const PlannedStep& step, const cache::Key& key, CachedSteps entry) const;
 
   CompileContext& context_;
   const CompileInputs& inputs_;

@@ -1,6 +1,7 @@
 #include "launcher/compile/direct_mode.h"
 
 #include "launcher/compile/rename_module.h"
+#include "launcher/steps/chunks.h"
 #include "nvcc/unsupported_command.h"
 #include "os/shared_files.h"
 #include "os/text.h"
@@ -14,7 +15,7 @@ constexpr std::size_t most_candidates = 8;
 struct Candidate {
   Conditions conditions;
   cache::Key context;
-  cache::Key object;
+  Chunks object;
   StepResult total;
   std::vector<Header> headers;
   ModuleId module_id;
@@ -26,10 +27,6 @@ struct Candidate {
 };
 
 }  // namespace
-
-cache::Key key_of_object(std::string_view object) {
-  return cache::key_of("object", os::hash(object));
-}
 
 DirectMode::DirectMode(const CompileJob& job, StepRunner& runner) : job_(job), runner_(runner) {
   const std::optional<std::string> source = os::try_read(job.command.source);
@@ -67,7 +64,7 @@ std::optional<CompileResult> DirectMode::result_from(const std::string& candidat
       !std::ranges::all_of(candidate->conditions.manifests, is_current)) {
     return std::nullopt;
   }
-  std::optional<std::string> object = runner_.cache().find<std::string>(candidate->object);
+  std::optional<std::string> object = find_chunks(runner_.cache(), candidate->object);
   if (!object) return std::nullopt;
   for (Header& header : candidate->headers) header.path = dirs.local_path(std::move(header.path));
   const StepResult& total = candidate->total;
@@ -107,7 +104,7 @@ void DirectMode::store(const CompileResult& result, const Conditions& conditions
   Candidate candidate{
       .conditions = conditions,
       .context = key_of_context(conditions, total),
-      .object = key_of_object(result.object),
+      .object = store_chunks(runner_.cache(), result.object),
       .total = {0, dirs.portable_text(total.out), dirs.portable_text(total.err), total.cost},
       .module_id = result.module_id};
   if (job_.command.dependency_file) candidate.headers = result.headers;

@@ -12,9 +12,6 @@
 
 namespace cuweld::launcher {
 
-// An object is an entry of its own, named by its content.
-cache::Key key_of_object(std::string_view object);
-
 // What a result depends on beyond that key.
 struct Conditions {
   std::vector<Manifest> manifests;

@@ -1,5 +1,6 @@
 #include "launcher/compile/host_side.h"
 
+#include "binary/elf.h"
 #include "launcher/compile/dependency_file.h"
 #include "launcher/compile/host_wrapper.h"
 #include "launcher/compile/late_fatbin.h"
@@ -10,6 +11,35 @@
 #include "os/text.h"
 
 namespace cuweld::launcher {
+namespace {
+
+Words fatbinary_command(const CompilePlan& plan, const std::string& output, bool with_images) {
+  const PlannedStep& step = plan.first(Stage::fatbinary);
+  Words words;
+  for (const std::string& word : step.words) {
+    if (with_images || !word.starts_with("--image"))
+      words.push_back(os::replace_all(word, step.outputs[0], output));
+  }
+  return words;
+}
+
+}  // namespace
+
+Words host_command(const PlannedStep& step, std::string_view mode, const std::string& input,
+                   const std::string& output) {
+  Words words = step.words;
+  std::ranges::replace(words, "-c", mode);
+  std::ranges::replace(words, step.input, input);
+  std::ranges::replace(words, step.outputs[0], output);
+  return words;
+}
+
+std::string write_empty_fatbin(CompileContext& context) {
+  const std::string& file = context.plan.first(Stage::fatbinary).outputs[0];
+  context.runner.run_extra(
+      {.name = "empty fatbin", .command = {fatbinary_command(context.plan, file, false)}});
+  return read_temporary(file);
+}
 
 // The fatbin cannot be attached late with debug information, which holds its size, nor with Clang,
 // which parses inline assembly.
@@ -26,23 +56,10 @@ HostSide::HostSide(CompileContext& context, const CompileInputs& inputs, const C
       assembler_includes_(inputs.host_compiler().is_gcc, runner_.scratch()),
       fatbin_file_(context.plan.first(Stage::fatbinary).outputs[0]) {}
 
-// `mode` is -c or -S.
 Words HostSide::command(std::string_view mode, const std::string& input,
                         const std::string& output) const {
-  Words words = step_.words;
-  std::ranges::replace(words, "-c", mode);
-  std::ranges::replace(words, step_.input, input);
-  std::ranges::replace(words, step_.outputs[0], output);
+  Words words = host_command(step_, mode, input, output);
   if (mode == "-c") assembler_includes_.ask_for_report(words);
-  return words;
-}
-
-Words HostSide::fatbinary_command(const std::string& output, bool with_images) const {
-  Words words;
-  for (const std::string& word : context_.plan.first(Stage::fatbinary).words) {
-    if (with_images || !word.starts_with("--image"))
-      words.push_back(os::replace_all(word, fatbin_file_, output));
-  }
   return words;
 }
 
@@ -55,7 +72,7 @@ bool HostSide::compile(std::string_view mode, const std::string& output) {
   if (!context_.run(step_, words)) return false;
   std::vector<std::string> headers = read_prerequisites(read_temporary(rule));
   std::erase_if(headers, [&](const std::string& file) { return file.starts_with(scratch); });
-  late_headers_ = inputs_.scan_late_headers(headers);
+  late_headers_ = cache_.late_headers_for(std::move(headers));
   return true;
 }
 
@@ -75,12 +92,11 @@ cache::Key HostSide::key_of_assembly() const {
 }
 
 bool HostSide::compile_to_assembly(const std::string& module_id) {
-  if (!attaches_late_) return true;
   module_id_ = module_id_in_assembly_ = module_id;
+  if (!attaches_late_) return true;
   is_renamable_ = can_rename_in_host_code(os::MappedFile(step_.input).bytes(), module_id,
                                           context_.job.base_dirs);
-  runner_.run_extra({.name = "empty fatbin", .command = {fatbinary_command(fatbin_file_, false)}});
-  fatbin_template_ = split_fatbin_source(read_temporary(fatbin_file_)).without_data;
+  fatbin_template_ = split_fatbin_source(write_empty_fatbin(context_)).without_data;
   write_temporary(fatbin_file_, fatbin_template_);
 
   const cache::Key key = key_of_assembly();
@@ -99,13 +115,14 @@ bool HostSide::compile_to_assembly(const std::string& module_id) {
   entry.results = {context_.result_of(step_)};
   entry.late_headers = late_headers_;
   entry.module_id.text = module_id;
-  cache_.store(key, entry, entry.results[0].is_silent() ? Scope::any : Scope::same_text);
+  const Scope scope = entry.results[0].is_silent() ? Scope::any : Scope::same_text;
+  cache_.store(key, std::move(entry), scope);
   return true;
 }
 
 bool HostSide::run_fatbinary() {
   const std::string output = attaches_late_ ? runner_.temporary("images.fatbin.c") : fatbin_file_;
-  return context_.run(context_.plan.first(Stage::fatbinary), fatbinary_command(output, true));
+  return context_.run(context_.plan.first(Stage::fatbinary), fatbinary_command(context_.plan, output, true));
 }
 
 void HostSide::assemble(const std::string& output) {
@@ -137,6 +154,21 @@ bool HostSide::run_wrapper() {
   return true;
 }
 
+// GCC orders the strings of debug information by their hashes, so the id must be in none of them.
+bool HostSide::can_rename_with_debug_info() const {
+  if (!inputs_.host_compiler().is_gcc) return false;
+  const binary::Elf elf(object_);
+  for (const char* name : {".debug_info", ".debug_str", ".debug_line_str"}) {
+    const binary::Elf::Section* const section = elf.find(name);
+    if (section && os::find(elf.contents(*section), module_id_) != std::string_view::npos) return false;
+  }
+  // Compressed sections could hide it.
+  const binary::Elf::Section* const strings = elf.find(".debug_str");
+  return strings && os::contains(elf.contents(*strings), "__cudaRegisterFatBinary") &&
+         can_rename_in_host_code(os::MappedFile(step_.input).bytes(), module_id_,
+                                 context_.job.base_dirs);
+}
+
 bool HostSide::make_object() {
   if (inputs_.host_is_wrapped()) return run_wrapper();
   const std::string output = runner_.temporary("host.o");
@@ -147,6 +179,7 @@ bool HostSide::make_object() {
   }
   // The assembly cannot be renamed, as it has long strings cut into lines.
   object_ = with_module_id(read_temporary(output), module_id_in_assembly_, module_id_);
+  if (!attaches_late_) is_renamable_ = can_rename_with_debug_info();
   if (assembler_includes_.are_possible_in(os::MappedFile(step_.input).bytes()))
     obstacle_ = "its inline assembly reads a file";
   return true;

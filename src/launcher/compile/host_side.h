@@ -9,6 +9,13 @@
 
 namespace cuweld::launcher {
 
+// The host compile's command, for another input and output. `mode` is -c or -S.
+Words host_command(const PlannedStep& step, std::string_view mode, const std::string& input,
+                   const std::string& output);
+
+// Writes the C file of a fatbin with no images where the stub looks for it, and returns its text.
+std::string write_empty_fatbin(CompileContext& context);
+
 class HostSide {
  public:
   // With `hides_scratch`, debug information names temporary files as if they lay in TMPDIR itself.
@@ -26,7 +33,7 @@ class HostSide {
   bool make_object();
 
   const std::string& object() const { return object_; }
-  const Manifest& late_headers() const { return late_headers_; }
+  const LateHeaders& late_headers() const { return late_headers_; }
 
   // Why the object depends on more than the inputs that the launcher knows. Empty if it does not.
   const std::string& obstacle() const { return obstacle_; }
@@ -36,9 +43,9 @@ class HostSide {
 
  private:
   Words command(std::string_view mode, const std::string& input, const std::string& output) const;
-  Words fatbinary_command(const std::string& output, bool with_images) const;
   bool compile(std::string_view mode, const std::string& output);
   cache::Key key_of_assembly() const;
+  bool can_rename_with_debug_info() const;
   void assemble(const std::string& output);
   bool run_wrapper();
 
@@ -56,7 +63,7 @@ class HostSide {
   std::string assembly_;
   std::string module_id_in_assembly_;  // Another checkout's, if it was compiled there.
   std::string object_;
-  Manifest late_headers_;
+  LateHeaders late_headers_;
   std::string obstacle_;
   bool is_renamable_ = false;
 };

@@ -6,6 +6,7 @@
 
 #include "launcher/compile/dependency_file.h"
 #include "launcher/keys/line_markers.h"
+#include "launcher/keys/prefix_maps.h"
 #include "launcher/keys/source_locations.h"
 #include "nvcc/forwarder.h"
 #include "nvcc/unsupported_command.h"
@@ -39,6 +40,21 @@ bool runs_host_compiler(const PlannedStep& step) {
 // Clang names a lambda by where it is written.
 bool always_records_locations(const HostCompiler& host) {
   return host.has_debug_info || host.is_sanitised || !host.is_gcc;
+}
+
+// cicc's stub has line markers for the kernels, which the host compiler's
+// warnings and debug information repeat.
+cache::Key key_of_lines_in_stub(const Declarations& declarations, const BaseDirs& base_dirs) {
+  const Tokens& tokens = declarations.tokens();
+  std::string lines;
+  for (Index index = 0; index < declarations.size(); ++index) {
+    const Declaration& each = declarations[index];
+    if (!declarations.has_attribute(index, {"global"})) continue;
+    lines += base_dirs.portable_path(std::string(tokens.region_of(each.begin).file));
+    for (Index at = each.begin; at < each.end; at = tokens.skip(at))
+      lines += cache::encode(tokens.line_of(at), tokens.line_of(tokens.skip(at) - 1));
+  }
+  return os::hash(lines);
 }
 
 }  // namespace
@@ -161,6 +177,52 @@ void CompileInputs::scan_sources() {
   manifest_.checks_mtimes = plan_.device_records_mtimes;
 }
 
+// Empty if an unused declaration can show in the object, as it does in debug information.
+std::optional<UnusedCode> CompileInputs::treatment_of_unused_code(const PlannedStep& step) const {
+  if (plan_.device_records_locations || read_by(step).records_any_location ||
+      job_.command.has("keep-device-functions")) {
+    return std::nullopt;
+  }
+  if (step.stage == Stage::cicc)
+    return UnusedCode{.is_device_pass = true, .is_removed = true, .counts_enumerators = false};
+  if (host_is_wrapped_ || host_records_locations()) return std::nullopt;
+  UnusedCode unused = {.counts_enumerators = false};
+  for (const std::string& option : host_compiler_.options) {
+    if (os::starts_with_one_of(option, {"-fkeep-", "-fimplicit-constexpr", "-fno-toplevel-reorder"}))
+      return std::nullopt;
+    if (option.starts_with("-O")) unused.is_removed = option != "-O0";
+    unused.counts_enumerators |= os::contains(option, "switch-enum");
+  }
+  return unused;
+}
+
+bool CompileInputs::read_declarations() {
+  if (!store_) return false;
+  // The front end's C says too little about LTO code and debug information.
+  const bool caches_back_end = !plan_.device_records_directory && !context_.runner.uses_cluster();
+  const std::string toolkit = job_.base_dirs.local_path({static_cast<char>(base_dir::toolkit), '/'});
+  bool has_every_key = true;
+  for (const PlannedStep& step : plan_.steps) {
+    if (!step.reads_a_pass()) continue;
+    PreprocessorOutput& output = outputs_[&read_by(step) - outputs_.data()];
+    const std::optional<UnusedCode> unused = treatment_of_unused_code(step);
+    const bool wants_annotations = step.stage == Stage::cicc && caches_back_end;
+    try {
+      if (unused || wants_annotations) {
+        const os::MappedFile text(step.input);
+        const Declarations declarations(text.bytes(), toolkit);
+        if (wants_annotations) output.annotated = annotated_declarations(declarations);
+        if (unused) output.declarations.emplace(declarations, *unused);
+        if (step.stage == Stage::cicc) output.lines_in_stub = key_of_lines_in_stub(declarations, job_.base_dirs);
+      }
+    } catch (const UnreadableSource& unreadable) {
+      context_.runner.record().unread_source = unreadable.what();
+    }
+    has_every_key &= output.declarations.has_value();
+  }
+  return has_every_key;
+}
+
 const PreprocessorOutput& CompileInputs::read_by(const PlannedStep& cudafe_or_cicc) const {
   return outputs_[*std::ranges::find(cudafe_or_cicc.after, Stage::preprocess,
                                      [&](std::size_t index) { return plan_.steps[index].stage; })];
@@ -220,6 +282,33 @@ BaseDirSet CompileInputs::dirs_in_result() const {
   return dirs_in_host_code() | dirs_in_device_code() | scanner_.named_base_dirs();
 }
 
+cache::Key CompileInputs::key_of_paths_in_object() const {
+  const PrefixMaps maps(plan_.host_options);
+  if (maps.empty() || !host_compiler_.is_gcc || !host_compiler_.has_debug_info ||
+      host_compiler_.is_sanitised) {
+    return job_.key_of_dirs(dirs_in_host_code() | dirs_in_device_code());
+  }
+  std::vector<std::string> paths = {working_directory(), job_.command.source};
+  for (const PreprocessorOutput& output : outputs_) {
+    for (const Header& header : output.headers) paths.push_back(header.path);
+    paths.insert(paths.end(), output.named_files.begin(), output.named_files.end());
+  }
+  for (std::string& path : paths) path = maps.applied_to(path);
+  return cache::key_of(job_.key_of_dirs(dirs_in_device_code()), paths);
+}
+
+// cicc puts the working directory before a relative path. That moves with a base directory only if
+// the others lie in the same places relative to it.
+cache::Key CompileInputs::key_of_paths_in_ptx() const {
+  if (!plan_.has_only_line_info())
+    return job_.key_of_dirs(plan_.device_records_directory ? base_dir::all : 0);
+  if ((dirs(true) & base_dir::working_directory) == 0) return {};
+  if (has_two_working_directories()) return job_.key_of_dirs();
+  const std::string here = working_directory();
+  return cache::key_of(job_.base_dirs.portable_path(here),
+                       os::replace_all(job_.base_dirs.as_text(), here, ""));
+}
+
 bool CompileInputs::are_unchanged() const {
   return scanner_.is_unchanged() && manifest_.is_current(job_.base_dirs, store_);
 }
@@ -233,12 +322,10 @@ std::string CompileInputs::obstacle_to_direct_mode() const {
              : "";
 }
 
-Manifest CompileInputs::scan_late_headers(const std::vector<std::string>& files) const {
+std::optional<Manifest> CompileInputs::scan_late_headers(const std::vector<std::string>& files) const {
   DependencyScanner late(job_.base_dirs, start_);
   late.add_sources(files, host_compiler_.search);
-  if (!late.is_unchanged())
-    throw nvcc::UnsupportedCommand("a toolkit that changed during the compile");
-  return late.manifest();
+  return late.is_unchanged() ? std::optional(late.manifest()) : std::nullopt;
 }
 
 }  // namespace cuweld::launcher

@@ -3,11 +3,14 @@
 
 #include <array>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "launcher/compile/context.h"
 #include "launcher/compile/host_compiler.h"
+#include "launcher/declarations/key.h"
+#include "launcher/keys/front_end_key.h"
 
 namespace cuweld::launcher {
 
@@ -23,6 +26,11 @@ struct PreprocessorOutput {
   std::vector<std::string> reported_files;  // By -MD.
   BaseDirSet dirs_in_code = 0;
   BaseDirSet dirs_in_markers = 0;
+
+  // CompileInputs::read_declarations() sets these, where their keys are sound.
+  std::optional<DeclarationKey> declarations;
+  std::optional<std::vector<Annotated>> annotated;  // For front_end_key().
+  cache::Key lines_in_stub;
 };
 
 class CompileInputs {
@@ -33,6 +41,10 @@ class CompileInputs {
   // Call this first. On any failure it throws UnsupportedCommand: nvcc soon meets the same, and
   // reports it best.
   void preprocess_and_scan();
+
+  // Makes the keys that are needed only if the tokens are new, and returns whether every pass has
+  // `declarations`.
+  bool read_declarations();
 
   const PreprocessorOutput& output_of(const PlannedStep& preprocess) const {
     return outputs_[preprocess.index];
@@ -62,21 +74,26 @@ class CompileInputs {
   BaseDirSet dirs_in_device_code() const;
   BaseDirSet dirs_in_result() const;
 
+  // Parts of keys: the paths that a whole object holds, and those that PTX holds and that cannot be
+  // moved to another checkout.
+  cache::Key key_of_paths_in_object() const;
+  cache::Key key_of_paths_in_ptx() const;
+
   // Whether no file has changed since before it was preprocessed.
   bool are_unchanged() const;
 
   // Why the manifest cannot stand in for preprocessing. Empty if it can.
   std::string obstacle_to_direct_mode() const;
 
-  // A manifest of further files that the host compiler read. Throws UnsupportedCommand if they
-  // changed.
-  Manifest scan_late_headers(const std::vector<std::string>& files) const;
+  // A manifest of further files that the host compiler read. Empty if they changed meanwhile.
+  std::optional<Manifest> scan_late_headers(const std::vector<std::string>& files) const;
 
  private:
   void preprocess(const PlannedStep& step);
   void scan_tools();
   std::vector<std::string> scan_host_compiler();
   void scan_sources();
+  std::optional<UnusedCode> treatment_of_unused_code(const PlannedStep& step) const;
   BaseDirSet dirs(bool with_markers) const;
 
   CompileContext& context_;

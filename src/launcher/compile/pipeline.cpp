@@ -3,6 +3,7 @@
 #include "launcher/compile/device_side.h"
 #include "launcher/compile/host_side.h"
 #include "launcher/compile/rename_module.h"
+#include "launcher/compile/result_cache.h"
 #include "launcher/keys/lto_key.h"
 #include "launcher/steps/files.h"
 #include "nvcc/unsupported_command.h"
@@ -29,16 +30,16 @@ class Pipeline {
   CompileResult run(DirectMode* direct) {
     inputs_.preprocess_and_scan();
     const CompileCache cache(context_, inputs_);
-    const cache::Key key = key_of_tokens(cache);
-    const bool has_same_tokens = !inputs_.host_is_wrapped() && find_by_tokens(cache, key);
-    if (!has_same_tokens) run_steps(cache);
-    sum_up(has_same_tokens);
+    ResultCache results(context_, inputs_, cache);
+    const std::optional<Outcome> hit = results.find(result_, late_headers_);
+    if (!hit) run_steps(cache);
+    sum_up(hit);
 
     const bool is_cacheable = result_.total.status == 0 && obstacle_.empty();
-    if (is_cacheable && !has_same_tokens) store_by_tokens(cache, key);
+    if (is_cacheable && hit != Outcome::same_tokens) results.store(result_, late_headers_);
     if (obstacle_.empty()) obstacle_ = inputs_.obstacle_to_direct_mode();
     if (direct) {
-      const Conditions conditions = {{inputs_.manifest(), late_headers_}, inputs_.dirs_in_result()};
+      const Conditions conditions = {{inputs_.manifest(), late_headers_.manifest}, inputs_.dirs_in_result()};
       if (is_cacheable && obstacle_.empty()) direct->store(result_, conditions);
       direct->record_dependencies(result_, conditions);
     }
@@ -51,58 +52,6 @@ class Pipeline {
   }
 
  private:
-  // Every pass of the preprocessor counts, as the host's and the device's may each change alone.
-  cache::Key key_of_tokens(const CompileCache& cache) const {
-    std::string parts = cache::encode(
-        inputs_.tokens(), inputs_.mtimes(),
-        job_.key_of_dirs(inputs_.dirs_in_host_code() | inputs_.dirs_in_device_code()));
-    for (const PlannedStep& step : plan_.steps) {
-      if (step.stage != Stage::preprocess) {
-        parts += cache::encode(cache.key_of(step));
-      } else if (inputs_.records_locations()) {
-        parts += cache::encode(inputs_.output_of(step).exact);
-      }
-    }
-    return cache::key_of("tokens", parts);
-  }
-
-  bool find_by_tokens(const CompileCache& cache, const cache::Key& key) {
-    CompileResult found;
-    std::optional<CachedSteps> entry = cache.find(key, [&](const CachedSteps& each) {
-      const auto object_key = cache::decode<cache::Key>(each.outputs.at(0)).value();
-      found = {.object = runner_.cache().find<std::string>(object_key).value_or(""),
-               .module_id = each.module_id};
-      return !found.object.empty() && rename_module(job_, found, runner_);
-    });
-    if (!entry) return false;
-    result_ = std::move(found);
-    late_headers_ = std::move(entry->late_headers);
-    const std::string& old_id = entry->module_id.text;
-    for (const PlannedStep& step : plan_.steps) {
-      if (step.stage == Stage::preprocess) continue;
-      context_.results.set(step.index, with_module_id(entry->results.at(step.index), old_id,
-                                                      result_.module_id.text));
-    }
-    if (old_id != result_.module_id.text)
-      runner_.cache().store(key_of_object(result_.object), result_.object);
-    return true;
-  }
-
-  void store_by_tokens(const CompileCache& cache, const cache::Key& key) {
-    const bool quotes_source = std::ranges::any_of(plan_.steps, [&](const PlannedStep& step) {
-      return step.stage != Stage::preprocess && step.stage != Stage::ptxas &&
-             !context_.result_of(step).is_silent();
-    });
-    const cache::Key object_key = key_of_object(result_.object);
-    runner_.cache().store(object_key, result_.object);
-    CachedSteps entry{.results = context_.results.all(),
-                      .module_id = result_.module_id,
-                      .late_headers = late_headers_};
-    entry.outputs = {cache::encode(object_key)};
-    const Scope by_module_id = result_.module_id.is_renamable ? Scope::any : Scope::same_source;
-    cache.store(key, entry, quotes_source ? Scope::same_text : by_module_id);
-  }
-
   // Tasks are added longest path first. cudafe++ must lead, as cicc may have to wait for it.
   void run_steps(const CompileCache& cache) {
     DeviceSide device(context_, inputs_, cache);
@@ -140,7 +89,7 @@ class Pipeline {
     describe_lto_code(cache);
   }
 
-  void sum_up(bool has_same_tokens) {
+  void sum_up(std::optional<Outcome> hit) {
     StepResult& total = result_.total = {.err = plan_.messages};
     for (const StepResult& step : context_.results.all()) total.append(step);
     // With threads nvcc has an exit status of its own, and with -pipe GCC removes the old object.
@@ -150,9 +99,7 @@ class Pipeline {
     }
     result_.headers = inputs_.headers();
     result_.is_in_place = inputs_.host_is_wrapped();
-    result_.outcome =
-        runner_.record().has_reused_a_step() ? Outcome::partly_reused : Outcome::compiled;
-    if (has_same_tokens) result_.outcome = Outcome::same_tokens;
+    result_.outcome = hit.value_or(runner_.record().has_reused_a_step() ? Outcome::partly_reused : Outcome::compiled);
     if (total.status != 0) result_.outcome = Outcome::failed;
   }
 
@@ -191,7 +138,7 @@ class Pipeline {
   const CompilePlan& plan_ = context_.plan;
   CompileInputs inputs_;
   CompileResult result_;
-  Manifest late_headers_;
+  LateHeaders late_headers_;
   std::string obstacle_;  // Why the result is not stored, or not for direct mode.
 };
 

@@ -113,9 +113,7 @@ void check_shape(const std::vector<PlannedStep>& steps) {
     if (step.stage == Stage::preprocess) require(step.after.empty());
     if (step.stage == Stage::cudafe) require(step.after.size() == 1);
     if (step.stage == Stage::cicc) require(step.after.size() == 2);
-    if (step.stage == Stage::cudafe || step.stage == Stage::cicc) {
-      require(is_fed_by(step, Stage::preprocess));
-    }
+    if (step.reads_a_pass()) require(is_fed_by(step, Stage::preprocess));
     if (step.stage == Stage::ptxas) require(step.after.size() == 1 && is_fed_by(step, Stage::cicc));
   }
   require(steps.back().stage == Stage::host && is_fed_by(steps.back(), Stage::cudafe));
@@ -181,6 +179,13 @@ CompilePlan::CompilePlan(const nvcc::DryRun& plan, const nvcc::CompileCommand& c
   device_records_directory =
       is_debug || has_cicc_with(steps, "-lto") || has_cicc_with(steps, "-olto");
   device_records_locations = device_records_mtimes || device_records_directory;
+}
+
+Words CompilePlan::with_own_module_id(const PlannedStep& cicc, const std::string& file) const {
+  Words words = cicc.words;
+  std::ranges::replace(words, module_id_file, file);
+  words.insert(words.begin() + 1, "--gen_module_id_file");
+  return words;
 }
 
 const PlannedStep& CompilePlan::first(Stage stage) const {

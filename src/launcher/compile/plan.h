@@ -23,6 +23,8 @@ struct PlannedStep {
   std::vector<std::size_t> after;    // The steps whose outputs it reads.
   std::string input;                 // The file that it compiles, if that is an earlier step's.
 
+  bool reads_a_pass() const { return stage == Stage::cudafe || stage == Stage::cicc; }
+
   // The word that follows an option, or nothing.
   std::string value_of(std::string_view option) const;
 };
@@ -55,8 +57,14 @@ struct CompilePlan {
   bool device_records_mtimes = false;     // ptxas records each source's mtime.
   bool device_records_directory = false;  // The working directory.
 
+  // Whether all that the device code records is in the PTX's line information, as with -lineinfo.
+  bool has_only_line_info() const { return device_records_mtimes && !device_records_directory; }
+
   // There is exactly one of cudafe, fatbinary and host.
   const PlannedStep& first(Stage stage) const;
+
+  // A cicc's command, changed to work the module id out for itself and to write it to that file.
+  Words with_own_module_id(const PlannedStep& cicc, const std::string& file) const;
 };
 
 }  // namespace cuweld::launcher

@@ -5,6 +5,7 @@
 #include "binary/elf.h"
 #include "binary/elf_edit.h"
 #include "launcher/keys/module_id.h"
+#include "launcher/steps/chunks.h"
 #include "launcher/steps/files.h"
 #include "os/text.h"
 
@@ -14,9 +15,9 @@ namespace {
 struct Images {
   struct File {
     std::string name;
-    std::string bytes;
+    Chunks chunks;
 
-    static auto fields(auto& self) { return std::tie(self.name, self.bytes); }
+    static auto fields(auto& self) { return std::tie(self.name, self.chunks); }
   };
 
   Words command;  // With no output.
@@ -30,8 +31,11 @@ std::optional<std::string> pack_renamed(Images images, std::string_view new_id,
                                         const BaseDirs& base_dirs, StepRunner& runner) {
   const std::filesystem::path directory = runner.temporary("renamed");
   std::filesystem::create_directory(directory);
-  for (auto& [name, bytes] : images.files)
-    write_temporary(directory / name, with_module_id(std::move(bytes), images.module_id, new_id));
+  for (const auto& [name, chunks] : images.files) {
+    std::optional<std::string> bytes = find_chunks(runner.cache(), chunks);
+    if (!bytes) return std::nullopt;
+    write_temporary(directory / name, with_module_id(std::move(*bytes), images.module_id, new_id));
+  }
   images.command[0] = std::filesystem::absolute(base_dirs.local_path(images.command[0]));
   images.command.emplace_back("--create=packed.fatbin");
   if (runner.run({.name = "fatbinary", .command = {images.command, directory}}).value().status != 0)
@@ -51,6 +55,9 @@ std::optional<std::string> renamed_object(const CompileJob& job, const CompileRe
   const binary::Elf::Section* section = elf.find("__nv_relfatbin");
   if (!section) section = elf.find(".nv_fatbin");
   if (!fatbin || !section) return std::nullopt;
+  // Debug information holds its size.
+  if (elf.find(".debug_info") && fatbin->size() != elf.contents(*section).size())
+    return std::nullopt;
   return binary::with_section_contents(object, elf.index_of(*section), *fatbin);
 }
 
@@ -65,7 +72,7 @@ cache::Key store_images(Words command, const std::string& module_id, StepRunner&
   for (const std::string& word : images.command) {
     if (!word.starts_with("--image")) continue;
     const std::string name = word.substr(word.find(file) + file.size());
-    images.files.push_back({name, read_temporary(runner.temporary(name))});
+    images.files.push_back({name, store_chunks(runner.cache(), read_temporary(runner.temporary(name)))});
   }
   const cache::Key key = cache::key_of("images", images);
   runner.cache().store(key, images);

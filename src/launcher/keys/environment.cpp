@@ -81,12 +81,20 @@ std::vector<std::string> compiler_variables(const BaseDirs& base_dirs) {
   return variables;
 }
 
-// Compilers prefer PWD's spelling of it, if that leads to the same directory.
-cache::Key key_of_working_directory() {
+bool has_two_working_directories() {
   std::error_code ignored;
+  const std::filesystem::path real = std::filesystem::current_path();
   const std::string pwd = os::environment("PWD").value_or("");
-  const std::string real = std::filesystem::current_path();
-  return cache::key_of(real, std::filesystem::equivalent(pwd, real, ignored) ? pwd : real);
+  return pwd != real.native() && std::filesystem::equivalent(pwd, real, ignored);
+}
+
+std::string working_directory() {
+  return has_two_working_directories() ? *os::environment("PWD")
+                                       : std::filesystem::current_path().native();
+}
+
+cache::Key key_of_working_directory() {
+  return cache::key_of(std::filesystem::current_path().native(), working_directory());
 }
 
 std::vector<Dependency> dependencies_on(const std::vector<nvcc::Option>& options,

@@ -11,7 +11,7 @@
 namespace cuweld::launcher {
 
 // It is in every key. Raise it when a change would make a stored entry mean something else.
-constexpr int key_version = 6;
+constexpr int key_version = 7;
 
 // Each is a sorted list of NAME=value.
 std::vector<std::string> toolkit_variables();
@@ -21,7 +21,14 @@ std::vector<std::string> locale_variables();
 // UnsupportedCommand if one makes a tool write a further file.
 std::vector<std::string> compiler_variables(const BaseDirs& base_dirs);
 
+// As compilers spell it: they prefer PWD, if that leads to the same directory.
+std::string working_directory();
+
+// Of that spelling and of the real path.
 cache::Key key_of_working_directory();
+
+// Whether PWD leads there by another path than the real one.
+bool has_two_working_directories();
 
 // A command's flags and variables, for the record.
 std::vector<Dependency> dependencies_on(const std::vector<nvcc::Option>& options,

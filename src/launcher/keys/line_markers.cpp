@@ -8,19 +8,18 @@
 namespace cuweld::launcher {
 namespace {
 
-// What stands between the quotes of `# 12 "name" 1 3`. Empty for any other line.
+std::string escaped(const std::string& path) {
+  return os::replace_all(os::replace_all(path, "\\", "\\\\"), "\"", "\\\"");
+}
+
+}  // namespace
+
 std::string_view quoted_name(std::string_view line) {
   if (!is_line_marker(line)) return {};
   const std::size_t open = line.find('"');
   const std::size_t close = line.rfind('"');
   return open == close ? std::string_view() : line.substr(open + 1, close - open - 1);
 }
-
-std::string escaped(const std::string& path) {
-  return os::replace_all(os::replace_all(path, "\\", "\\\\"), "\"", "\\\"");
-}
-
-}  // namespace
 
 std::string unescaped(std::string_view name) {
   std::string path;

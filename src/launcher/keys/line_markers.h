@@ -14,6 +14,9 @@ inline bool is_line_marker(std::string_view line) {
   return line.size() > 2 && line.starts_with("# ") && line[2] >= '0' && line[2] <= '9';
 }
 
+// What stands between the quotes of such a line. Empty for any other line.
+std::string_view quoted_name(std::string_view line);
+
 // The name in a marker, as a path. NVIDIA's tools and Clang write bytes beyond ASCII in octal.
 std::string unescaped(std::string_view name);
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "binary/elf.h"
+#include "launcher/keys/front_end_key.h"
 #include "launcher/keys/line_markers.h"
 #include "os/text.h"
 
@@ -15,24 +16,22 @@ cache::Key key_of_fatbin(std::string_view fatbin) {
   return cache::key_of("fatbin", os::hash(fatbin));
 }
 
-// Drops the line markers, and numbers the local variables in order of appearance. They are named
-// __cuda_local_var_<line>_<column>_x or __<n>_<line>_<column>_x.
+// Drops the line markers, and numbers the local variables in order of appearance.
 std::string without_lines(std::string_view device_c) {
-  constexpr std::string_view local = "cuda_local_var_";
   std::unordered_map<std::string_view, std::size_t> numbers;
   std::string text;
   while (!device_c.empty()) {
     std::string_view line = os::take_line(device_c);
     if (is_line_marker(line)) continue;
-    for (std::size_t at = 0; (at = line.find("__")) != std::string_view::npos;) {
+    for (std::size_t at = 0; (at = line.find("__", at)) != std::string_view::npos;) {
       const bool starts_name = at == 0 || !os::is_name_character(line[at - 1]);
-      at += line.substr(at + 2).starts_with(local) ? 2 + local.size() : 2;
-      text += line.substr(0, at);
-      line.remove_prefix(at);
-      const std::string_view location = line.substr(0, line.find_first_not_of("0123456789_"));
-      if (!starts_name || std::ranges::count(location, '_') < 2) continue;
-      text += fmt::format("<{}>", numbers.try_emplace(location, numbers.size()).first->second);
-      line.remove_prefix(location.size());
+      const std::string_view location = starts_name ? location_in_name(line.substr(at)) : "";
+      at += 2;
+      if (location.empty()) continue;
+      text.append(line.begin(), location.begin()) +=
+          fmt::format("<{}>", numbers.try_emplace(location, numbers.size()).first->second);
+      line = {location.end(), line.end()};
+      at = 0;
     }
     text.append(line) += ' ';
   }

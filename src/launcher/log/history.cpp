@@ -75,6 +75,8 @@ std::string reason_for_miss(const Record& record, const PastCompile* last,
   }
   if (before && !causes.empty() && last->output != record.output)
     causes.push_back("this new output is compared with " + last->output);
+  if (before && !causes.empty() && !record.unread_source.empty())
+    causes.push_back("all its declarations count as used, as it has " + record.unread_source);
   if (!record.obstacle.empty()) causes.push_back(record.obstacle);
   if (!causes.empty()) return fmt::format("{}", fmt::join(causes, cause_separator));
   if (last->outcome == Outcome::failed) return "it failed last time";
@@ -93,7 +95,8 @@ std::vector<PastCompile> history_of(const std::string& file, const cache::Store&
 void explain_and_remember(Record& record, const cache::Store& store,
                           std::vector<cache::Packed>& entries) {
   if (record.file.empty()) return;
-  std::vector<PastCompile> history = history_of(record.file, store);
+  const cache::Key key = key_of_history(record.file);
+  auto history = store.find<std::vector<PastCompile>>(key).value_or(std::vector<PastCompile>());
   const auto same_output = std::ranges::find(history, record.output, &PastCompile::output);
   const PastCompile* last = same_output != history.end() ? &*same_output
                             : history.empty()            ? nullptr
@@ -116,7 +119,7 @@ void explain_and_remember(Record& record, const cache::Store& store,
   if (same_output != history.end()) history.erase(same_output);
   history.insert(history.begin(), std::move(compile));
   history.resize(std::min(history.size(), most_outputs));
-  entries.push_back(cache::pack(key_of_history(record.file), cache::encode(history)));
+  entries.push_back(cache::pack(key, cache::encode(history)));
 }
 
 }  // namespace cuweld::launcher

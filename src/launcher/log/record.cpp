@@ -16,9 +16,22 @@ namespace {
 
 using LogLine = nlohmann::ordered_json;
 
-constexpr auto outcome_names =
-    std::to_array<std::string_view>({"unchanged", "same_tokens", "partly_reused", "compiled",
-                                     "linked", "failed", "passed_through"});
+struct OutcomeText {
+  std::string_view name;
+  std::string_view description;
+};
+
+// In the order of the enumeration.
+constexpr auto outcomes = std::to_array<OutcomeText>({
+    {"unchanged", "came from the cache"},
+    {"same_tokens", "was preprocessed and then came from the cache"},
+    {"partly_reused", "was built again in part"},
+    {"compiled", "was compiled in full"},
+    {"linked", "was linked in full"},
+    {"failed", "failed to build. It was no hit"},
+    {"passed_through", "was passed through to nvcc"},
+    {"same_declarations", "uses nothing that changed, and came from the cache. It was preprocessed"},
+});
 
 double in_seconds(std::int64_t microseconds) { return static_cast<double>(microseconds) / 1e6; }
 std::int64_t in_microseconds(const LogLine& seconds) {
@@ -52,11 +65,11 @@ std::string as_log_line(const Record& record) {
 }
 
 Record record_in(const LogLine& line) {
-  const auto* outcome = std::ranges::find(outcome_names, line.at("outcome").get<std::string>());
+  const auto* outcome = std::ranges::find(outcomes, line.at("outcome").get<std::string>(), &OutcomeText::name);
   Record record{.file = line.at("file"),
-                .outcome = outcome == outcome_names.end()
+                .outcome = outcome == outcomes.end()
                                ? Outcome::failed
-                               : static_cast<Outcome>(outcome - outcome_names.begin()),
+                               : static_cast<Outcome>(outcome - outcomes.begin()),
                 .start = in_microseconds(line.at("start")),
                 .time_saved = in_microseconds(line.at("seconds_saved"))};
   record.end = record.start + in_microseconds(line.at("seconds"));
@@ -77,7 +90,11 @@ std::int64_t now() {
 }
 
 std::string_view name_of(Outcome outcome) {
-  return outcome_names.at(static_cast<std::size_t>(outcome));
+  return outcomes.at(static_cast<std::size_t>(outcome)).name;
+}
+
+std::string_view describe(Outcome outcome) {
+  return outcomes.at(static_cast<std::size_t>(outcome)).description;
 }
 
 void Record::set_files(const std::string& source_or_link, const std::string& written) {

@@ -26,9 +26,11 @@ enum class Outcome {
   linked,
   failed,
   passed_through,
+  same_declarations,  // Only unused declarations changed.
 };
 
 std::string_view name_of(Outcome outcome);
+std::string_view describe(Outcome outcome);  // As in "a.o came from the cache".
 
 struct StepRecord {
   std::string name;
@@ -72,6 +74,7 @@ struct Record {
   Outcome outcome = Outcome::passed_through;
   std::string reason;         // Why it was no hit.
   std::string obstacle;       // Why it would be no hit even with nothing changed.
+  std::string unread_source;  // Why its declarations could not be told apart.
   std::string linked_as_one;  // Why a link was not split into islands.
   std::vector<Dependency> dependencies;
 

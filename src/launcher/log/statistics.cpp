@@ -35,6 +35,7 @@ struct OutcomeCounter {
 constexpr auto outcome_counters = std::to_array<OutcomeCounter>({
     {Record::Kind::compile, Outcome::unchanged, "unchanged", "unchanged, with no compiler started"},
     {Record::Kind::compile, Outcome::same_tokens, "same-tokens", "the same once preprocessed"},
+    {Record::Kind::compile, Outcome::same_declarations, "same-declarations", "the same but for unused declarations"},
     {Record::Kind::compile, Outcome::partly_reused, "partly-reused", "compiled in part"},
     {Record::Kind::compile, Outcome::compiled, "compiled", "compiled in full"},
     {Record::Kind::compile, Outcome::failed, "failed", "failed"},
@@ -204,15 +205,10 @@ std::string reasons_as_text(const std::string& file, const cache::Store& store) 
         reasons_table("Not a hit, because", counters, missed, 10) + tables_of_fallbacks(counters);
     return text.empty() ? "No miss is on record.\n" : text.substr(1);
   }
-  constexpr std::array phrases = {
-      "came from the cache",       "was preprocessed and then came from the cache",
-      "was built again in part",   "was compiled in full",
-      "was linked in full",        "failed to build. It was no hit",
-      "was passed through to nvcc"};
   std::string text;
   for (const PastCompile& compile : require_history(file, store)) {
     text += fmt::format("{} {}", compile.output.empty() ? file : compile.output,
-                        phrases.at(static_cast<std::size_t>(compile.outcome)));
+                        describe(compile.outcome));
     if (!compile.reason.empty())
       text += (compile.outcome == Outcome::passed_through ? ", because of " : ", because ") +
               compile.reason;

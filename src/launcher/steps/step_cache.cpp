@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/environment.h"
+#include "os/text.h"
 
 namespace cuweld::launcher {
 
@@ -25,6 +26,50 @@ bool StepCache::look_up(const std::vector<cache::Key>& keys,
   if (is_hit) downloaded_.push_back(std::move(accepted->packed));
   ++(is_hit ? counts_.hits : counts_.misses);
   return is_hit;
+}
+
+cache::Key StepCache::store_content(std::string_view bytes) {
+  const cache::Key key = cache::key_of("content", os::hash(bytes));
+  if (!store_ || !(store_->is_usable() || shared_)) return key;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (std::ranges::count(new_entries_, key, &cache::Packed::key) > 0 ||
+        (!shared_ && !missing_contents_.contains(key) && store_->touch(key))) {
+      return key;
+    }
+  }
+  constexpr int compression_level = 6;
+  add(cache::pack(key, bytes, compression_level));
+  return key;
+}
+
+std::optional<std::vector<std::string>> StepCache::find_contents(
+    const std::vector<cache::Key>& keys) {
+  if (!store_) return std::nullopt;
+  std::vector<std::string> contents;
+  std::vector<cache::Key> missing;
+  for (const cache::Key& key : keys) {
+    std::optional<std::string> content = store_->get(key);
+    if (!content && !os::has(missing, key)) missing.push_back(key);
+    contents.push_back(std::move(content).value_or(""));
+  }
+  if (missing.empty()) return contents;
+  std::vector<sharing::Fetched> found;
+  if (shared_) found = shared_->find(missing);
+  const std::scoped_lock lock(mutex_);
+  const bool is_whole = found.size() == missing.size();
+  if (shared_) ++(is_whole ? counts_.hits : counts_.misses);
+  if (!is_whole) {
+    missing_contents_.insert(missing.begin(), missing.end());
+    return std::nullopt;
+  }
+  for (sharing::Fetched& each : found) {
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      if (keys[index] == each.packed.key) contents[index] = each.value;
+    }
+    downloaded_.push_back(std::move(each.packed));
+  }
+  return contents;
 }
 
 void StepCache::add(cache::Packed entry) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "cache/store.h"
@@ -41,6 +42,12 @@ class StepCache {
     if (store_ && (store_->is_usable() || shared_)) add(cache::pack(key, cache::encode(value)));
   }
 
+  // An entry that is named by its content, and is written only if the cache lacks it.
+  cache::Key store_content(std::string_view bytes);
+
+  // All of those, or nothing. The shared cache is asked at most once.
+  std::optional<std::vector<std::string>> find_contents(const std::vector<cache::Key>& keys);
+
   // The rest is for when no other thread runs.
   void discard_new_entries() { new_entries_.clear(); }
 
@@ -59,6 +66,7 @@ class StepCache {
   std::mutex mutex_;
   std::vector<cache::Packed> new_entries_;
   std::vector<cache::Packed> downloaded_;
+  std::set<cache::Key> missing_contents_;  // Their files may be there, but damaged.
   RemoteCounts counts_;
 };
 

@@ -41,6 +41,7 @@ class StepRunner {
 
   StepCache& cache() { return cache_; }
   const cache::Store* local_store() const { return store_; }  // For facts about this machine.
+  bool uses_cluster() const { return cluster_.has_value(); }
   Record& record() { return record_; }
 
   // The directory for temporary files. It is removed with the runner.

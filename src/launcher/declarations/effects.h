@@ -1,0 +1,57 @@
+// What a declaration can do to the object even though nothing uses it.
+//
+// An inline function that is never called is not emitted, but the templates that it uses are still
+// instantiated. That can emit a kernel or a static initialiser, and it changes the order of the
+// instances that other code shares. So each name gets the worst effect that a use of it can have,
+// over all the declarations of that name that the user may see.
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "launcher/declarations/reader.h"
+
+namespace cuweld::launcher {
+
+// Each includes those before it.
+enum class Effect : std::uint8_t {
+  none,
+  calls_constructors,  // A class with such a member gets implicit ones, at their first use.
+  instantiates,        // If the use is evaluated, and is not in a template.
+  emits,               // Even as a mere mention, as in a typedef.
+};
+
+class Effects {
+ public:
+  explicit Effects(const Declarations& declarations);
+
+  // That of a declaration's own tokens.
+  Effect of_tokens(Index index) const;
+
+ private:
+  using Scope = std::uint32_t;  // An outermost namespace, a class, or 0 for the global namespace.
+
+  Scope scope_of(Index index) const;
+  Effect of_name(Index token, Index user) const;
+  Effect of_token(Index token, Index user) const;
+  Effect of_kind(Index index) const;
+  Effect of_use(Index index) const;
+  bool declare(Index index, Effect effect);
+
+  const Declarations& declarations_;
+  const Tokens& tokens_;
+  bool has_using_directive_ = false;
+  bool has_operator_template_ = false;
+  std::vector<Scope> scopes_;  // By declaration.
+  std::vector<Effect> uses_;   // Likewise.
+
+  // By symbol.
+  std::vector<bool> is_declared_;
+  std::vector<Effect> anywhere_;
+  std::vector<Effect> in_namespaces_;
+
+  std::unordered_map<std::uint64_t, Effect> in_scope_;
+};
+
+}  // namespace cuweld::launcher

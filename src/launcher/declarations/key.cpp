@@ -1,0 +1,228 @@
+#include "launcher/declarations/key.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "launcher/declarations/token_hash.h"
+#include "os/text.h"
+
+namespace cuweld::launcher {
+namespace {
+
+bool is_constexpr(const Declarations& declarations, const Declaration& function) {
+  return declarations.has_specifier(function, "constexpr") ||
+         declarations.has_specifier(function, "consteval");
+}
+
+// The bodies that are in the key only for what they instantiate, as nothing that runs names them.
+std::vector<Index> bodies_never_run(const Declarations& declarations, std::vector<Role> roles,
+                                    const std::vector<bool>& is_reached) {
+  const Tokens& tokens = declarations.tokens();
+  std::vector<Index> bodies;
+  std::vector<bool> escapes(tokens.symbol_count());
+  for (Index index = 0; index < declarations.size(); ++index) {
+    const Declaration& each = declarations[index];
+    roles[index].need = is_reached[index] ? Need::always : Need::for_members;
+    if (!is_reached[index] || each.kind != Declaration::Kind::body ||
+        !roles[index].is_called_by_name || is_constexpr(declarations, declarations[each.parent]) ||
+        declarations.has_attribute(each.parent, {"global"})) {
+      continue;
+    }
+    bodies.push_back(index);
+    // A function that is a template's argument may be run by a kernel that the template launches.
+    for (Index at = each.begin; at < each.end; ++at) {
+      if (tokens[at + 1] != "(") escapes[tokens.symbol(at)] = true;
+    }
+  }
+  for (const Index body : bodies) {
+    if (!escapes[tokens.symbol(declarations[body].name)]) roles[body].need = Need::when_named;
+  }
+  const std::vector<bool> may_run = reached(declarations, roles);
+  std::erase_if(bodies, [&](Index body) { return may_run[body]; });
+  return bodies;
+}
+
+// Those of the project's headers that have no code for the device, which is all that cicc emits.
+std::vector<Index> host_bodies(const Declarations& declarations) {
+  const Tokens& tokens = declarations.tokens();
+  std::vector<bool> may_be_for_device(tokens.symbol_count());
+  for (Index index = 0; index < declarations.size(); ++index) {
+    const Declaration& each = declarations[index];
+    if (each.is_in_project &&
+        (declarations.has_attribute(index, {"device", "global"}) ||
+         (each.kind == Declaration::Kind::function && is_constexpr(declarations, each)))) {
+      may_be_for_device[tokens.symbol(each.name)] = true;
+    }
+  }
+  std::vector<Index> bodies;
+  for (Index index = 0; index < declarations.size(); ++index) {
+    const Declaration& each = declarations[index];
+    if (each.kind == Declaration::Kind::body && each.is_in_project &&
+        !declarations.is_in_main_file(each.begin) && !may_be_for_device[tokens.symbol(each.name)]) {
+      bodies.push_back(index);
+    }
+  }
+  return bodies;
+}
+
+// Any such number has the same type, and none is a null pointer.
+bool may_be_line_number(std::string_view token) {
+  return token.size() < 9 && token[0] != '0' &&
+         token.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+// Marks the 12 of `f("a.h", 12)` in those bodies, unless the call could be evaluated early.
+void mark_line_numbers(const Declarations& declarations, const std::vector<Index>& bodies,
+                       std::vector<bool>& is_left_out) {
+  const Tokens& tokens = declarations.tokens();
+  std::vector<bool> is_function(tokens.symbol_count());
+  std::vector<bool> is_evaluated(tokens.symbol_count());
+  for (const Declaration& each : declarations) {
+    if (each.kind != Declaration::Kind::function) continue;
+    is_function[tokens.symbol(each.name)] = true;
+    if (is_constexpr(declarations, each)) is_evaluated[tokens.symbol(each.name)] = true;
+  }
+  for (const Index body : bodies) {
+    for (Index call = declarations[body].begin; call < declarations[body].end; ++call) {
+      const Symbol callee = tokens.symbol(call);
+      if (tokens[call + 1] != "(" || !is_function[callee] || is_evaluated[callee]) continue;
+      for (Index at = call + 2; at < tokens.skip(call + 1); at = tokens.skip(at)) {
+        if (tokens.kind(at - 2) == TokenKind::string && tokens[at - 1] == "," &&
+            may_be_line_number(tokens[at]) && os::is_one_of(tokens[at + 1], {",", ")"})) {
+          is_left_out[at] = true;
+        }
+      }
+    }
+  }
+}
+
+os::Digest hash_of_reached(const Declarations& declarations, const std::vector<Role>& roles,
+                           const std::vector<bool>& is_reached, UnusedCode unused) {
+  const Tokens& tokens = declarations.tokens();
+  std::vector<bool> is_left_out(tokens.size());
+  TokenHash values(declarations);
+  for (Index index = 0; index < declarations.size(); ++index) {
+    const Declaration::Kind kind = declarations[index].kind;
+    if (is_reached[index] && (roles[index].value || kind == Declaration::Kind::enumeration))
+      values.add_text(summary_of_values(declarations, index, roles));
+    if (!is_reached[index] || roles[index].value)
+      declarations.for_each_own_token(index, [&](Index token) { is_left_out[token] = true; });
+  }
+  mark_line_numbers(declarations, bodies_never_run(declarations, roles, is_reached), is_left_out);
+  if (unused.is_device_pass) mark_line_numbers(declarations, host_bodies(declarations), is_left_out);
+  TokenHash hash(declarations);
+  for (Index token = 0; token < tokens.size(); ++token) {
+    if (is_left_out[token]) continue;
+    hash.add(token);
+    if (tokens[token] == "__builtin_LINE")
+      hash.add_text(fmt::format("{}:{}", tokens.region_of(token).file, tokens.line_of(token)));
+  }
+  return cache::key_of(hash.digest(), values.digest());
+}
+
+void sort_and_merge(std::vector<std::uint64_t>& hashes) {
+  std::ranges::sort(hashes);
+  hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+}
+
+}  // namespace
+
+DeclarationKey::DeclarationKey(const Declarations& declarations, UnusedCode unused) {
+  const std::vector<Role> roles = roles_of(declarations, unused);
+  const std::vector<bool> is_reached = reached(declarations, roles);
+  digest_ = hash_of_reached(declarations, roles, is_reached, unused);
+  make_outline(declarations, is_reached);
+}
+
+void DeclarationKey::make_outline(const Declarations& declarations,
+                                  const std::vector<bool>& is_reached) {
+  using Kind = Declaration::Kind;
+  const Tokens& tokens = declarations.tokens();
+  TokenHash prefix(declarations);
+  Index hashed = 0;
+  Index others = 0;  // Declarations that are no units. A unit must not move past one unnoticed.
+  for (Index index = 0; index < declarations.size();) {
+    const Declaration& each = declarations[index];
+    // A block's head is a unit apart from its members.
+    const bool is_block = each.kind == Kind::block;
+    const Index end = is_block ? each.opener + 1 : each.end;
+    const Index first = std::exchange(index, is_block ? index + 1 : each.next);
+    if (!each.is_in_project) {
+      ++others;
+      continue;
+    }
+    Outline::Unit& unit = outline_.units.emplace_back();
+    UnitEnd& unit_end = ends_.emplace_back();
+    TokenHash own(declarations);
+    own.add_text(std::to_string(others));
+    for (Index at = each.parent; at != no_index; at = declarations[at].parent) {
+      for (Index token = declarations[at].begin; token < declarations[at].opener; ++token)
+        own.add_text(tokens[token]);
+      ++unit_end.prefix.open_braces;
+    }
+    for (Index token = each.begin; token < end; ++token) {
+      own.add(token);
+      if (tokens.is_name(token)) unit_end.names.push_back(tokens.hash(token));
+    }
+    unit.tokens = own.digest().low;
+    for (Index inner = first; inner < index; ++inner) {
+      const Declaration& member = declarations[inner];
+      if (is_reached[inner] || member.name == no_index) continue;
+      unit.unused_names.push_back(tokens.hash(member.name));
+      if (member.kind != Kind::enumerator || !is_reached[member.parent]) continue;
+      std::string text(tokens[declarations[member.parent].name]);
+      for (Index at = member.begin; at < member.end && tokens[at] != ","; ++at)
+        text.append(" ") += tokens[at];
+      outline_.unused_enumerators.push_back(os::hash(text).low);
+    }
+    sort_and_merge(unit.unused_names);
+    sort_and_merge(unit_end.names);
+    while (hashed < end) prefix.add(hashed++);
+    unit_end.prefix.size = tokens.end_offset(end - 1);
+    unit_end.prefix.open_braces += is_block ? 1 : 0;
+    unit_end.prefix.tokens = prefix.digest();
+  }
+  sort_and_merge(outline_.unused_enumerators);
+}
+
+std::optional<Prefix> DeclarationKey::prefix_to_check(const Outline& earlier) const {
+  // A `case 3` anywhere would warn if its enumeration lost that value.
+  if (!std::ranges::includes(outline_.unused_enumerators, earlier.unused_enumerators))
+    return std::nullopt;
+  const std::vector<Outline::Unit>& before = earlier.units;
+  const std::vector<Outline::Unit>& now = outline_.units;
+  const auto is_same = [](const auto& one, const auto& other) { return one.tokens == other.tokens; };
+  const auto same_start = static_cast<std::size_t>(
+      std::mismatch(now.begin(), now.end(), before.begin(), before.end(), is_same).first - now.begin());
+  if (same_start == now.size() && same_start == before.size()) return Prefix();
+  const auto same_end = static_cast<std::size_t>(
+      std::mismatch(now.rbegin(), now.rend() - same_start, before.rbegin(),
+                    before.rend() - same_start, is_same)
+          .first -
+      now.rbegin());
+
+  // Unused declarations may use each other, so a change spreads by the names of those.
+  std::unordered_set<std::uint64_t> affected;
+  const auto add_missing = [&](const auto& units, const auto& others) {
+    std::unordered_multiset<std::uint64_t> unmatched;
+    for (const Outline::Unit& unit : others) unmatched.insert(unit.tokens);
+    for (const Outline::Unit& unit : units) {
+      if (!unmatched.extract(unit.tokens))
+        affected.insert(unit.unused_names.begin(), unit.unused_names.end());
+    }
+  };
+  add_missing(before, now);
+  add_missing(now, before);
+  std::size_t count = now.size() - same_end;
+  for (std::size_t index = same_start; index < now.size(); ++index) {
+    if (std::ranges::none_of(ends_[index].names, [&](auto name) { return affected.contains(name); }))
+      continue;
+    affected.insert(now[index].unused_names.begin(), now[index].unused_names.end());
+    count = std::max(count, index + 1);
+  }
+  return count == 0 ? Prefix() : ends_[count - 1].prefix;
+}
+
+}  // namespace cuweld::launcher

@@ -1,0 +1,62 @@
+#include "launcher/steps/chunks.h"
+
+#include "binary/elf.h"
+#include "os/text.h"
+
+namespace cuweld::launcher {
+namespace {
+
+// A file takes whole blocks of a disk, and costs a hit some time.
+constexpr std::size_t smallest_chunk = 32 << 10;
+
+std::vector<std::size_t> cuts_in_object(std::string_view bytes) {
+  const binary::Elf elf(bytes);
+  for (const char* name : {".nv_fatbin", "__nv_relfatbin"}) {
+    const binary::Elf::Section* const section = elf.find(name);
+    if (!section || elf.contents(*section).size() < smallest_chunk) continue;
+    const std::string_view fatbin = elf.contents(*section);
+    const auto begin = static_cast<std::size_t>(fatbin.begin() - bytes.begin());
+    return {begin, begin + fatbin.size()};
+  }
+  return {};
+}
+
+std::vector<std::size_t> cuts_in_source(std::string_view text) {
+  constexpr std::uint64_t lines_per_chunk = 2048;
+  std::vector<std::size_t> cuts;
+  std::size_t last = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = os::take_line(rest);
+    const std::size_t end = text.size() - rest.size();
+    if (end - last >= smallest_chunk && os::hash(line).low % lines_per_chunk == 0)
+      cuts.push_back(last = end);
+  }
+  return cuts;
+}
+
+}  // namespace
+
+Chunks store_chunks(StepCache& cache, std::string_view bytes) {
+  std::vector<std::size_t> cuts;
+  if (bytes.starts_with("\177ELF")) cuts = cuts_in_object(bytes);
+  if (bytes.starts_with("# ")) cuts = cuts_in_source(bytes);
+  cuts.push_back(bytes.size());
+  Chunks chunks;
+  std::size_t begin = 0;
+  for (const std::size_t end : cuts) {
+    if (end > begin) chunks.push_back(cache.store_content(bytes.substr(begin, end - begin)));
+    begin = end;
+  }
+  return chunks;
+}
+
+std::optional<std::string> find_chunks(StepCache& cache, const Chunks& chunks) {
+  std::optional<std::vector<std::string>> contents = cache.find_contents(chunks);
+  if (!contents) return std::nullopt;
+  if (contents->size() == 1) return std::move(contents->front());
+  std::string bytes;
+  for (std::string& content : *contents) bytes += std::exchange(content, {});
+  return bytes;
+}
+
+}  // namespace cuweld::launcher
