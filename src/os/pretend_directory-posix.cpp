@@ -2,7 +2,8 @@
 // directory.
 //
 // cicc writes that directory into LTO code and debug information, and has no option to name
-// another. A worker has no such folder, and as a rule may neither make nor mount one.
+// another. A worker has no such folder, and as a rule may neither make nor mount one. Nor may
+// CUWELD_VERIFY, when it repeats a compile from another build directory.
 
 #include <unistd.h>
 

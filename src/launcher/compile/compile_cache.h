@@ -27,13 +27,14 @@ struct CachedSteps {
   ModuleId module_id;
   BaseDirs base_dirs;  // Those that the line markers of its outputs name.
   LateHeaders late_headers;
+  std::vector<std::string> lto_directories;
   cache::Key columns;             // For PTX with line information: see hash_of_located_lines().
   std::vector<Outline> outlines;  // Under a declaration key: one for each pass.
   std::vector<Chunks> chunks;
 
   static auto fields(auto& self) {
     return std::tie(self.chunks, self.results, self.module_id, self.base_dirs, self.late_headers,
-                    self.columns, self.outlines);
+                    self.lto_directories, self.columns, self.outlines);
   }
 };
 

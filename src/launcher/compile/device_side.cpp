@@ -94,6 +94,13 @@ bool DeviceSide::run_cudafe(const PlannedStep& step, const std::string& given_id
   module_id_ = read_temporary(context_.plan.module_id_file);
   if (!is_id_of(source, module_id_))
     throw nvcc::UnsupportedCommand("a module id of an unknown form");
+  // Debug information would show the columns that this moves.
+  if (given_id.empty() && is_random(module_id_) && !inputs_.host_compiler().has_debug_info) {
+    if (std::string code = read_temporary(step.outputs[0]); pad_random_id(module_id_, code)) {
+      write_temporary(step.outputs[0], code);
+      write_temporary(context_.plan.module_id_file, module_id_);
+    }
+  }
   announce_module_id();
   store(step, key, entry_of(step));
   return true;
@@ -137,6 +144,8 @@ bool DeviceSide::run_cicc(const PlannedStep& step) {
   }
   if (entry) {
     restore(step, *entry);
+    if (context_.plan.has_only_lto_directory())
+      context_.lto_directories[step.index] = entry->lto_directories.at(0);
   } else if (!run_cicc_itself(step)) {
     return false;
   }
@@ -144,6 +153,7 @@ bool DeviceSide::run_cicc(const PlannedStep& step) {
   const bool is_renamable = entry ? entry->module_id.is_renamable : !hides_module_id(step, code);
   if (!has_same_text) {
     CachedSteps made = entry_of(step, is_renamable);
+    if (context_.plan.has_only_lto_directory()) made.lto_directories = {working_directory()};
     store(step, key, made);
     if (input.declarations && made.results[0].is_silent() && !has_located_name(code)) {
       made.outlines = outlines_of({&step}, inputs_);

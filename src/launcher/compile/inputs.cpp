@@ -200,7 +200,7 @@ bool CompileInputs::read_declarations() {
   if (!store_) return false;
   // The front end's C says too little about LTO code and debug information.
   const bool caches_back_end = !plan_.device_records_directory && !context_.runner.uses_cluster();
-  const std::string toolkit = job_.base_dirs.local_path({static_cast<char>(base_dir::toolkit), '/'});
+  const std::string toolkit = nvcc::variable_in(plan_.environment, "TOP");
   bool has_every_key = true;
   for (const PlannedStep& step : plan_.steps) {
     if (!step.reads_a_pass()) continue;
@@ -300,6 +300,7 @@ cache::Key CompileInputs::key_of_paths_in_object() const {
 // cicc puts the working directory before a relative path. That moves with a base directory only if
 // the others lie in the same places relative to it.
 cache::Key CompileInputs::key_of_paths_in_ptx() const {
+  if (plan_.has_only_lto_directory()) return job_.key_of_dirs(dirs(true));
   if (!plan_.has_only_line_info())
     return job_.key_of_dirs(plan_.device_records_directory ? base_dir::all : 0);
   if ((dirs(true) & base_dir::working_directory) == 0) return {};

@@ -52,6 +52,10 @@ struct CompileResult {
   bool is_in_place = false;     // A wrapper wrote the file, and may have done more to it.
   std::vector<Header> headers;  // In the order of the dependency file.
   ModuleId module_id;
+
+  // By step: the working directory that its LTO code names, if that came from the cache.
+  std::vector<std::string> lto_directories;
+
   Outcome outcome = Outcome::unchanged;
 };
 

@@ -25,7 +25,9 @@ class Pipeline {
         runner_(runner),
         names_(names),
         context_(job, runner, names.temporary_stem.empty() ? usual_stem : names.temporary_stem),
-        inputs_(context_, start_) {}
+        inputs_(context_, start_) {
+    std::ranges::copy(names.lto_directories, context_.lto_directories.begin());
+  }
 
   CompileResult run(DirectMode* direct) {
     inputs_.preprocess_and_scan();
@@ -82,6 +84,7 @@ class Pipeline {
 
     result_.object = host.object();
     result_.module_id = {device.module_id(), host.is_renamable() && device.is_renamable()};
+    if (plan_.has_only_lto_directory()) result_.lto_directories = context_.lto_directories;
     obstacle_ = host.obstacle();
     late_headers_ = host.late_headers();
     if (result_.object.empty()) return;

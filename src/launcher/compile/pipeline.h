@@ -11,11 +11,11 @@
 
 namespace cuweld::launcher {
 
-// The two names in which one run of nvcc differs from the next. The launcher chooses any that is
-// empty.
+// The names in which the launcher's result may differ from nvcc's. It chooses any that is empty.
 struct RunNames {
   std::string temporary_stem;
   std::string module_id;
+  std::vector<std::string> lto_directories;
 };
 
 // With `direct`, the result is also stored for direct mode. Throws UnsupportedCommand.

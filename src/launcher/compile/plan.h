@@ -60,6 +60,9 @@ struct CompilePlan {
   // Whether all that the device code records is in the PTX's line information, as with -lineinfo.
   bool has_only_line_info() const { return device_records_mtimes && !device_records_directory; }
 
+  // Whether it records the working directory only in LTO code, from which no link reads it.
+  bool has_only_lto_directory() const { return device_records_directory && !device_records_mtimes; }
+
   // There is exactly one of cudafe, fatbinary and host.
   const PlannedStep& first(Stage stage) const;
 

@@ -46,7 +46,7 @@ cache::Key ResultCache::key_of_declarations() const {
 std::optional<Outcome> ResultCache::find(CompileResult& result, LateHeaders& late_headers) {
   CompileResult found;
   const auto can_be_renamed = [&](const CachedSteps& entry) {
-    found = {.object = entry.outputs.at(0), .module_id = entry.module_id};
+    found = {.object = entry.outputs.at(0), .module_id = entry.module_id, .lto_directories = entry.lto_directories};
     return rename_module(context_.job, found, context_.runner);
   };
   std::optional<CachedSteps> entry;
@@ -79,7 +79,7 @@ void ResultCache::store(const CompileResult& result, const LateHeaders& late_hea
   CachedSteps entry{.outputs = {result.object},
                     .results = context_.results.all(),
                     .module_id = result.module_id,
-                    .late_headers = late_headers};
+                    .late_headers = late_headers, .lto_directories = result.lto_directories};
   const Scope by_module_id = result.module_id.is_renamable ? Scope::any : Scope::same_source;
   cache_.store(key_of_tokens(), entry, quotes_source ? Scope::same_text : by_module_id);
 

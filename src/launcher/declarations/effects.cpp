@@ -145,9 +145,12 @@ Effect Effects::of_kind(Index index) const {
   if (each.is_in_project) {
     const bool is_device_data =
         is_static && declarations_.has_attribute(index, {"device", "constant", "managed", "shared"});
-    const bool acts_when_instantiated =
-        each.is_template && (each.kind == Kind::other || (is_static && !has("constexpr"))) &&
-        tokens_[each.head] != "static_assert";
+    const bool is_constant =
+        has("constexpr") || (is_member && has("const") && !has("inline") && each.opener != no_index);
+    // An unknown shape may be a static member, or the definition of a friend.
+    const bool is_unknown = each.kind == Kind::other && !os::is_one_of(tokens_[each.head], {"static_assert", "using"}) &&
+                            !(tokens_[each.head] == "friend" && tokens_[each.end - 1] == ";" && tokens_[each.end - 2] != "}");
+    const bool acts_when_instantiated = each.is_template && (is_unknown || (is_static && !is_constant));
     if (is_device_data || acts_when_instantiated ||
         declarations_.has_attribute(index, {"global", "used", "constructor", "destructor"})) {
       return Effect::emits;

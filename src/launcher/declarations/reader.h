@@ -50,7 +50,7 @@ struct Attribute {
 
 class Declarations {
  public:
-  // `toolkit` is its directory. Throws UnreadableSource.
+  // `toolkit` is its directory, as line markers spell it. Throws UnreadableSource.
   Declarations(std::string_view text, std::string_view toolkit);
 
   const Tokens& tokens() const { return tokens_; }

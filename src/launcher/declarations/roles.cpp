@@ -104,8 +104,7 @@ class RoleFinder {
           throw UnreadableSource(fmt::format("`{}`", token.substr(0, 40)));
       } else if (token == "switch" && declarations_.is_in_project(at)) {
         most_labels_ = std::max(most_labels_, labels_without_default(tokens_, at));
-      } else if (os::is_one_of(token, {"__PRETTY_FUNCTION__", "__builtin_FUNCTION",
-                                       "function_name"})) {
+      } else if (token == "__PRETTY_FUNCTION__" || (tokens_[at + 1] == "(" && os::is_one_of(token, {"__builtin_FUNCTION", "function_name"}))) {
         // A template argument is printed as the name of its enumerator. Neither the toolkit's
         // headers nor the C++ library's depend on that.
         const Region& region = tokens_.region_of(at);

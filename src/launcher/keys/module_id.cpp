@@ -79,6 +79,23 @@ std::string module_id_for(const std::string& source, std::string earlier) {
   return earlier.replace(1, hash_size, hash_of_path(source));
 }
 
+bool pad_random_id(std::string& module_id, std::string& code) {
+  constexpr std::string_view prefix = "_GLOBAL__N_";
+  const auto is_whole_name = [&](std::size_t at) {
+    return at > prefix.size() && code.compare(at - prefix.size(), prefix.size(), prefix) == 0 &&
+           !os::is_name_character(code[at - prefix.size() - 1]);
+  };
+  if (!is_random(module_id) || occurs_elsewhere(code, module_id, is_whole_name) ||
+      os::find(code, as_array_elements(module_id)) != std::string::npos) {
+    return false;
+  }
+  const std::size_t process = module_id.rfind('_') + 1;
+  const std::string padded =
+      fmt::format("{}{:0>{}}", module_id.substr(0, process), module_id.substr(process), hash_size - 1);
+  code = os::replace_all(std::move(code), std::exchange(module_id, padded), padded);
+  return true;
+}
+
 std::string without_varying_parts(std::string module_id) {
   if (is_random(module_id)) {
     const std::size_t size = module_id.size() - random_hash_in(module_id);

@@ -27,6 +27,11 @@ bool is_id_of(const std::string& source, std::string_view module_id);
 // The id that nvcc would give a source, if it gave `earlier` to the same code.
 std::string module_id_for(const std::string& source, std::string earlier);
 
+// Changes a random id, and cudafe++'s output that has it, to the length that all such ids of that
+// source then share. Its process id would otherwise keep cached code from fitting. Returns false,
+// and changes nothing, if the code may depend on the length.
+bool pad_random_id(std::string& module_id, std::string& code);
+
 // The id with the parts that renaming changes blanked out.
 std::string without_varying_parts(std::string module_id);
 
