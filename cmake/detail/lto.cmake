@@ -205,6 +205,8 @@ function(_cuweld_compile_with_lto group condition)
   list(FILTER flags EXCLUDE REGEX "-virtual$")
   set(pattern "--generate-code=arch=compute_\\1,code=lto_\\1")
   string(REGEX REPLACE "([0-9]+[a-z]?)(-real)?" "${pattern}" flags "${flags}")
+  # With this, the launcher reuses LTO code that names another build directory.
+  list(APPEND flags -DCUWELD_SHARE_LTO)
 
   set(whole "")
   foreach(target IN LISTS _targets.${group})

@@ -144,7 +144,7 @@ bool DeviceSide::run_cicc(const PlannedStep& step) {
   }
   if (entry) {
     restore(step, *entry);
-    if (context_.plan.has_only_lto_directory())
+    if (context_.plan.shares_lto_code)
       context_.lto_directories[step.index] = entry->lto_directories.at(0);
   } else if (!run_cicc_itself(step)) {
     return false;
@@ -153,7 +153,7 @@ bool DeviceSide::run_cicc(const PlannedStep& step) {
   const bool is_renamable = entry ? entry->module_id.is_renamable : !hides_module_id(step, code);
   if (!has_same_text) {
     CachedSteps made = entry_of(step, is_renamable);
-    if (context_.plan.has_only_lto_directory()) made.lto_directories = {working_directory()};
+    if (context_.plan.shares_lto_code) made.lto_directories = {working_directory()};
     store(step, key, made);
     if (input.declarations && made.results[0].is_silent() && !has_located_name(code)) {
       made.outlines = outlines_of({&step}, inputs_);

@@ -300,7 +300,7 @@ cache::Key CompileInputs::key_of_paths_in_object() const {
 // cicc puts the working directory before a relative path. That moves with a base directory only if
 // the others lie in the same places relative to it.
 cache::Key CompileInputs::key_of_paths_in_ptx() const {
-  if (plan_.has_only_lto_directory()) return job_.key_of_dirs(dirs(true));
+  if (plan_.shares_lto_code) return job_.key_of_dirs(dirs(true));
   if (!plan_.has_only_line_info())
     return job_.key_of_dirs(plan_.device_records_directory ? base_dir::all : 0);
   if ((dirs(true) & base_dir::working_directory) == 0) return {};

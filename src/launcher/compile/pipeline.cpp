@@ -84,7 +84,7 @@ class Pipeline {
 
     result_.object = host.object();
     result_.module_id = {device.module_id(), host.is_renamable() && device.is_renamable()};
-    if (plan_.has_only_lto_directory()) result_.lto_directories = context_.lto_directories;
+    if (plan_.shares_lto_code) result_.lto_directories = context_.lto_directories;
     obstacle_ = host.obstacle();
     late_headers_ = host.late_headers();
     if (result_.object.empty()) return;

@@ -178,6 +178,8 @@ CompilePlan::CompilePlan(const nvcc::DryRun& plan, const nvcc::CompileCommand& c
   // LTO code holds lines, paths and the working directory even with no debug information.
   device_records_directory =
       is_debug || has_cicc_with(steps, "-lto") || has_cicc_with(steps, "-olto");
+  shares_lto_code = device_records_directory && !device_records_mtimes &&
+                    os::has(steps.front().words, "CUWELD_SHARE_LTO");
   device_records_locations = device_records_mtimes || device_records_directory;
 }
 

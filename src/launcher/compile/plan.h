@@ -57,11 +57,12 @@ struct CompilePlan {
   bool device_records_mtimes = false;     // ptxas records each source's mtime.
   bool device_records_directory = false;  // The working directory.
 
+  // LTO code names the working directory even with no debug information, though no link reads it.
+  // With the macro CUWELD_SHARE_LTO, a compile accepts code that names another.
+  bool shares_lto_code = false;
+
   // Whether all that the device code records is in the PTX's line information, as with -lineinfo.
   bool has_only_line_info() const { return device_records_mtimes && !device_records_directory; }
-
-  // Whether it records the working directory only in LTO code, from which no link reads it.
-  bool has_only_lto_directory() const { return device_records_directory && !device_records_mtimes; }
 
   // There is exactly one of cudafe, fatbinary and host.
   const PlannedStep& first(Stage stage) const;
