@@ -229,7 +229,8 @@ class Verifier:
     ) -> None:
         # What ccache gives is nvcc's own result, so that need not be made again.
         theirs = digests.get("ccache") or self.digests(step.commit, compiles)
-        for each, key, one, other in zip(compiles, step.keys, digests["cuweld"], theirs):
+        results = zip(compiles, step.keys, digests["cuweld"], theirs, strict=True)
+        for each, key, one, other in results:
             self.compared[key] += 1
             # Two runs of nvcc differ too if the module id is random. CUWELD_VERIFY allows for that.
             if one != other and cuweld.run(each, CUWELD_VERIFY="1", CUWELD_LOG="").returncode:

@@ -1,4 +1,4 @@
-add_unit_tests(SOURCES history_test.cpp text_test.cpp tool_hash_test.cpp)
+add_unit_tests(SOURCES declarations_test.cpp history_test.cpp text_test.cpp tool_hash_test.cpp)
 
 # The corners in tests/toolchains run these for 12.0, and for 13.2 with Clang.
 add_python_test(compile VARIANT 13.0 CASES Toolkit ENVIRONMENT TOOLKIT=13.0 LABELS slow)
@@ -10,6 +10,17 @@ add_python_test(sharing CASES Checkouts Machines LABELS slow)
 add_python_test(sharing VARIANT thrust CASES Thrust LABELS slow)
 add_python_test(module_ids CASES ModuleIds Seed)
 add_python_test(why)
+add_python_test(front_end CASES HeaderEdits Attributes LABELS slow)
+add_python_test(header_edits LABELS slow)
+foreach(release IN ITEMS 12.0 13.2)
+  add_python_test(header_edits VARIANT ${release} ENVIRONMENT TOOLKIT=${release} PROJECTS=28 EDITS=20 LABELS extended)
+endforeach()
+add_python_test(
+  header_edits
+  VARIANT clang
+  ENVIRONMENT NVCC_PREPEND_FLAGS=-ccbin=clang++ PROJECTS=14 EDITS=20
+  LABELS extended
+)
 add_python_test(module_ids VARIANT 12.0 CASES Releases ENVIRONMENT TOOLKIT=12.0 LABELS extended)
 add_python_test(module_ids VARIANT 13.2 CASES Releases ENVIRONMENT TOOLKIT=13.2 LABELS slow)
 add_python_test(module_ids VARIANT gpu CASES OnAGpu LABELS gpu)

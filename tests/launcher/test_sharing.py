@@ -54,6 +54,46 @@ class Checkouts(LauncherCase):
                 self.assert_as_nvcc(option, *self.checkout("one", SOURCE, build_name="other"))
                 self.assertEqual(self.ran, stages)
 
+    def test_shared_lto_code_in_another_build_folder(self):
+        options = ("-dlto", "-DCUWELD_SHARE_LTO")
+        self.launch(*options, *self.checkout("one", SOURCE))
+        self.verify(*options, *self.checkout("one", SOURCE, build_name="other"))
+        self.assertEqual(self.ran, set())
+
+    def test_line_information_names_this_checkout(self):
+        text = "static __device__ int next(int x) { return x * x + 1; }\n"
+        text += SOURCE.replace("*x += 1", "*x = next(*x)")
+        self.launch("-lineinfo", *self.checkout("one", text))
+        self.assert_as_nvcc("-lineinfo", *self.checkout("twö", text))
+        self.assertEqual(self.ran, {"ptxas"})
+
+        text += "const char* where() { return __FILE__; }\n"
+        self.launch("-lineinfo", *self.checkout("one", text))
+        self.assert_as_nvcc("-lineinfo", *self.checkout("three", text))
+        self.assertIn("cicc back end", [step["name"] for step in self.record["steps"]])
+
+    def test_debug_information_with_a_prefix_map(self):
+        def arguments(name, build):
+            maps = f"-ffile-prefix-map={self.top / name}=.,-ffile-prefix-map={self.top / build}=out"
+            *options, _, source = self.checkout(name, SOURCE, build_name=f"{name}-build")
+            return "-g", f"-Xcompiler={maps}", *options, "-c", source
+
+        self.launch(*arguments("one", "one-build"))
+        self.verify(*arguments("two", "two-build"))
+        self.assertEqual(self.outcome, "same_tokens")
+        self.verify(*arguments("three", "one-build"))
+        self.assertEqual(self.ran, {"host compile"})
+
+    def test_the_same_headers_in_another_include_folder(self):
+        self.write({"a.cu": "#include <n.h>\n" + SOURCE})
+        write_files(self.top, {f"{name}/n.h": "int n;" for name in ("one", "two", "three")})
+        self.launch(f"-I{self.top}/one", *COMPILE)
+        self.assert_as_nvcc(f"-I{self.top}/two", *COMPILE)
+        self.assertEqual(self.outcome, "same_tokens")
+        # Only the host compile includes this header.
+        write_files(self.top, {"three/crt/host_runtime.h": "#error\n"})
+        self.assertIsNone(self.assert_as_nvcc(f"-I{self.top}/three", *COMPILE))
+
 
 class Machines(LauncherCase):
     def test_a_copy_of_the_toolkit_and_another_path(self):

@@ -13,11 +13,12 @@ CompileCache::CompileCache(const CompileContext& context, const CompileInputs& i
   const cache::Key any = cache::key_of(key_version, job_.variables);
   const cache::Key same_source = cache::key_of(any, job_.key_of_source_path());
   scopes_ = {any, same_source,
-             cache::key_of(same_source, job_.command.source, job_.key_of_dirs(), inputs.text(), job_.locale)};
+             cache::key_of(same_source, job_.command.source, job_.key_of_dirs(), inputs.text(),
+                           job_.locale)};
   const SearchPath& search = inputs.host_compiler().search;
-  search_path_ = os::hash(job_.base_dirs.portable_text(fmt::format(
-      "{}/\n\n{}/\n\n{}/", fmt::join(search.quoted, "/\n"), fmt::join(search.angled, "/\n"),
-      fmt::join(search.duplicates, "/\n"))));
+  search_path_ = os::hash(job_.base_dirs.portable_text(
+      fmt::format("{}/\n\n{}/\n\n{}/", fmt::join(search.quoted, "/\n"),
+                  fmt::join(search.angled, "/\n"), fmt::join(search.duplicates, "/\n"))));
 }
 
 Words CompileCache::portable_command(const PlannedStep& step) const {

@@ -60,7 +60,8 @@ class CompileCache {
                                   const std::function<bool(const CachedSteps&)>& fits = {}) const;
   void store(const cache::Key& key, CachedSteps entry, Scope scope) const;
 
-  // `files` are those that the host compile has just read. Throws UnsupportedCommand if they changed.
+  // `files` are those that the host compile has just read. Throws UnsupportedCommand if they
+  // changed.
   LateHeaders late_headers_for(std::vector<std::string> files) const;
 
   // A step's command, without the paths of this checkout and of this run. Nor does it have the

@@ -51,22 +51,23 @@ CompileContext::CompileContext(const CompileJob& compile_job, StepRunner& step_r
       runner(step_runner),
       plan(runner.ask_for_plan(job.nvcc), job.command, runner.scratch(), stem),
       results(plan.steps.size()),
- lto_directories(plan.steps.size()) {}
+      lto_directories(plan.steps.size()) {}
 
 std::optional<StepResult> CompileContext::try_run(const PlannedStep& step, Words words,
                                                   const os::StopCondition& cancel,
- os::Variables variables) {
+                                                  os::Variables variables) {
   std::optional<plan::RemoteStep> remote = as_remote_step(plan, step, words);
   if (const std::string& directory = lto_directories[step.index]; !directory.empty()) {
     variables = os::preloading("pretend-directory.so");
     variables.insert({{"CUWELD_PRETENDED_DIRECTORY", directory}, {"PWD", ""}});
   }
-  return runner.run({.name = std::string(name_of(step.stage)),
-                     .detail = architecture_of(step),
-                     .command = {.arguments = std::move(words), .environment = std::move(variables)},
-                     .may_be_wrapper = step.stage == Stage::preprocess,
-                     .remote = std::move(remote)},
-                    cancel | results.when_cancelled(step.index));
+  return runner.run(
+      {.name = std::string(name_of(step.stage)),
+       .detail = architecture_of(step),
+       .command = {.arguments = std::move(words), .environment = std::move(variables)},
+       .may_be_wrapper = step.stage == Stage::preprocess,
+       .remote = std::move(remote)},
+      cancel | results.when_cancelled(step.index));
 }
 
 bool CompileContext::run(const PlannedStep& step, Words words) {

@@ -14,7 +14,8 @@ struct CompileContext {
   StepRunner& runner;
   CompilePlan plan;
   OrderedResults results;
-  std::vector<std::string> lto_directories;  // As in CompileResult. A step that runs imitates its own.
+  std::vector<std::string>
+      lto_directories;  // As in CompileResult. A step that runs imitates its own.
 
   // Runs `words` as that step, and leaves `results` alone. Empty if it was cancelled.
   std::optional<StepResult> try_run(const PlannedStep& step, Words words,

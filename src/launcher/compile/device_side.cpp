@@ -111,7 +111,8 @@ bool DeviceSide::run_cudafe(const PlannedStep& step, const std::string& given_id
 bool DeviceSide::run_cicc_early(const PlannedStep& step) {
   const std::string own_file = step.outputs[0] + ".module_id";
   const Words words = context_.plan.with_own_module_id(step, own_file);
-  std::optional<StepResult> result = BackEndCache(context_, inputs_, cache_, step, words).run(id_is_random_.when_set());
+  std::optional<StepResult> result =
+      BackEndCache(context_, inputs_, cache_, step, words).run(id_is_random_.when_set());
   return result && result->status == 0 && await_module_id(step) &&
          os::try_read(own_file) == module_id_ &&
          context_.results.set(step.index, std::move(*result));
@@ -120,15 +121,20 @@ bool DeviceSide::run_cicc_early(const PlannedStep& step) {
 bool DeviceSide::run_cicc_itself(const PlannedStep& step) {
   if (!knows_id_ && run_cicc_early(step)) return true;
   if (!await_module_id(step)) return false;
-  std::optional<StepResult> result = BackEndCache(context_, inputs_, cache_, step, step.words).run({});
+  std::optional<StepResult> result =
+      BackEndCache(context_, inputs_, cache_, step, step.words).run({});
   return result && context_.results.set(step.index, std::move(*result));
 }
 
 bool DeviceSide::run_cicc(const PlannedStep& step) {
   const PreprocessorOutput& input = inputs_.read_by(step);
-  const cache::Key key = cache_.key_of(step, input.exact, context_.job.key_of_dirs(inputs_.dirs_in_code()), inputs_.key_of_paths_in_ptx());
+  const cache::Key key =
+      cache_.key_of(step, input.exact, context_.job.key_of_dirs(inputs_.dirs_in_code()),
+                    inputs_.key_of_paths_in_ptx());
   const cache::Key declarations_key =
-      input.declarations ? cache_.key_of(step, "declarations", input.declarations->digest(), input.regions, input.lines_in_stub) : cache::Key();
+      input.declarations ? cache_.key_of(step, "declarations", input.declarations->digest(),
+                                         input.regions, input.lines_in_stub)
+                         : cache::Key();
   const auto has_our_id = [&](const CachedSteps& found) {
     const ModuleId& id = found.module_id;
     return await_module_id(step) &&
@@ -139,7 +145,8 @@ bool DeviceSide::run_cicc(const PlannedStep& step) {
   const bool has_same_text = entry.has_value();
   if (!entry && input.declarations) {
     entry = cache_.find(declarations_key, [&](const CachedSteps& found) {
-      return has_our_id(found) && unused_declarations_are_silent(context_, inputs_, cache_, {&step}, found.outlines);
+      return has_our_id(found) &&
+             unused_declarations_are_silent(context_, inputs_, cache_, {&step}, found.outlines);
     });
   }
   if (entry) {
@@ -180,8 +187,8 @@ bool DeviceSide::hides_module_id(const PlannedStep& step, std::string_view code)
 cache::Key DeviceSide::key_of_ptxas(const PlannedStep& step) const {
   std::string ptx = read_temporary(step.input);
   if (!context_.plan.device_records_mtimes) {
-    return cache_.key_of(
-        step, os::hash(with_module_id(std::move(ptx), module_id_, without_varying_parts(module_id_))));
+    return cache_.key_of(step, os::hash(with_module_id(std::move(ptx), module_id_,
+                                                       without_varying_parts(module_id_))));
   }
   // It records the mtime and size of each file that the PTX names.
   std::string files;

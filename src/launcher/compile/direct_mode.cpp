@@ -73,7 +73,8 @@ std::optional<CompileResult> DirectMode::result_from(const std::string& candidat
       .total = {0, dirs.local_text(total.out), dirs.local_text(total.err), total.cost},
       .object = std::move(*object),
       .headers = std::move(candidate->headers),
-      .module_id = candidate->module_id, .lto_directories = std::move(candidate->lto_directories)};
+      .module_id = candidate->module_id,
+      .lto_directories = std::move(candidate->lto_directories)};
   if (!rename_module(job_, result, runner_)) {
     runner_.record().obstacle = "the cached object cannot be given the module id that it needs";
     return std::nullopt;
@@ -107,7 +108,8 @@ void DirectMode::store(const CompileResult& result, const Conditions& conditions
       .context = key_of_context(conditions, total),
       .object = store_chunks(runner_.cache(), result.object),
       .total = {0, dirs.portable_text(total.out), dirs.portable_text(total.err), total.cost},
-      .module_id = result.module_id, .lto_directories = result.lto_directories};
+      .module_id = result.module_id,
+      .lto_directories = result.lto_directories};
   if (job_.command.dependency_file) candidate.headers = result.headers;
   for (Header& header : candidate.headers) header.path = dirs.portable_path(std::move(header.path));
   candidates_.insert(candidates_.begin(), cache::encode(candidate));

@@ -1,8 +1,9 @@
 // Pausing cicc after its front end.
 //
-// The back end takes most of cicc's time, and its input changes far less often than the source does.
-// cicc has no option to run its back end alone, and to run the front end alone first would cost a
-// real edit a quarter more. So one cicc runs, and waits between the two while the cache is asked.
+// The back end takes most of cicc's time, and its input changes far less often than the source
+// does. cicc has no option to run its back end alone, and to run the front end alone first would
+// cost a real edit a quarter more. So one cicc runs, and waits between the two while the cache is
+// asked.
 #pragma once
 
 #include <functional>

@@ -122,7 +122,8 @@ bool HostSide::compile_to_assembly(const std::string& module_id) {
 
 bool HostSide::run_fatbinary() {
   const std::string output = attaches_late_ ? runner_.temporary("images.fatbin.c") : fatbin_file_;
-  return context_.run(context_.plan.first(Stage::fatbinary), fatbinary_command(context_.plan, output, true));
+  return context_.run(context_.plan.first(Stage::fatbinary),
+                      fatbinary_command(context_.plan, output, true));
 }
 
 void HostSide::assemble(const std::string& output) {
@@ -160,7 +161,8 @@ bool HostSide::can_rename_with_debug_info() const {
   const binary::Elf elf(object_);
   for (const char* name : {".debug_info", ".debug_str", ".debug_line_str"}) {
     const binary::Elf::Section* const section = elf.find(name);
-    if (section && os::find(elf.contents(*section), module_id_) != std::string_view::npos) return false;
+    if (section && os::find(elf.contents(*section), module_id_) != std::string_view::npos)
+      return false;
   }
   // Compressed sections could hide it.
   const binary::Elf::Section* const strings = elf.find(".debug_str");

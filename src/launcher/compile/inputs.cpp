@@ -188,7 +188,8 @@ std::optional<UnusedCode> CompileInputs::treatment_of_unused_code(const PlannedS
   if (host_is_wrapped_ || host_records_locations()) return std::nullopt;
   UnusedCode unused = {.counts_enumerators = false};
   for (const std::string& option : host_compiler_.options) {
-    if (os::starts_with_one_of(option, {"-fkeep-", "-fimplicit-constexpr", "-fno-toplevel-reorder"}))
+    if (os::starts_with_one_of(option,
+                               {"-fkeep-", "-fimplicit-constexpr", "-fno-toplevel-reorder"}))
       return std::nullopt;
     if (option.starts_with("-O")) unused.is_removed = option != "-O0";
     unused.counts_enumerators |= os::contains(option, "switch-enum");
@@ -213,7 +214,8 @@ bool CompileInputs::read_declarations() {
         const Declarations declarations(text.bytes(), toolkit);
         if (wants_annotations) output.annotated = annotated_declarations(declarations);
         if (unused) output.declarations.emplace(declarations, *unused);
-        if (step.stage == Stage::cicc) output.lines_in_stub = key_of_lines_in_stub(declarations, job_.base_dirs);
+        if (step.stage == Stage::cicc)
+          output.lines_in_stub = key_of_lines_in_stub(declarations, job_.base_dirs);
       }
     } catch (const UnreadableSource& unreadable) {
       context_.runner.record().unread_source = unreadable.what();
@@ -323,7 +325,8 @@ std::string CompileInputs::obstacle_to_direct_mode() const {
              : "";
 }
 
-std::optional<Manifest> CompileInputs::scan_late_headers(const std::vector<std::string>& files) const {
+std::optional<Manifest> CompileInputs::scan_late_headers(
+    const std::vector<std::string>& files) const {
   DependencyScanner late(job_.base_dirs, start_);
   late.add_sources(files, host_compiler_.search);
   return late.is_unchanged() ? std::optional(late.manifest()) : std::nullopt;

@@ -41,7 +41,8 @@ class Pipeline {
     if (is_cacheable && hit != Outcome::same_tokens) results.store(result_, late_headers_);
     if (obstacle_.empty()) obstacle_ = inputs_.obstacle_to_direct_mode();
     if (direct) {
-      const Conditions conditions = {{inputs_.manifest(), late_headers_.manifest}, inputs_.dirs_in_result()};
+      const Conditions conditions = {{inputs_.manifest(), late_headers_.manifest},
+                                     inputs_.dirs_in_result()};
       if (is_cacheable && obstacle_.empty()) direct->store(result_, conditions);
       direct->record_dependencies(result_, conditions);
     }
@@ -102,7 +103,8 @@ class Pipeline {
     }
     result_.headers = inputs_.headers();
     result_.is_in_place = inputs_.host_is_wrapped();
-    result_.outcome = hit.value_or(runner_.record().has_reused_a_step() ? Outcome::partly_reused : Outcome::compiled);
+    result_.outcome = hit.value_or(runner_.record().has_reused_a_step() ? Outcome::partly_reused
+                                                                        : Outcome::compiled);
     if (total.status != 0) result_.outcome = Outcome::failed;
   }
 

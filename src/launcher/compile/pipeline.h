@@ -1,8 +1,9 @@
 // A compile that direct mode could not answer.
 //
 // nvcc is asked for its plan, and every pass of the preprocessor runs. If their tokens, or the
-// declarations that the file uses, have been compiled before, that is the result. Otherwise each further step runs, or is taken from the
-// cache, as soon as its inputs are there and a job slot is free.
+// declarations that the file uses, have been compiled before, that is the result. Otherwise each
+// further step runs, or is taken from the cache, as soon as its inputs are there and a job slot is
+// free.
 #pragma once
 
 #include <string>

@@ -72,7 +72,8 @@ cache::Key store_images(Words command, const std::string& module_id, StepRunner&
   for (const std::string& word : images.command) {
     if (!word.starts_with("--image")) continue;
     const std::string name = word.substr(word.find(file) + file.size());
-    images.files.push_back({name, store_chunks(runner.cache(), read_temporary(runner.temporary(name)))});
+    images.files.push_back(
+        {name, store_chunks(runner.cache(), read_temporary(runner.temporary(name)))});
   }
   const cache::Key key = cache::key_of("images", images);
   runner.cache().store(key, images);

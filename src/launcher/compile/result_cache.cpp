@@ -46,7 +46,9 @@ cache::Key ResultCache::key_of_declarations() const {
 std::optional<Outcome> ResultCache::find(CompileResult& result, LateHeaders& late_headers) {
   CompileResult found;
   const auto can_be_renamed = [&](const CachedSteps& entry) {
-    found = {.object = entry.outputs.at(0), .module_id = entry.module_id, .lto_directories = entry.lto_directories};
+    found = {.object = entry.outputs.at(0),
+             .module_id = entry.module_id,
+             .lto_directories = entry.lto_directories};
     return rename_module(context_.job, found, context_.runner);
   };
   std::optional<CachedSteps> entry;
@@ -79,12 +81,14 @@ void ResultCache::store(const CompileResult& result, const LateHeaders& late_hea
   CachedSteps entry{.outputs = {result.object},
                     .results = context_.results.all(),
                     .module_id = result.module_id,
-                    .late_headers = late_headers, .lto_directories = result.lto_directories};
+                    .late_headers = late_headers,
+                    .lto_directories = result.lto_directories};
   const Scope by_module_id = result.module_id.is_renamable ? Scope::any : Scope::same_source;
   cache_.store(key_of_tokens(), entry, quotes_source ? Scope::same_text : by_module_id);
 
   // GCC numbers such a name among all the unnamed things of the file, used or not.
-  if (!has_declarations_ || quotes_source || os::find(result.object, "._anon_") != std::string::npos)
+  if (!has_declarations_ || quotes_source ||
+      os::find(result.object, "._anon_") != std::string::npos)
     return;
   entry.outlines = outlines_of(front_ends_, inputs_);
   cache_.store(key_of_declarations(), std::move(entry), by_module_id);

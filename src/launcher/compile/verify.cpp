@@ -110,7 +110,8 @@ std::optional<std::string> difference_from_nvcc(const CompileJob& job,
   if (found) return found;
   StepRunner as_launcher(nullptr);
   return difference(observed_part(job, run_pipeline(job, as_launcher, nullptr,
-                                                    {.module_id = result.module_id.text, .lto_directories = result.lto_directories})),
+                                                    {.module_id = result.module_id.text,
+                                                     .lto_directories = result.lto_directories})),
                     ours, job);
 }
 

@@ -36,9 +36,9 @@ Effects::Effects(const Declarations& declarations)
     is_declared_[tokens_.symbol(each.name)] = true;
     if (!each.is_in_project) continue;
     has_using_directive_ |= tokens_[each.begin] == "using" && each.name == no_index;
-    has_operator_template_ |=
-        each.is_template && tokens_[each.name] == "operator" && !declarations.is_member(each) &&
-        each.kind == Declaration::Kind::function;
+    has_operator_template_ |= each.is_template && tokens_[each.name] == "operator" &&
+                              !declarations.is_member(each) &&
+                              each.kind == Declaration::Kind::function;
   }
   for (Index index = 0; index < declarations.size(); ++index) declare(index, of_kind(index));
 
@@ -127,7 +127,8 @@ Effect Effects::of_tokens(Index index) const {
   });
   // Any of its names may be an inherited one.
   for (Index at = declarations_[index].parent; at != no_index; at = declarations_[at].parent) {
-    if (declarations_[at].kind == Declaration::Kind::record && has_bases(tokens_, declarations_[at]))
+    if (declarations_[at].kind == Declaration::Kind::record &&
+        has_bases(tokens_, declarations_[at]))
       effect = std::max(effect, uses_[at]);
   }
   return effect;
@@ -144,13 +145,17 @@ Effect Effects::of_kind(Index index) const {
   if (each.kind == Kind::other && each.end - each.begin <= 2) return Effect::none;
   if (each.is_in_project) {
     const bool is_device_data =
-        is_static && declarations_.has_attribute(index, {"device", "constant", "managed", "shared"});
-    const bool is_constant =
-        has("constexpr") || (is_member && has("const") && !has("inline") && each.opener != no_index);
+        is_static &&
+        declarations_.has_attribute(index, {"device", "constant", "managed", "shared"});
+    const bool is_constant = has("constexpr") || (is_member && has("const") && !has("inline") &&
+                                                  each.opener != no_index);
     // An unknown shape may be a static member, or the definition of a friend.
-    const bool is_unknown = each.kind == Kind::other && !os::is_one_of(tokens_[each.head], {"static_assert", "using"}) &&
-                            !(tokens_[each.head] == "friend" && tokens_[each.end - 1] == ";" && tokens_[each.end - 2] != "}");
-    const bool acts_when_instantiated = each.is_template && (is_unknown || (is_static && !is_constant));
+    const bool is_unknown = each.kind == Kind::other &&
+                            !os::is_one_of(tokens_[each.head], {"static_assert", "using"}) &&
+                            !(tokens_[each.head] == "friend" && tokens_[each.end - 1] == ";" &&
+                              tokens_[each.end - 2] != "}");
+    const bool acts_when_instantiated =
+        each.is_template && (is_unknown || (is_static && !is_constant));
     if (is_device_data || acts_when_instantiated ||
         declarations_.has_attribute(index, {"global", "used", "constructor", "destructor"})) {
       return Effect::emits;
@@ -159,8 +164,8 @@ Effect Effects::of_kind(Index index) const {
     if (is_static && !has("const") && !has("constexpr") && !has("extern"))
       return Effect::instantiates;
   }
-  const bool is_type = each.kind == Kind::record || each.kind == Kind::enumeration ||
-                       each.kind == Kind::enumerator;
+  const bool is_type =
+      each.kind == Kind::record || each.kind == Kind::enumeration || each.kind == Kind::enumerator;
   if (each.is_template || each.kind == Kind::other || has("virtual") ||
       (is_type && has_operator_template_) ||
       (each.kind == Kind::record && has_bases(tokens_, each)) ||
@@ -183,9 +188,10 @@ Effect Effects::of_use(Index index) const {
   if (each.kind == Kind::variable && effect == Effect::calls_constructors)
     effect = Effect::instantiates;
   // Only such a body is needed by the declarations that use the function.
-  const bool shows_body =
-      each.kind == Kind::function && each.next > index + 1 && each.is_in_project &&
-      (tokens_.has(each.head, each.opener, "auto") || declarations_.has_specifier(each, "constexpr"));
+  const bool shows_body = each.kind == Kind::function && each.next > index + 1 &&
+                          each.is_in_project &&
+                          (tokens_.has(each.head, each.opener, "auto") ||
+                           declarations_.has_specifier(each, "constexpr"));
   if (shows_body) effect = std::max(effect, of_tokens(index + 1));
   for (Index member = index + 1; member < each.next; member = declarations_[member].next)
     effect = std::max(effect, uses_[member]);

@@ -111,7 +111,8 @@ os::Digest hash_of_reached(const Declarations& declarations, const std::vector<R
       declarations.for_each_own_token(index, [&](Index token) { is_left_out[token] = true; });
   }
   mark_line_numbers(declarations, bodies_never_run(declarations, roles, is_reached), is_left_out);
-  if (unused.is_device_pass) mark_line_numbers(declarations, host_bodies(declarations), is_left_out);
+  if (unused.is_device_pass)
+    mark_line_numbers(declarations, host_bodies(declarations), is_left_out);
   TokenHash hash(declarations);
   for (Index token = 0; token < tokens.size(); ++token) {
     if (is_left_out[token]) continue;
@@ -193,15 +194,18 @@ std::optional<Prefix> DeclarationKey::prefix_to_check(const Outline& earlier) co
     return std::nullopt;
   const std::vector<Outline::Unit>& before = earlier.units;
   const std::vector<Outline::Unit>& now = outline_.units;
-  const auto is_same = [](const auto& one, const auto& other) { return one.tokens == other.tokens; };
+  const auto is_same = [](const auto& one, const auto& other) {
+    return one.tokens == other.tokens;
+  };
   const auto same_start = static_cast<std::size_t>(
-      std::mismatch(now.begin(), now.end(), before.begin(), before.end(), is_same).first - now.begin());
+      std::mismatch(now.begin(), now.end(), before.begin(), before.end(), is_same).first -
+      now.begin());
   if (same_start == now.size() && same_start == before.size()) return Prefix();
-  const auto same_end = static_cast<std::size_t>(
-      std::mismatch(now.rbegin(), now.rend() - same_start, before.rbegin(),
-                    before.rend() - same_start, is_same)
-          .first -
-      now.rbegin());
+  const auto same_end =
+      static_cast<std::size_t>(std::mismatch(now.rbegin(), now.rend() - same_start, before.rbegin(),
+                                             before.rend() - same_start, is_same)
+                                   .first -
+                               now.rbegin());
 
   // Unused declarations may use each other, so a change spreads by the names of those.
   std::unordered_set<std::uint64_t> affected;
@@ -217,7 +221,8 @@ std::optional<Prefix> DeclarationKey::prefix_to_check(const Outline& earlier) co
   add_missing(now, before);
   std::size_t count = now.size() - same_end;
   for (std::size_t index = same_start; index < now.size(); ++index) {
-    if (std::ranges::none_of(ends_[index].names, [&](auto name) { return affected.contains(name); }))
+    if (std::ranges::none_of(ends_[index].names,
+                             [&](auto name) { return affected.contains(name); }))
       continue;
     affected.insert(now[index].unused_names.begin(), now[index].unused_names.end());
     count = std::max(count, index + 1);

@@ -69,7 +69,8 @@ void separate_enumerators(const Declarations& declarations, Index enumeration,
   std::optional<std::int64_t> value = -1;
   for (Index index = first; index < last && value; ++index) {
     const Index after_name = declarations[index].name + 1;
-    const Index end = declarations[index].end - (tokens[declarations[index].end - 1] == "," ? 1 : 0);
+    const Index end =
+        declarations[index].end - (tokens[declarations[index].end - 1] == "," ? 1 : 0);
     if (after_name == end) {
       ++*value;
     } else {

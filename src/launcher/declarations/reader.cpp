@@ -16,7 +16,9 @@ class ShapeReader {
       : tokens_(tokens), limit_(limit), class_name_(class_name), at_(begin) {
     shape_.begin = shape_.head = begin;
     if (!read() || shape_.end > limit) {
-      shape_ = {.begin = begin, .head = shape_.head, .end = end_of_unknown_shape(),
+      shape_ = {.begin = begin,
+                .head = shape_.head,
+                .end = end_of_unknown_shape(),
                 .is_template = shape_.is_template};
       body_ = no_index;
     }
@@ -185,7 +187,8 @@ class ShapeReader {
     if (token() == ";") return ends_at(at_ + 1, Kind::function);
     body_ = at_;
     if (token() == ":") {
-      while (at_ < limit_ && (token() != "{" || !os::is_one_of(tokens_[at_ - 1], {")", "}", "..."})))
+      while (at_ < limit_ &&
+             (token() != "{" || !os::is_one_of(tokens_[at_ - 1], {")", "}", "..."})))
         at_ = tokens_.skip(at_);
     }
     if (token() != "{") return false;

@@ -14,11 +14,15 @@ namespace {
 
 // These do nothing for a declaration that is not used.
 bool is_passive_attribute(std::string_view name) {
-  return os::is_one_of(
-      name, {"aligned", "always_inline", "cold", "const", "deprecated", "device", "fallthrough",
-             "format", "grid_constant", "host", "hot", "launch_bounds", "leaf", "likely", "malloc",
-             "maybe_unused", "nodiscard", "noinline", "nonnull", "noreturn", "nothrow", "packed",
-             "pure", "unlikely", "unused", "visibility", "warn_unused_result"});
+  return os::is_one_of(name, {"aligned",      "always_inline", "cold",
+                              "const",        "deprecated",    "device",
+                              "fallthrough",  "format",        "grid_constant",
+                              "host",         "hot",           "launch_bounds",
+                              "leaf",         "likely",        "malloc",
+                              "maybe_unused", "nodiscard",     "noinline",
+                              "nonnull",      "noreturn",      "nothrow",
+                              "packed",       "pure",          "unlikely",
+                              "unused",       "visibility",    "warn_unused_result"});
 }
 
 // The language, the compiler or nvcc's own code looks these up.
@@ -30,9 +34,9 @@ bool is_used_implicitly(std::string_view name) {
 }
 
 bool is_about_diagnostics(std::string_view pragma) {
-  return os::starts_with_one_of(pragma, {"#pragma GCC diagnostic", "#pragma GCC system_header",
-                                         "#pragma clang diagnostic", "#pragma diag_",
-                                         "#pragma nv_diag", "#pragma once", "#pragma warning"});
+  return os::starts_with_one_of(
+      pragma, {"#pragma GCC diagnostic", "#pragma GCC system_header", "#pragma clang diagnostic",
+               "#pragma diag_", "#pragma nv_diag", "#pragma once", "#pragma warning"});
 }
 
 bool is_about_a_loop(std::string_view pragma) {
@@ -43,9 +47,9 @@ bool is_about_a_loop(std::string_view pragma) {
 // Others, such as `GCC optimize`, `implementation` and `weak`, change what is emitted.
 bool is_known_pragma(std::string_view pragma) {
   return is_about_diagnostics(pragma) || is_about_a_loop(pragma) ||
-         os::starts_with_one_of(pragma, {"#pragma GCC visibility", "#pragma endregion",
-                                         "#pragma hd_warning_disable", "#pragma nv_exec_check",
-                                         "#pragma omp", "#pragma pack", "#pragma region"});
+         os::starts_with_one_of(
+             pragma, {"#pragma GCC visibility", "#pragma endregion", "#pragma hd_warning_disable",
+                      "#pragma nv_exec_check", "#pragma omp", "#pragma pack", "#pragma region"});
 }
 
 bool opens_lambda(const Tokens& tokens, Index at) {
@@ -104,7 +108,9 @@ class RoleFinder {
           throw UnreadableSource(fmt::format("`{}`", token.substr(0, 40)));
       } else if (token == "switch" && declarations_.is_in_project(at)) {
         most_labels_ = std::max(most_labels_, labels_without_default(tokens_, at));
-      } else if (token == "__PRETTY_FUNCTION__" || (tokens_[at + 1] == "(" && os::is_one_of(token, {"__builtin_FUNCTION", "function_name"}))) {
+      } else if (token == "__PRETTY_FUNCTION__" ||
+                 (tokens_[at + 1] == "(" &&
+                  os::is_one_of(token, {"__builtin_FUNCTION", "function_name"}))) {
         // A template argument is printed as the name of its enumerator. Neither the toolkit's
         // headers nor the C++ library's depend on that.
         const Region& region = tokens_.region_of(at);
@@ -135,7 +141,8 @@ class RoleFinder {
     const bool is_in_block = each.parent != no_index && !declarations_.is_member(each);
     paths_.push_back(each.parent == no_index ? 0 : paths_[each.parent]);
     if (each.kind == Kind::block && tokens_[each.begin] != "extern") {
-      const auto [path, is_new] = namespaces_.try_emplace({paths_.back(), head_of(each)}, index + 1);
+      const auto [path, is_new] =
+          namespaces_.try_emplace({paths_.back(), head_of(each)}, index + 1);
       paths_.back() = path->second;
     }
     if (each.kind == Kind::record && (each.parent == no_index || is_in_block))
@@ -257,15 +264,15 @@ class RoleFinder {
     const bool is_defined = has_body || tokens_[each.end - 2] == "default";
     if (is_defined ? is_emitted_unused(each) : !each.is_template && !is_surely_function(each))
       return;
-    const bool is_special =
-        !tokens_.is_name(each.name) || is_used_implicitly(tokens_[each.name]) ||
-        declarations_.has_specifier(each, "virtual") ||
-        (declarations_.is_member(each) &&
-         tokens_[each.name] == tokens_[declarations_[each.parent].name]);
+    const bool is_special = !tokens_.is_name(each.name) || is_used_implicitly(tokens_[each.name]) ||
+                            declarations_.has_specifier(each, "virtual") ||
+                            (declarations_.is_member(each) &&
+                             tokens_[each.name] == tokens_[declarations_[each.parent].name]);
     if (is_special && !declarations_.is_member(each)) return;
 
     const bool has_default = tokens_.has(each.opener, tokens_.skip(each.opener), "=");
-    Role& role = roles_[index] = {is_special ? Need::with_parent : need_of_named(each), !is_special};
+    Role& role =
+        roles_[index] = {is_special ? Need::with_parent : need_of_named(each), !is_special};
     if (has_effect(index, has_default)) role.need = Need::always;
     if (!has_body || acts_unnamed(index + 1)) return;
     // The parameters bring their types into the body.
@@ -280,7 +287,8 @@ class RoleFinder {
     const Declaration& each = declarations_[index];
     const auto has = [&](std::string_view word) { return declarations_.has_specifier(each, word); };
     const bool is_member = declarations_.is_member(each);
-    if (has_effect(index, each.opener != no_index) || declarations_.has_attribute(index, {"device"}))
+    if (has_effect(index, each.opener != no_index) ||
+        declarations_.has_attribute(index, {"device"}))
       return Need::always;
     if (is_member && (!has("static") || declarations_[each.parent].is_template))
       return Need::with_parent;

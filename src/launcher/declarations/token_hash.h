@@ -23,7 +23,9 @@ class TokenHash {
       const Region& region = tokens.region_of(token);
       region_begin_ = region.first_token;
       region_end_ = &region == &tokens.regions().back() ? no_index : (&region + 1)->first_token;
-      const unsigned place = region.hides_warnings ? 1 : declarations_.is_in_main_file(token) ? 2 : 3;
+      const unsigned place = region.hides_warnings                  ? 1
+                             : declarations_.is_in_main_file(token) ? 2
+                                                                    : 3;
       if (std::exchange(place_, place) != place) add_number(place);
     }
     add_number(tokens.hash(token));
@@ -31,7 +33,8 @@ class TokenHash {
 
   // Of all so far.
   const os::Digest& digest() {
-    digest_ = cache::key_of(digest_, os::hash({reinterpret_cast<const char*>(buffer_.data()), buffer_.size() * sizeof buffer_[0]}));
+    digest_ = cache::key_of(digest_, os::hash({reinterpret_cast<const char*>(buffer_.data()),
+                                               buffer_.size() * sizeof buffer_[0]}));
     buffer_.clear();
     return digest_;
   }

@@ -87,9 +87,8 @@ std::size_t end_of_punctuation(std::string_view text) {
     throw UnreadableSource("a digraph");
   }
   if (os::starts_with_one_of(text, {"<<<", ">>>", "<<=", ">>=", "<=>", "->*", "..."})) return 3;
-  return os::starts_with_one_of(text, {"->", "&&", "||", "++", "--", "<<", ">>", "<=", ">=",
-                                       "==", "!=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=",
-                                       ".*"})
+  return os::starts_with_one_of(text, {"->", "&&", "||", "++", "--", "<<", ">>", "<=", ">=", "==",
+                                       "!=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", ".*"})
              ? 2
              : 1;
 }

@@ -21,11 +21,27 @@ bool is_accounted_for(const Tokens& tokens, const Attribute& attribute) {
       commas += tokens[at] == "," ? 1 : 0;
     return commas < 2;
   }
-  return os::is_one_of(
-      attribute.name,
-      {"abi_tag", "aligned", "always_inline", "constant", "deprecated", "device", "fallthrough",
-       "format", "global", "host", "managed", "maybe_unused", "no_unique_address", "nodiscard",
-       "noinline", "nothrow", "packed", "shared", "unused", "visibility", "warn_unused_result"});
+  return os::is_one_of(attribute.name, {"abi_tag",
+                                        "aligned",
+                                        "always_inline",
+                                        "constant",
+                                        "deprecated",
+                                        "device",
+                                        "fallthrough",
+                                        "format",
+                                        "global",
+                                        "host",
+                                        "managed",
+                                        "maybe_unused",
+                                        "no_unique_address",
+                                        "nodiscard",
+                                        "noinline",
+                                        "nothrow",
+                                        "packed",
+                                        "shared",
+                                        "unused",
+                                        "visibility",
+                                        "warn_unused_result"});
 }
 
 bool is_accounted_for(std::string_view pragma) {
@@ -107,7 +123,8 @@ std::optional<cache::Key> hash_of_device_c(const Declarations& code, const BaseD
     if (!is_reached[index]) continue;
     hash.add_text(summary_of_values(code, index, roles));
     const Declaration& each = code[index];
-    const bool is_code = each.kind == Declaration::Kind::other || each.kind == Declaration::Kind::body ||
+    const bool is_code = each.kind == Declaration::Kind::other ||
+                         each.kind == Declaration::Kind::body ||
                          (each.kind == Declaration::Kind::function && each.next > index + 1);
     code.for_each_own_token(index, [&](Index token) {
       is_kept[token] = !roles[index].value;
@@ -154,10 +171,12 @@ std::vector<Annotated> annotated_declarations(const Declarations& source) {
     }
     source.for_each_own_token(index, [&](Index token) { hash.add(token); });
     if (&hash != &own) continue;
-    const bool shows_name = tokens.is_name(each.name) && (each.kind == Declaration::Kind::function ||
-                                                          each.kind == Declaration::Kind::body ||
-                                                          each.kind == Declaration::Kind::record);
-    annotated.push_back({shows_name ? std::string(tokens[each.name]) : "", own.digest(), is_computed});
+    const bool shows_name =
+        tokens.is_name(each.name) &&
+        (each.kind == Declaration::Kind::function || each.kind == Declaration::Kind::body ||
+         each.kind == Declaration::Kind::record);
+    annotated.push_back(
+        {shows_name ? std::string(tokens[each.name]) : "", own.digest(), is_computed});
   }
   annotated.push_back({.tokens = of_libraries.digest()});
   return annotated;

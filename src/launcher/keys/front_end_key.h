@@ -36,8 +36,9 @@ std::optional<cache::Key> front_end_key(std::string device_c,
                                         const std::vector<Annotated>& annotated,
                                         const std::string& module_id, const BaseDirs* line_info);
 
-// The front end names a local variable __cuda_local_var_<line>_<column>_x or __<n>_<line>_<column>_x.
-// For a text that begins with such a name, this is its run of numbers. Otherwise it is empty.
+// The front end names a local variable __cuda_local_var_<line>_<column>_x or
+// __<n>_<line>_<column>_x. For a text that begins with such a name, this is its run of numbers.
+// Otherwise it is empty.
 std::string_view location_in_name(std::string_view text);
 
 // Whether such a name has reached the PTX, which the key then does not determine.

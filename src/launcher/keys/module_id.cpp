@@ -90,8 +90,8 @@ bool pad_random_id(std::string& module_id, std::string& code) {
     return false;
   }
   const std::size_t process = module_id.rfind('_') + 1;
-  const std::string padded =
-      fmt::format("{}{:0>{}}", module_id.substr(0, process), module_id.substr(process), hash_size - 1);
+  const std::string padded = fmt::format("{}{:0>{}}", module_id.substr(0, process),
+                                         module_id.substr(process), hash_size - 1);
   code = os::replace_all(std::move(code), std::exchange(module_id, padded), padded);
   return true;
 }

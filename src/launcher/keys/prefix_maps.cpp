@@ -9,7 +9,8 @@ namespace {
 
 // Compilers disagree about which of several `=` ends OLD.
 bool is_prefix_map(std::string_view word) {
-  return os::starts_with_one_of(word, {"-ffile-prefix-map=", "-fdebug-prefix-map=", "-fmacro-prefix-map="}) &&
+  return os::starts_with_one_of(
+             word, {"-ffile-prefix-map=", "-fdebug-prefix-map=", "-fmacro-prefix-map="}) &&
          std::ranges::count(word, '=') == 2;
 }
 

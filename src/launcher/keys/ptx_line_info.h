@@ -18,7 +18,8 @@ std::map<int, std::string> files_in_ptx(std::string_view ptx);
 std::string with_files_moved(std::string_view ptx, const BaseDirs& from, const BaseDirs& to);
 
 // As with_module_id(), but in those lists of bytes too.
-std::string with_module_id_in_ptx(std::string ptx, std::string_view old_id, std::string_view new_id);
+std::string with_module_id_in_ptx(std::string ptx, std::string_view old_id,
+                                  std::string_view new_id);
 
 // Hashes the lines of the preprocessor's output that a `.loc` points into, as they decide its
 // columns. Files are matched without their directories, which may take in a few lines more.

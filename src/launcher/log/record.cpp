@@ -30,7 +30,8 @@ constexpr auto outcomes = std::to_array<OutcomeText>({
     {"linked", "was linked in full"},
     {"failed", "failed to build. It was no hit"},
     {"passed_through", "was passed through to nvcc"},
-    {"same_declarations", "uses nothing that changed, and came from the cache. It was preprocessed"},
+    {"same_declarations",
+     "uses nothing that changed, and came from the cache. It was preprocessed"},
 });
 
 double in_seconds(std::int64_t microseconds) { return static_cast<double>(microseconds) / 1e6; }
@@ -65,7 +66,8 @@ std::string as_log_line(const Record& record) {
 }
 
 Record record_in(const LogLine& line) {
-  const auto* outcome = std::ranges::find(outcomes, line.at("outcome").get<std::string>(), &OutcomeText::name);
+  const auto* outcome =
+      std::ranges::find(outcomes, line.at("outcome").get<std::string>(), &OutcomeText::name);
   Record record{.file = line.at("file"),
                 .outcome = outcome == outcomes.end()
                                ? Outcome::failed

@@ -35,7 +35,8 @@ struct OutcomeCounter {
 constexpr auto outcome_counters = std::to_array<OutcomeCounter>({
     {Record::Kind::compile, Outcome::unchanged, "unchanged", "unchanged, with no compiler started"},
     {Record::Kind::compile, Outcome::same_tokens, "same-tokens", "the same once preprocessed"},
-    {Record::Kind::compile, Outcome::same_declarations, "same-declarations", "the same but for unused declarations"},
+    {Record::Kind::compile, Outcome::same_declarations, "same-declarations",
+     "the same but for unused declarations"},
     {Record::Kind::compile, Outcome::partly_reused, "partly-reused", "compiled in part"},
     {Record::Kind::compile, Outcome::compiled, "compiled", "compiled in full"},
     {Record::Kind::compile, Outcome::failed, "failed", "failed"},

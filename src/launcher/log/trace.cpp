@@ -93,7 +93,8 @@ std::string describe_hits(const std::vector<Record>& records) {
   const auto count_of = [&](Outcome outcome) {
     return std::ranges::count(records, outcome, &Record::outcome);
   };
-  const auto hits = count_of(Outcome::unchanged) + count_of(Outcome::same_tokens) + count_of(Outcome::same_declarations);
+  const auto hits = count_of(Outcome::unchanged) + count_of(Outcome::same_tokens) +
+                    count_of(Outcome::same_declarations);
   const auto passed_through = count_of(Outcome::passed_through);
   const auto misses = std::ssize(records) - hits - passed_through;
   std::int64_t saved = 0;
