@@ -85,7 +85,10 @@ std::vector<StoredFile> stored_files(const fs::path& folder) {
 
 }  // namespace
 
-Packed pack(const Key& key, std::string_view value, int compression_level) {
+Packed pack(const Key& key, std::string_view value) {
+  // Against level 1, this saves a quarter of the bytes for a thousandth of a compile's time. A
+  // small value gains nothing, and may be written by a hit.
+  const int compression_level = value.size() < 4096 ? 1 : 6;
   std::string bytes(checksum_size + ZSTD_compressBound(value.size()), '\0');
   const std::size_t size = ZSTD_compress(&bytes[checksum_size], bytes.size() - checksum_size,
                                          value.begin(), value.size(), compression_level);
@@ -125,6 +128,11 @@ std::optional<std::string> Store::get(const Key& key) const {
 }
 
 bool Store::touch(const Key& key) const { return usable_ && os::try_touch(file_of(key)); }
+
+void Store::remove(const Key& key) const {
+  std::error_code ignored;
+  if (usable_) fs::remove(file_of(key), ignored);
+}
 
 void Store::commit(const std::vector<Packed>& entries,
                    const std::function<void(Counters&)>& count) const {

@@ -25,8 +25,7 @@ struct Packed {
   static auto fields(auto& self) { return std::tie(self.key, self.bytes); }
 };
 
-// A higher level of zstd's takes longer, and gives fewer bytes.
-Packed pack(const Key& key, std::string_view value, int compression_level = 1);
+Packed pack(const Key& key, std::string_view value);
 
 // Empty if the bytes are damaged, or were packed for another key.
 std::optional<std::string> unpack(const Key& key, std::string_view bytes);
@@ -56,6 +55,8 @@ class Store {
 
   // Whether the entry's file is there. Marks it as recently used, without reading it.
   bool touch(const Key& key) const;
+
+  void remove(const Key& key) const;
 
   // Writes the entries in turn, changes the counters under their lock, and trims the store if it
   // has outgrown its limit.

@@ -43,6 +43,8 @@ TEST(DeclarationKey, LeavesOutWhatIsNotNamed) {
            "int f(int a@);",
            "struct S; S* f(S* a, size_t b = @);",
            "extern \"C\" { void f(char a@); }",
+           "struct Key {}; void f(const std::vector<Key>& a@);",
+           "template <class U> struct Box {}; template <class U> void f() { Box<U> b[@]; }",
            "inline int f(int x) { int max = x; return max + @; }",
            "static __attribute__((device)) int f() { return @; }",
            "template <class T, int N = (1 > 2)> T f(std::vector<T> v) { return v.size() + @; }",
@@ -81,6 +83,16 @@ TEST(DeclarationKey, KeepsWhatActsUnnamed) {
            "template <int> struct R { static int n; }; struct S : R<@> {};",
            "struct S { friend int f(S) { return @; } };",
            "static_assert(@);",
+           "extern const int v; const int v = @;",
+           "namespace n { struct R { R(int); }; } using n::R; static const R r = @;",
+           "namespace n { struct A {}; template <class U> int g(A, U); } inline void f() { "
+           "g(n::A(), @); }",
+           "template <int> struct Traits { using type = int; }; using A = Traits<@>::type;",
+           "struct Key {}; struct S { std::vector<Key> v[@]; };",
+           "struct Key {}; template <class U> void f() { std::vector<Key> v[@]; }",
+           "struct C {}; struct Ids { static const int C = 1; }; struct R { R(int, int); }; static "
+           "R r(Ids::C, @);",
+           "inline void f() { static const int table[] = {@}; }",
        }) {
     EXPECT_TRUE(edit_matters(header)) << header;
   }
@@ -151,6 +163,7 @@ TEST(DeclarationKey, ChecksAsFarAsAChangeCanReach) {
   EXPECT_EQ(checked("using V = int; using U = V; void f(U); int z();",
                     "using U = V; void f(U); int z();"),
             "using U = V; void f(U);");
+  EXPECT_EQ(checked("enum E { a, b, z = 15 };", "enum E { a, x = 8, b, z = 15 };"), std::nullopt);
   EXPECT_EQ(checked("enum E { a, b, c, d };", "enum E { a, b, c };"), std::nullopt);
 }
 

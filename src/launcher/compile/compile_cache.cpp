@@ -69,18 +69,19 @@ std::optional<CachedSteps> CompileCache::find(
   std::vector<cache::Key> keys;
   for (const cache::Key& scope : scopes_) keys.push_back(cache::key_of(key, scope));
   return runner_.cache().find_first<CachedSteps>(keys, [&](CachedSteps& entry) {
+    std::optional<std::vector<std::string>> outputs = find_chunks(runner_.cache(), entry.chunks);
+    if (!outputs || outputs->empty()) return false;
+    entry.outputs = std::move(*outputs);
+    entry.late_headers = cache::decode<LateHeaders>(entry.outputs.back()).value();
+    entry.outputs.pop_back();
     if (!bring_up_to_date(entry.late_headers)) return false;
-    for (const Chunks& chunks : entry.chunks) {
-      std::optional<std::string> output = find_chunks(runner_.cache(), chunks);
-      if (!output) return false;
-      entry.outputs.push_back(std::move(*output));
-    }
     return !fits || fits(entry);
   });
 }
 
 void CompileCache::store(const cache::Key& key, CachedSteps entry, Scope scope) const {
   entry.chunks.clear();
+  entry.outputs.push_back(cache::encode(entry.late_headers));
   for (const std::string& output : entry.outputs)
     entry.chunks.push_back(store_chunks(runner_.cache(), output));
   runner_.cache().store(cache::key_of(key, scopes_.at(static_cast<std::size_t>(scope))), entry);

@@ -22,7 +22,7 @@ struct LateHeaders {
 
 // What one step made, or all the steps after preprocessing.
 struct CachedSteps {
-  std::vector<std::string> outputs;  // The entry holds only their chunks' keys.
+  std::vector<std::string> outputs;
   std::vector<StepResult> results;
   ModuleId module_id;
   BaseDirs base_dirs;  // Those that the line markers of its outputs name.
@@ -30,11 +30,13 @@ struct CachedSteps {
   std::vector<std::string> lto_directories;
   cache::Key columns;             // For PTX with line information: see hash_of_located_lines().
   std::vector<Outline> outlines;  // Under a declaration key: one for each pass.
+
+  // These stand in the entry for `outputs`, and then for `late_headers`, which most files share.
   std::vector<Chunks> chunks;
 
   static auto fields(auto& self) {
-    return std::tie(self.chunks, self.results, self.module_id, self.base_dirs, self.late_headers,
-                    self.lto_directories, self.columns, self.outlines);
+    return std::tie(self.chunks, self.results, self.module_id, self.base_dirs, self.lto_directories,
+                    self.columns, self.outlines);
   }
 };
 

@@ -102,8 +102,22 @@ bool DeviceSide::run_cudafe(const PlannedStep& step, const std::string& given_id
     }
   }
   announce_module_id();
-  store(step, key, entry_of(step));
+  if (is_worth_storing(step, key)) store(step, key, entry_of(step));
   return true;
+}
+
+// With large headers, cudafe++'s output would take more room than all the other steps'. It is
+// needed only when the same text is compiled again in another way, as with other flags, or in
+// another checkout if the code records locations. So otherwise it is stored only on its second run.
+bool DeviceSide::is_worth_storing(const PlannedStep& cudafe, const cache::Key& key) const {
+  constexpr std::uint64_t large = 2 << 20;
+  if (inputs_.records_locations() || std::filesystem::file_size(cudafe.outputs[0]) < large)
+    return true;
+  StepCache& cache = context_.runner.cache();
+  const cache::Key has_run = cache::key_of("has run", key);
+  if (cache.find<bool>(has_run)) return true;
+  cache.store(has_run, true);
+  return false;
 }
 
 // cicc can work the module id out for itself, and so need not wait for cudafe++. Unless the id is
@@ -162,7 +176,9 @@ bool DeviceSide::run_cicc(const PlannedStep& step) {
     CachedSteps made = entry_of(step, is_renamable);
     if (context_.plan.shares_lto_code) made.lto_directories = {working_directory()};
     store(step, key, made);
-    if (input.declarations && made.results[0].is_silent() && !has_located_name(code)) {
+    // The stub spells a template's argument as the enumerator that has its value, used or not.
+    if (input.declarations && made.results[0].is_silent() && !has_located_name(code) &&
+        !input.declarations->names_unused_declaration(made.outputs[1])) {
       made.outlines = outlines_of({&step}, inputs_);
       store(step, declarations_key, std::move(made));
     }

@@ -32,6 +32,7 @@ class DeviceSide {
  private:
   void announce_module_id();
   bool await_module_id(const PlannedStep& step) const;
+  bool is_worth_storing(const PlannedStep& cudafe, const cache::Key& key) const;
   bool run_cicc_early(const PlannedStep& step);
   bool run_cicc_itself(const PlannedStep& step);
   bool hides_module_id(const PlannedStep& step, std::string_view code) const;

@@ -27,17 +27,20 @@ Effects::Effects(const Declarations& declarations)
     : declarations_(declarations),
       tokens_(declarations.tokens()),
       uses_(declarations.size()),
-      is_declared_(tokens_.symbol_count()),
+      kinds_(tokens_.symbol_count()),
       anywhere_(tokens_.symbol_count()),
-      in_namespaces_(tokens_.symbol_count()) {
+      in_namespaces_(tokens_.symbol_count()),
+      in_project_(tokens_.symbol_count()) {
+  for (Index at = 0; at < tokens_.size() && !has_using_directive_; ++at) {
+    has_using_directive_ = tokens_.kind(at) == TokenKind::other_keyword && tokens_[at] == "using" &&
+                           tokens_[at + 1] == "namespace" && declarations.is_in_project(at);
+  }
   for (Index index = 0; index < declarations.size(); ++index) {
     const Declaration& each = declarations[index];
     scopes_.push_back(scope_of(index));
-    is_declared_[tokens_.symbol(each.name)] = true;
-    if (!each.is_in_project) continue;
-    has_using_directive_ |= tokens_[each.begin] == "using" && each.name == no_index;
-    has_operator_template_ |= each.is_template && tokens_[each.name] == "operator" &&
-                              !declarations.is_member(each) &&
+    note_kind(each);
+    has_operator_template_ |= each.is_in_project && each.is_template &&
+                              tokens_[each.name] == "operator" && !declarations.is_member(each) &&
                               each.kind == Declaration::Kind::function;
   }
   for (Index index = 0; index < declarations.size(); ++index) declare(index, of_kind(index));
@@ -51,6 +54,20 @@ Effects::Effects(const Declarations& declarations)
     if (!has_grown) return;
   }
   throw UnreadableSource("a long chain of names that are used before their declarations");
+}
+
+void Effects::note_kind(const Declaration& declaration) {
+  using Kind = Declaration::Kind;
+  Kinds& kinds = kinds_[tokens_.symbol(declaration.name)];
+  const Kind kind = declaration.kind;
+  const bool has_parameters = declaration.is_template && declaration.head > declaration.begin;
+  kinds.is_declared = true;
+  kinds.is_project_type |= declaration.is_in_project &&
+                           (kind == Kind::record || kind == Kind::enumeration ||
+                            kind == Kind::alias || (kind == Kind::variable && has_parameters));
+  kinds.is_class_template |= has_parameters && kind == Kind::record;
+  kinds.is_other_template |= has_parameters && kind != Kind::record;
+  kinds.is_function_template |= has_parameters && kind == Kind::function;
 }
 
 Effects::Scope Effects::scope_of(Index index) const {
@@ -78,9 +95,56 @@ Effect Effects::of_name(Index token, Index user) const {
     return found == in_scope_.end() ? Effect::none : found->second;
   };
   Effect effect = before == "::" || has_using_directive_ ? in_namespaces_[symbol] : in(0);
+  if (tokens_[token + 1] == "(") effect = std::max(effect, in_project_[symbol]);
   for (Index at = user; at != no_index && scopes_[at] != 0; at = declarations_[at].parent)
     effect = std::max(effect, in(scopes_[at]));
   return effect;
+}
+
+// Such as `Traits<int>` or `std::hash<Key>`, where no argument depends on a template's parameter.
+// Code that follows could still specialise it, or declare what it looks for.
+bool Effects::is_instance_for_project(Index token, Index user) const {
+  const Kinds& kinds = kinds_[tokens_.symbol(token)];
+  if (!kinds.is_class_template && !kinds.is_other_template) return false;
+  const bool is_call = tokens_[token + 1] == "(" && kinds.is_function_template;
+  if (!is_call && tokens_[token + 1] != "<") return false;
+  const Index end = is_call ? tokens_.skip(token + 1) : skip_angles(tokens_, token + 1);
+  bool is_for_project = kinds.is_project_type;
+  for (Index at = token + 2; end != no_index && at < end; ++at) {
+    if (!tokens_.is_name(at) || os::is_one_of(tokens_[at - 1], {"::", ".", "->"})) {
+      is_for_project |= kinds_[tokens_.symbol(at)].is_project_type;
+      continue;
+    }
+    for (Index outer = user; outer != no_index; outer = declarations_[outer].parent) {
+      if (tokens_.has(declarations_[outer].begin, declarations_[outer].head, tokens_[at]))
+        return false;
+    }
+    // In a template, a local name is taken to depend on its parameters.
+    if (declarations_[user].is_template && !kinds_[tokens_.symbol(at)].is_declared) return false;
+    is_for_project |= kinds_[tokens_.symbol(at)].is_project_type;
+  }
+  return is_for_project;
+}
+
+bool Effects::only_names_types(Index index) const {
+  const Declaration& each = declarations_[index];
+  bool does = true;
+  Index attribute_end = 0;
+  declarations_.for_each_own_token(index, [&](Index at) {
+    if (at >= attribute_end && opens_attribute(tokens_, at))
+      attribute_end = skip_attribute(tokens_, at);
+    const std::string_view next = tokens_[at + 1];
+    const bool has_operand =
+        at != each.name && at >= attribute_end && (next == "(" || next == "{" || next == "[");
+    const bool has_effect = tokens_.is_name(at) && of_token(at, index) >= Effect::instantiates;
+    const Kinds& kinds = kinds_[tokens_.symbol(at)];
+    does &= !(next == "::" && tokens_[at].starts_with('>')) && !has_operand &&
+            (tokens_[at] != "=" || (each.kind == Declaration::Kind::alias && at == each.opener)) &&
+            !(has_effect && (next == "::" || kinds.is_other_template || at < attribute_end)) &&
+            !(has_effect && !kinds.is_class_template && !kinds.is_project_type &&
+              of_name(at, index) == Effect::emits);
+  });
+  return does;
 }
 
 Effect Effects::of_token(Index token, Index user) const {
@@ -88,9 +152,14 @@ Effect Effects::of_token(Index token, Index user) const {
   const auto instantiates_if = [](bool is) { return is ? Effect::instantiates : Effect::none; };
   switch (const TokenKind kind = tokens_.kind(token)) {
     case TokenKind::name: {
-      if (token == declarations_[user].name) return Effect::none;
+      const Declaration& each = declarations_[user];
+      const bool is_using_declaration =
+          each.kind == Declaration::Kind::alias && tokens_[token - 1] == "::";
+      if (token == each.name && !is_using_declaration) return Effect::none;
+      if (each.is_in_project && is_instance_for_project(token, user)) return Effect::emits;
       // A name with no declaration is a local one, unless the reader has missed it.
-      const bool is_missed = !is_declared_[tokens_.symbol(token)] && !spelling.starts_with("__") &&
+      const bool is_missed = !kinds_[tokens_.symbol(token)].is_declared &&
+                             !spelling.starts_with("__") &&
                              (tokens_[token + 1] == "(" || tokens_[token - 1] == "::");
       return is_missed ? Effect::instantiates : of_name(token, user);
     }
@@ -122,7 +191,7 @@ Effect Effects::of_tokens(Index index) const {
   declarations_.for_each_own_token(index, [&](Index token) {
     if (token >= attribute_end && opens_attribute(tokens_, token))
       attribute_end = skip_attribute(tokens_, token);
-    const bool is_attribute = token < attribute_end && !is_declared_[tokens_.symbol(token)];
+    const bool is_attribute = token < attribute_end && !kinds_[tokens_.symbol(token)].is_declared;
     if (!is_attribute) effect = std::max(effect, of_token(token, index));
   });
   // Any of its names may be an inherited one.
@@ -208,7 +277,9 @@ bool Effects::declare(Index index, Effect effect) {
     const Symbol symbol = tokens_.symbol(token);
     raise(anywhere_[symbol]);
     raise(in_scope_[scoped(symbol, scopes_[index])]);
-    if ((scopes_[index] & class_scope) == 0) raise(in_namespaces_[symbol]);
+    if ((scopes_[index] & class_scope) != 0) return;
+    raise(in_namespaces_[symbol]);
+    if (declarations_[index].is_in_project) raise(in_project_[symbol]);
   };
   const Declaration& each = declarations_[index];
   if (tokens_.is_name(each.name)) declare_name(each.name);

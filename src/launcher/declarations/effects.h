@@ -19,7 +19,7 @@ enum class Effect : std::uint8_t {
   none,
   calls_constructors,  // A class with such a member gets implicit ones, at their first use.
   instantiates,        // If the use is evaluated, and is not in a template.
-  emits,               // Even as a mere mention, as in a typedef.
+  emits,  // Even as a mere mention. Or it fixes an instance before later code has had its say.
 };
 
 class Effects {
@@ -29,11 +29,25 @@ class Effects {
   // That of a declaration's own tokens.
   Effect of_tokens(Index index) const;
 
+  // Whether those tokens only name types, and so instantiate nothing.
+  bool only_names_types(Index index) const;
+
  private:
   using Scope = std::uint32_t;  // An outermost namespace, a class, or 0 for the global namespace.
 
+  // What the declarations of one name are.
+  struct Kinds {
+    bool is_declared = false;
+    bool is_project_type = false;
+    bool is_class_template = false;
+    bool is_other_template = false;  // Of an alias, a variable or a function.
+    bool is_function_template = false;
+  };
+
+  void note_kind(const Declaration& declaration);
   Scope scope_of(Index index) const;
   Effect of_name(Index token, Index user) const;
+  bool is_instance_for_project(Index token, Index user) const;
   Effect of_token(Index token, Index user) const;
   Effect of_kind(Index index) const;
   Effect of_use(Index index) const;
@@ -47,9 +61,10 @@ class Effects {
   std::vector<Effect> uses_;   // Likewise.
 
   // By symbol.
-  std::vector<bool> is_declared_;
+  std::vector<Kinds> kinds_;
   std::vector<Effect> anywhere_;
   std::vector<Effect> in_namespaces_;
+  std::vector<Effect> in_project_;  // In its namespaces, which the arguments of a call may open.
 
   std::unordered_map<std::uint64_t, Effect> in_scope_;
 };

@@ -134,10 +134,10 @@ DeclarationKey::DeclarationKey(const Declarations& declarations, UnusedCode unus
   const std::vector<Role> roles = roles_of(declarations, unused);
   const std::vector<bool> is_reached = reached(declarations, roles);
   digest_ = hash_of_reached(declarations, roles, is_reached, unused);
-  make_outline(declarations, is_reached);
+  make_outline(declarations, roles, is_reached);
 }
 
-void DeclarationKey::make_outline(const Declarations& declarations,
+void DeclarationKey::make_outline(const Declarations& declarations, const std::vector<Role>& roles,
                                   const std::vector<bool>& is_reached) {
   using Kind = Declaration::Kind;
   const Tokens& tokens = declarations.tokens();
@@ -170,13 +170,13 @@ void DeclarationKey::make_outline(const Declarations& declarations,
     unit.tokens = own.digest().low;
     for (Index inner = first; inner < index; ++inner) {
       const Declaration& member = declarations[inner];
-      if (is_reached[inner] || member.name == no_index) continue;
-      unit.unused_names.push_back(tokens.hash(member.name));
-      if (member.kind != Kind::enumerator || !is_reached[member.parent]) continue;
-      std::string text(tokens[declarations[member.parent].name]);
-      for (Index at = member.begin; at < member.end && tokens[at] != ","; ++at)
-        text.append(" ") += tokens[at];
-      outline_.unused_enumerators.push_back(os::hash(text).low);
+      if (!is_reached[inner] && member.name != no_index)
+        unit.unused_names.push_back(tokens.hash(member.name));
+      if (roles[inner].value && is_reached[member.parent]) {
+        const Index first_enumerator = declarations[member.parent + 1].name;
+        const Index name = std::min(declarations[member.parent].name, first_enumerator);
+        outline_.enumerator_values.push_back(cache::key_of(tokens[name], *roles[inner].value).low);
+      }
     }
     sort_and_merge(unit.unused_names);
     sort_and_merge(unit_end.names);
@@ -185,12 +185,24 @@ void DeclarationKey::make_outline(const Declarations& declarations,
     unit_end.prefix.open_braces += is_block ? 1 : 0;
     unit_end.prefix.tokens = prefix.digest();
   }
-  sort_and_merge(outline_.unused_enumerators);
+  sort_and_merge(outline_.enumerator_values);
+}
+
+bool DeclarationKey::names_unused_declaration(std::string_view code) const {
+  std::unordered_set<std::uint64_t> unused;
+  for (const Outline::Unit& unit : outline_.units)
+    unused.insert(unit.unused_names.begin(), unit.unused_names.end());
+  while (!code.empty()) {
+    const std::string_view name = {code.begin(), std::ranges::find_if_not(code, is_in_name)};
+    if (unused.contains(os::hash(name).low)) return true;
+    code.remove_prefix(std::min(name.size() + 1, code.size()));
+  }
+  return false;
 }
 
 std::optional<Prefix> DeclarationKey::prefix_to_check(const Outline& earlier) const {
   // A `case 3` anywhere would warn if its enumeration lost that value.
-  if (!std::ranges::includes(outline_.unused_enumerators, earlier.unused_enumerators))
+  if (!std::ranges::includes(outline_.enumerator_values, earlier.enumerator_values))
     return std::nullopt;
   const std::vector<Outline::Unit>& before = earlier.units;
   const std::vector<Outline::Unit>& now = outline_.units;

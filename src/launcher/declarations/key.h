@@ -28,9 +28,9 @@ struct Outline {
   };
 
   std::vector<Unit> units;
-  std::vector<std::uint64_t> unused_enumerators;  // Of the enumerations that are used. Sorted.
+  std::vector<std::uint64_t> enumerator_values;  // Of the enumerations that are used. Sorted.
 
-  static auto fields(auto& self) { return std::tie(self.units, self.unused_enumerators); }
+  static auto fields(auto& self) { return std::tie(self.units, self.enumerator_values); }
 };
 
 struct Prefix {
@@ -47,6 +47,9 @@ class DeclarationKey {
   const os::Digest& digest() const { return digest_; }
   const Outline& outline() const { return outline_; }
 
+  // Whether some generated code names a declaration that the digest leaves out.
+  bool names_unused_declaration(std::string_view code) const;
+
   // What to check, given that an earlier text with the same digest compiled in silence. Empty if
   // no prefix can show that this one does too.
   std::optional<Prefix> prefix_to_check(const Outline& earlier) const;
@@ -57,7 +60,8 @@ class DeclarationKey {
     std::vector<std::uint64_t> names;  // All that it holds.
   };
 
-  void make_outline(const Declarations& declarations, const std::vector<bool>& is_reached);
+  void make_outline(const Declarations& declarations, const std::vector<Role>& roles,
+                    const std::vector<bool>& is_reached);
 
   os::Digest digest_;
   Outline outline_;

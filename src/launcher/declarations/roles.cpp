@@ -133,11 +133,9 @@ class RoleFinder {
     // typedef struct { } name;
     if (is_type && tokens_[each.head] == "typedef" && tokens_.is_name(each.end - 2))
       type_names_.insert(tokens_.symbol(each.end - 2));
-    if (!declarations_.is_member(each) &&
-        (each.kind == Kind::variable || each.kind == Kind::enumerator ||
-         each.kind == Kind::function)) {
-      value_names_.insert(name);
-    }
+    if (each.kind == Kind::variable || each.kind == Kind::enumerator) value_names_.insert(name);
+    if (each.kind == Kind::variable && declarations_.has_specifier(each, "extern"))
+      extern_names_.insert(name);
     const bool is_in_block = each.parent != no_index && !declarations_.is_member(each);
     paths_.push_back(each.parent == no_index ? 0 : paths_[each.parent]);
     if (each.kind == Kind::block && tokens_[each.begin] != "extern") {
@@ -174,6 +172,12 @@ class RoleFinder {
     });
   }
 
+  // With -rdc, cicc emits the static variables of an inline function that nothing calls.
+  static bool is_emitted_or_renamed(const Declaration& each, std::string_view token) {
+    if (each.kind != Kind::body) return os::is_one_of(token, {"asm", "__asm", "__asm__"});
+    return token == "extern" || (token == "static" && !each.is_template);
+  }
+
   // Whether its own tokens have something that is numbered, emitted or applied to other code.
   bool acts_unnamed(Index index) const {
     const Declaration& each = declarations_[index];
@@ -187,7 +191,7 @@ class RoleFinder {
               (kind == TokenKind::directive && !is_about_a_loop(tokens_[at])) ||
               (kind == TokenKind::class_key && at >= each.head && !is_own_key &&
                declares_type(at, index)) ||
-              (each.kind != Kind::body && os::is_one_of(tokens_[at], {"asm", "__asm", "__asm__"}));
+              is_emitted_or_renamed(each, tokens_[at]);
     });
     return acts || std::ranges::any_of(declarations_.attributes_of(index), [&](const auto& found) {
              return !is_passive_attribute(found.name) &&
@@ -229,7 +233,9 @@ class RoleFinder {
     const bool is_type = kind == TokenKind::type_keyword ||
                          (type_names_.contains(symbol) && !value_names_.contains(symbol));
     const Index next = tokens_[at + 1] == "<" ? skip_angles(tokens_, at + 1) : at + 1;
-    return is_type && !os::is_one_of(tokens_[next], {"", "(", "{", "::"});
+    // A name by itself could be a function's too, or that of a variable that was not read.
+    return is_type && !os::is_one_of(tokens_[next], {"", "(", "{", "::"}) &&
+           (kind == TokenKind::type_keyword || !os::is_one_of(tokens_[next], {",", ")"}));
   }
 
   bool has_effect(Index index, bool is_evaluated) const {
@@ -273,7 +279,8 @@ class RoleFinder {
     const bool has_default = tokens_.has(each.opener, tokens_.skip(each.opener), "=");
     Role& role =
         roles_[index] = {is_special ? Need::with_parent : need_of_named(each), !is_special};
-    if (has_effect(index, has_default)) role.need = Need::always;
+    if (has_effect(index, has_default) && !effects_.only_names_types(index))
+      role.need = Need::always;
     if (!has_body || acts_unnamed(index + 1)) return;
     // The parameters bring their types into the body.
     const bool is_kept = has_effect(index, true) || has_effect(index + 1, true);
@@ -298,7 +305,8 @@ class RoleFinder {
     const bool is_literal = tokens_.kind(each.end - 2) == TokenKind::number &&
                             each.opener == each.end - 3 && has("const") && !has("*") &&
                             !has("volatile") && effects_.of_tokens(index) == Effect::none;
-    const bool is_constant = (has("constexpr") || is_literal) && !has("extern") && !has("&") &&
+    const bool is_constant = (has("constexpr") || is_literal) &&
+                             !extern_names_.contains(tokens_.symbol(each.name)) && !has("&") &&
                              tokens_[each.name - 1] != "::";
     const bool is_inline = (is_member || has("inline")) && !is_in_unnamed_namespace(each) &&
                            (is_member || !has("static"));
@@ -355,7 +363,8 @@ class RoleFinder {
     if (each.kind == Kind::enumeration) assign_enumerator_roles(index);
     // A using-declaration of a base's name may inherit its constructors.
     const bool is_alias = tokens_[each.head] != "using" || each.opener != no_index;
-    if (each.kind == Kind::alias && is_alias && !has_effect(index, false))
+    if (each.kind == Kind::alias && is_alias &&
+        (!has_effect(index, false) || effects_.only_names_types(index)))
       need = need_of_named(each);
     const bool is_label = tokens_[each.end - 1] == ":" || tokens_[each.begin] == ";";
     if (each.kind == Kind::other && is_label && declarations_.is_member(each))
@@ -370,6 +379,7 @@ class RoleFinder {
   std::size_t most_labels_ = 0;  // In a switch with no default.
   std::unordered_set<Symbol> type_names_;
   std::unordered_set<Symbol> value_names_;
+  std::unordered_set<Symbol> extern_names_;  // A constant of that name has external linkage.
   std::unordered_set<Symbol> instantiated_;  // The templates of explicit instantiations.
   std::unordered_set<Index> acting_;         // The classes for which acts_unnamed() holds.
 

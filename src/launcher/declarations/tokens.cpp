@@ -42,7 +42,6 @@ constexpr auto name_characters = [] {
   return table;
 }();
 
-bool is_in_name(char c) { return name_characters[static_cast<unsigned char>(c)]; }
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
 
 std::size_t end_of_name(std::string_view text, std::size_t at) {
@@ -107,6 +106,8 @@ std::pair<std::size_t, TokenKind> first_token(std::string_view text) {
 }
 
 }  // namespace
+
+bool is_in_name(char c) { return name_characters[static_cast<unsigned char>(c)]; }
 
 Tokens::Tokens(std::string_view text) : text_(text) {
   if (text.size() >= no_index / 2) throw UnreadableSource("more than 2 GB of text");

@@ -22,6 +22,8 @@ constexpr Index no_index = std::numeric_limits<Index>::max();
 // Tokens with the same spelling have the same symbol. Symbols count from 0.
 using Symbol = std::uint32_t;
 
+bool is_in_name(char c);
+
 enum class TokenKind : std::uint8_t {
   punctuation,
   name,

@@ -54,7 +54,7 @@ bool is_accounted_for(std::string_view pragma) {
 }
 
 // Empty if the declaration's own tokens have no such attribute or pragma. Otherwise, whether one
-// has a name among its arguments.
+// has a name among its arguments, or may be in a discarded branch.
 std::optional<bool> has_computed_annotation(const Declarations& source, Index index) {
   const Tokens& tokens = source.tokens();
   std::optional<bool> is_computed;
@@ -65,7 +65,10 @@ std::optional<bool> has_computed_annotation(const Declarations& source, Index in
       *is_computed |= tokens.is_name(at) || tokens[at] == "this";
   }
   source.for_each_own_token(index, [&](Index at) {
-    if (tokens.kind(at) == TokenKind::directive && !is_accounted_for(tokens[at]))
+    const bool chooses_a_branch = is_computed && source[index].is_in_project &&
+                                  tokens[at] == "if" && tokens[at + 1] == "constexpr";
+    if (chooses_a_branch ||
+        (tokens.kind(at) == TokenKind::directive && !is_accounted_for(tokens[at])))
       is_computed = true;
   });
   return is_computed;
@@ -185,13 +188,15 @@ std::vector<Annotated> annotated_declarations(const Declarations& source) {
 std::optional<cache::Key> front_end_key(std::string device_c,
                                         const std::vector<Annotated>& annotated,
                                         const std::string& module_id, const BaseDirs* line_info) {
+  constexpr std::size_t most_searches = 256;  // Each reads all the C.
   std::vector<cache::Key> parts;
   std::unordered_map<std::string_view, bool> is_emitted;
   for (const Annotated& each : annotated) {
     const auto [entry, is_new] = is_emitted.try_emplace(each.name);
     // A mangled name has its own spelling of letters beyond ASCII.
     if (is_new) {
-      entry->second = !std::ranges::all_of(each.name, os::is_name_character) ||
+      entry->second = is_emitted.size() > most_searches ||
+                      !std::ranges::all_of(each.name, os::is_name_character) ||
                       os::find(device_c, each.name) != std::string::npos;
     }
     if (!entry->second) continue;

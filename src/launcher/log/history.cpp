@@ -116,7 +116,14 @@ void explain_and_remember(Record& record, const cache::Store& store,
   PastCompile compile{record.output,   record.outcome,       record.reason,
                       record.obstacle, record.linked_as_one, dependencies};
   if (!history.empty() && history[0] == compile) return;
-  if (same_output != history.end()) history.erase(same_output);
+  if (same_output != history.end()) {
+    // Only the last list is ever compared with, and each takes as much room as a small object.
+    if (const cache::Key old = same_output->dependencies;
+        old != dependencies && std::ranges::count(history, old, &PastCompile::dependencies) == 1) {
+      store.remove(old);
+    }
+    history.erase(same_output);
+  }
   history.insert(history.begin(), std::move(compile));
   history.resize(std::min(history.size(), most_outputs));
   entries.push_back(cache::pack(key, cache::encode(history)));

@@ -51,12 +51,26 @@ Chunks store_chunks(StepCache& cache, std::string_view bytes) {
 }
 
 std::optional<std::string> find_chunks(StepCache& cache, const Chunks& chunks) {
-  std::optional<std::vector<std::string>> contents = cache.find_contents(chunks);
+  std::optional<std::vector<std::string>> outputs = find_chunks(cache, std::vector<Chunks>{chunks});
+  return outputs ? std::optional(std::move(outputs->front())) : std::nullopt;
+}
+
+std::optional<std::vector<std::string>> find_chunks(StepCache& cache,
+                                                    const std::vector<Chunks>& outputs) {
+  Chunks all;
+  for (const Chunks& chunks : outputs) all.insert(all.end(), chunks.begin(), chunks.end());
+  std::optional<std::vector<std::string>> contents = cache.find_contents(all);
   if (!contents) return std::nullopt;
-  if (contents->size() == 1) return std::move(contents->front());
-  std::string bytes;
-  for (std::string& content : *contents) bytes += std::exchange(content, {});
-  return bytes;
+  std::vector<std::string> joined;
+  auto content = contents->begin();
+  for (const Chunks& chunks : outputs) {
+    std::string& bytes = joined.emplace_back();
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      std::string part = std::move(*content++);
+      bytes = i == 0 ? std::move(part) : std::move(bytes) + part;
+    }
+  }
+  return joined;
 }
 
 }  // namespace cuweld::launcher

@@ -19,4 +19,8 @@ Chunks store_chunks(StepCache& cache, std::string_view bytes);
 // Empty if a chunk is missing.
 std::optional<std::string> find_chunks(StepCache& cache, const Chunks& chunks);
 
+// The same for several outputs, with one question to the shared cache.
+std::optional<std::vector<std::string>> find_chunks(StepCache& cache,
+                                                    const std::vector<Chunks>& outputs);
+
 }  // namespace cuweld::launcher

@@ -38,8 +38,7 @@ cache::Key StepCache::store_content(std::string_view bytes) {
       return key;
     }
   }
-  constexpr int compression_level = 6;
-  add(cache::pack(key, bytes, compression_level));
+  add(cache::pack(key, bytes));
   return key;
 }
 
