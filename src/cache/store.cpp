@@ -85,10 +85,7 @@ std::vector<StoredFile> stored_files(const fs::path& folder) {
 
 }  // namespace
 
-Packed pack(const Key& key, std::string_view value) {
-  // Against level 1, this saves a quarter of the bytes for a thousandth of a compile's time. A
-  // small value gains nothing, and may be written by a hit.
-  const int compression_level = value.size() < 4096 ? 1 : 6;
+Packed pack(const Key& key, std::string_view value, int compression_level) {
   std::string bytes(checksum_size + ZSTD_compressBound(value.size()), '\0');
   const std::size_t size = ZSTD_compress(&bytes[checksum_size], bytes.size() - checksum_size,
                                          value.begin(), value.size(), compression_level);

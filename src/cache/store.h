@@ -25,7 +25,8 @@ struct Packed {
   static auto fields(auto& self) { return std::tie(self.key, self.bytes); }
 };
 
-Packed pack(const Key& key, std::string_view value);
+// A higher level of zstd's takes longer, and gives fewer bytes.
+Packed pack(const Key& key, std::string_view value, int compression_level = 1);
 
 // Empty if the bytes are damaged, or were packed for another key.
 std::optional<std::string> unpack(const Key& key, std::string_view bytes);

@@ -38,7 +38,9 @@ cache::Key StepCache::store_content(std::string_view bytes) {
       return key;
     }
   }
-  add(cache::pack(key, bytes));
+  // On PTX this saves a quarter over level 1, for a few thousandths of the time that made it.
+  constexpr int compression_level = 9;
+  add(cache::pack(key, bytes, compression_level));
   return key;
 }
 
