@@ -11,8 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PROJECT = ROOT / "tests/diagnose/fixtures/constant-table-reads-as-zero/project"
 COMMAND = ["check", "--build", "--gpu", "sm_90"]
-COLOURS = ["#9aa0a6", "#6f9fd8", "#c9a14a", "#2e8540"]
-LEFT, TOP, BAR, GAP, UNIT, WIDTH = 120, 66, 13, 12, 380, 680
+COLOURS = ["#6f9fd8", "#c9a14a", "#2e8540"]
+LEFT, TOP, BAR, GAP, UNIT, WIDTH = 210, 66, 13, 12, 380, 760
 
 
 def sample_check_output(cuweld: Path) -> str:
@@ -23,18 +23,18 @@ def sample_check_output(cuweld: Path) -> str:
 
 
 def time_shares() -> dict[str, dict[str, float]]:
-    """Returns each tool's time as a share of nvcc's, by scenario.
+    """Returns each tool's time as a share of ccache's, by the commits that were replayed.
 
-    The first table of results in docs/launcher.md gives each time as a multiple of cuweld's.
+    The first table of results in docs/reuse.md gives each time as a multiple of cuweld's.
     """
-    speed = (ROOT / "docs/launcher.md").read_text().partition("\n## Speed")[2]
-    table = re.findall(r"(?m)^\| Scenario .*\n(?:\|.*\n)+", speed)[0]
+    speed = (ROOT / "docs/reuse.md").read_text().partition("\n## Speed")[2]
+    table = re.findall(r"(?m)^\| Commits .*\n(?:\|.*\n)+", speed)[0]
     (_, *tools), _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
     shares = {}
     for scenario, *cells in rows:
         ratios = dict(zip(tools, (float(x.replace(",", "")) for x in cells), strict=True))
         ratios["cuweld"] = 1
-        shares[scenario] = {tool: ratio / ratios["nvcc"] for tool, ratio in ratios.items()}
+        shares[scenario] = {tool: ratio / ratios[tools[0]] for tool, ratio in ratios.items()}
     return shares
 
 
@@ -47,14 +47,14 @@ def box(x: int, y: int, width: float, colour: str) -> str:
 
 
 def chart(shares: dict[str, dict[str, float]]) -> str:
-    title = "Time to compile a CUDA file, as a share of nvcc's (shorter is better)"
+    title = "CPU time after real commits, as a share of ccache's (shorter is better)"
     parts = [label(LEFT, 24, title, ' font-size="14" font-weight="bold"')]
     for index, tool in enumerate(next(iter(shares.values()))):
         x = LEFT + 115 * index
         parts += [box(x, 38, BAR - 1, COLOURS[index]), label(x + BAR + 4, 48, tool)]
     y = TOP
     for scenario, tools in shares.items():
-        parts.append(label(LEFT - 10, y + 2 * BAR + 4, scenario, ' text-anchor="end"'))
+        parts.append(label(LEFT - 10, y + 2 * BAR - 2, scenario, ' text-anchor="end"'))
         for share, colour in zip(tools.values(), COLOURS, strict=True):
             percent = f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
             parts.append(box(LEFT, y, share * UNIT, colour))

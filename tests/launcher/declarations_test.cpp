@@ -225,7 +225,7 @@ TEST(FrontEndKey, HoldsOnlyWhatDeviceCodeUses) {
     return key_of_c(os::replace_all(code, "@", "1")) != key_of_c(os::replace_all(code, "@", "2"));
   };
   const std::string kernel = "__global__ void k(struct S* s, enum E* e) { *e = a; }";
-  EXPECT_FALSE(differ("struct Host { int a[@]; }; enum E { a, b@ };" + kernel));
+  EXPECT_FALSE(differ("struct Host { union { int a[@]; }; }; enum E { a, b@ };" + kernel));
   EXPECT_FALSE(differ("# @ \"a.h\"\nvoid k() { int __cuda_local_var_@_3_non_const_x; }"));
   EXPECT_TRUE(differ("struct T { int a[@]; }; struct S { struct T t; };" + kernel));
   EXPECT_TRUE(differ("enum E { a = @, b = 9 };" + kernel));
@@ -238,7 +238,12 @@ TEST(FrontEndKey, TakesFromTheSourceWhatTheCLacks) {
             key_of_c(code, "__attribute__((maxnreg(40))) void kernel() {}"));
   EXPECT_EQ(key_of_c(code, "__attribute__((maxnreg(n))) void other() {}"), key_of_c(code));
   EXPECT_EQ(key_of_c(code, "__attribute__((maxnreg(n))) void kernel() {}"), std::nullopt);
-  EXPECT_EQ(key_of_c("float f() { return __builtin_nanf(\"\"); }"), std::nullopt);
+  EXPECT_TRUE(key_of_c(code, "__attribute__((access(read_only, 1))) int operator+(char*, S);"));
+  EXPECT_TRUE(key_of_c(code, "__attribute__((launch_bounds(P<1, 2, 3>::n, 2))) void kernel() {}"));
+  const std::string with_nan = "float f() { return __builtin_nanf(\"\"); }";
+  EXPECT_NE(key_of_c(with_nan, "constexpr int bits = 1;"),
+            key_of_c(with_nan, "constexpr int bits = 2;"));
+  EXPECT_EQ(key_of_c(with_nan, "int host() { return 1; }"), key_of_c(with_nan));
 }
 
 TEST(PtxLineInfo, MovesFilesAndRenamesAcrossLines) {

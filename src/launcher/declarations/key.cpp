@@ -11,11 +11,6 @@
 namespace cuweld::launcher {
 namespace {
 
-bool is_constexpr(const Declarations& declarations, const Declaration& function) {
-  return declarations.has_specifier(function, "constexpr") ||
-         declarations.has_specifier(function, "consteval");
-}
-
 // The bodies that are in the key only for what they instantiate, as nothing that runs names them.
 std::vector<Index> bodies_never_run(const Declarations& declarations, std::vector<Role> roles,
                                     const std::vector<bool>& is_reached) {
@@ -26,7 +21,7 @@ std::vector<Index> bodies_never_run(const Declarations& declarations, std::vecto
     const Declaration& each = declarations[index];
     roles[index].need = is_reached[index] ? Need::always : Need::for_members;
     if (!is_reached[index] || each.kind != Declaration::Kind::body ||
-        !roles[index].is_called_by_name || is_constexpr(declarations, declarations[each.parent]) ||
+        !roles[index].is_called_by_name || declarations.is_constexpr(declarations[each.parent]) ||
         declarations.has_attribute(each.parent, {"global"})) {
       continue;
     }
@@ -44,25 +39,15 @@ std::vector<Index> bodies_never_run(const Declarations& declarations, std::vecto
   return bodies;
 }
 
-// Those of the project's headers that have no code for the device, which is all that cicc emits.
+// Those of the project's headers. cicc emits none of them.
 std::vector<Index> host_bodies(const Declarations& declarations) {
-  const Tokens& tokens = declarations.tokens();
-  std::vector<bool> may_be_for_device(tokens.symbol_count());
-  for (Index index = 0; index < declarations.size(); ++index) {
-    const Declaration& each = declarations[index];
-    if (each.is_in_project &&
-        (declarations.has_attribute(index, {"device", "global"}) ||
-         (each.kind == Declaration::Kind::function && is_constexpr(declarations, each)))) {
-      may_be_for_device[tokens.symbol(each.name)] = true;
-    }
-  }
+  const std::vector<bool> is_host = host_only_functions(declarations);
   std::vector<Index> bodies;
   for (Index index = 0; index < declarations.size(); ++index) {
     const Declaration& each = declarations[index];
-    if (each.kind == Declaration::Kind::body && each.is_in_project &&
-        !declarations.is_in_main_file(each.begin) && !may_be_for_device[tokens.symbol(each.name)]) {
+    if (is_host[index] && each.kind == Declaration::Kind::body &&
+        !declarations.is_in_main_file(each.begin))
       bodies.push_back(index);
-    }
   }
   return bodies;
 }
@@ -82,7 +67,7 @@ void mark_line_numbers(const Declarations& declarations, const std::vector<Index
   for (const Declaration& each : declarations) {
     if (each.kind != Declaration::Kind::function) continue;
     is_function[tokens.symbol(each.name)] = true;
-    if (is_constexpr(declarations, each)) is_evaluated[tokens.symbol(each.name)] = true;
+    if (declarations.is_constexpr(each)) is_evaluated[tokens.symbol(each.name)] = true;
   }
   for (const Index body : bodies) {
     for (Index call = declarations[body].begin; call < declarations[body].end; ++call) {

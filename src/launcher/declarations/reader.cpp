@@ -330,4 +330,24 @@ bool Declarations::has_attribute(Index index, std::initializer_list<std::string_
   });
 }
 
+std::vector<bool> host_only_functions(const Declarations& declarations) {
+  const Tokens& tokens = declarations.tokens();
+  const auto is_function = [](const Declaration& each) {
+    return each.is_in_project &&
+           (each.kind == Declaration::Kind::function || each.kind == Declaration::Kind::body);
+  };
+  // It is enough that one declaration of a function says so.
+  std::vector<bool> may_be_for_device(tokens.symbol_count());
+  for (Index index = 0; index < declarations.size(); ++index) {
+    const Declaration& each = declarations[index];
+    if (is_function(each) && (declarations.has_attribute(index, {"device", "global"}) ||
+                              declarations.is_constexpr(each)))
+      may_be_for_device[tokens.symbol(each.name)] = true;
+  }
+  std::vector<bool> is_host;
+  for (const Declaration& each : declarations)
+    is_host.push_back(is_function(each) && !may_be_for_device[tokens.symbol(each.name)]);
+  return is_host;
+}
+
 }  // namespace cuweld::launcher

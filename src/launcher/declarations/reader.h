@@ -72,6 +72,10 @@ class Declarations {
   // Whether a keyword stands before a declaration's name, or anywhere if it has none.
   bool has_specifier(const Declaration& declaration, std::string_view keyword) const;
 
+  bool is_constexpr(const Declaration& declaration) const {
+    return has_specifier(declaration, "constexpr") || has_specifier(declaration, "consteval");
+  }
+
   // Calls `visit` with the index of each of a declaration's tokens that is not a member's.
   template <typename Visit>
   void for_each_own_token(Index index, const Visit& visit) const {
@@ -96,6 +100,10 @@ class Declarations {
   std::string_view main_file_;
   std::vector<Declaration> all_;
 };
+
+// Marks the project's functions, and their bodies, that neither run on the device nor can be
+// evaluated for it, and that hold no code which does.
+std::vector<bool> host_only_functions(const Declarations& declarations);
 
 // The index after the `>` that closes the `<` at `at`. No index if the declaration ends first.
 Index skip_angles(const Tokens& tokens, Index at);

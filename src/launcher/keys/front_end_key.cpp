@@ -17,8 +17,13 @@ namespace {
 bool is_accounted_for(const Tokens& tokens, const Attribute& attribute) {
   if (attribute.name == "launch_bounds") {
     int commas = 0;
-    for (Index at = attribute.arguments; at < attribute.end; at = tokens.skip(at))
+    for (Index at = attribute.arguments; at < attribute.end; at = tokens.skip(at)) {
+      const Index after = tokens[at] == "<" ? skip_angles(tokens, at) : no_index;
+      if (after < attribute.end && os::is_one_of(tokens[after], {"::", "("}) &&
+          !tokens.has(at, after, "?"))
+        at = after;
       commas += tokens[at] == "," ? 1 : 0;
+    }
     return commas < 2;
   }
   return os::is_one_of(attribute.name, {"abi_tag",
@@ -61,6 +66,7 @@ std::optional<bool> has_computed_annotation(const Declarations& source, Index in
   for (const Attribute& attribute : source.attributes_of(index)) {
     if (is_accounted_for(tokens, attribute)) continue;
     is_computed = is_computed.value_or(false);
+    if (os::is_one_of(attribute.name, {"access", "mode"})) continue;  // Their names are keywords.
     for (Index at = attribute.arguments; at < attribute.end; ++at)
       *is_computed |= tokens.is_name(at) || tokens[at] == "this";
   }
@@ -72,6 +78,16 @@ std::optional<bool> has_computed_annotation(const Declarations& source, Index in
       is_computed = true;
   });
   return is_computed;
+}
+
+// All the source from which a constant of device code could be computed.
+cache::Key hash_of_possible_constants(const Declarations& source) {
+  const std::vector<bool> is_host = host_only_functions(source);
+  TokenHash hash(source);
+  for (Index index = 0; index < source.size(); ++index) {
+    if (!is_host[index]) source.for_each_own_token(index, [&](Index token) { hash.add(token); });
+  }
+  return hash.digest();
 }
 
 // Such as std::move for one of the host's types, which the front end emits though nothing calls it.
@@ -106,16 +122,16 @@ std::vector<Role> roles_in_device_c(const Declarations& code) {
     const bool is_passive = each.kind == Kind::alias ||
                             (is_type && declares_only_a_type(code.tokens(), each)) ||
                             (each.kind == Kind::function && is_inline_leaf(code.tokens(), each));
-    if (each.parent != no_index && !is_type) {
+    if (each.parent != no_index) {
       roles[index].need = Need::with_parent;
-    } else if (each.parent == no_index && each.name != no_index && is_passive) {
+    } else if (each.name != no_index && is_passive) {
       roles[index].need = Need::when_named;
     }
   }
   return roles;
 }
 
-std::optional<cache::Key> hash_of_device_c(const Declarations& code, const BaseDirs* line_info) {
+cache::Key hash_of_device_c(const Declarations& code, const BaseDirs* line_info) {
   const Tokens& tokens = code.tokens();
   const std::vector<Role> roles = roles_in_device_c(code);
   const std::vector<bool> is_reached = reached(code, roles);
@@ -144,7 +160,6 @@ std::optional<cache::Key> hash_of_device_c(const Declarations& code, const BaseD
       if (std::exchange(place, here) != here) hash.add_text(fmt::format("#{}", here.second));
     }
     const std::string_view spelling = tokens[token];
-    if (spelling.starts_with("__builtin_nan")) return std::nullopt;
     if (const std::string_view location = location_in_name(spelling); location.empty()) {
       hash.add_text(spelling);
     } else {
@@ -182,6 +197,7 @@ std::vector<Annotated> annotated_declarations(const Declarations& source) {
         {shows_name ? std::string(tokens[each.name]) : "", own.digest(), is_computed});
   }
   annotated.push_back({.tokens = of_libraries.digest()});
+  annotated.insert(annotated.begin(), {"__builtin_nan", hash_of_possible_constants(source)});
   return annotated;
 }
 
@@ -208,14 +224,13 @@ std::optional<cache::Key> front_end_key(std::string device_c,
   device_c = with_module_id(std::move(device_c), module_id, blank_id);
   // This macro holds a function's storage class, and has the shape of an attribute.
   device_c = os::replace_all(std::move(device_c), "___device__(", "__attribute(");
-  const std::optional<cache::Key> code = hash_of_device_c(Declarations(device_c, ""), line_info);
-  if (!code) return std::nullopt;
-  return cache::key_of(*code, parts, blank_id);
+  return cache::key_of(hash_of_device_c(Declarations(device_c, ""), line_info), parts, blank_id);
 }
 
 std::string_view location_in_name(std::string_view text) {
   constexpr std::string_view local = "cuda_local_var_";
   if (!text.starts_with("__")) return {};
+  if (text.starts_with("__T")) return text.substr(3, text.find_first_not_of("0123456789", 3) - 3);
   text.remove_prefix(text.substr(2).starts_with(local) ? 2 + local.size() : 2);
   const std::string_view numbers = text.substr(0, text.find_first_not_of("0123456789_"));
   return std::ranges::count(numbers, '_') >= 2 && numbers[0] != '_' ? numbers : "";

@@ -7,7 +7,7 @@
 //   - attributes such as __maxnreg__, __grid_constant__ and [[likely]], and the third argument of
 //     __launch_bounds__. So any declaration with an attribute or a pragma that is not known to
 //     show goes into the key from the source. If its argument may be computed, there is no key.
-//   - the sign and payload of a NaN. So there is no key for code that has one.
+//   - the sign and payload of a NaN. If the code has one, all but the host's functions goes in.
 #pragma once
 
 #include <optional>
@@ -21,7 +21,7 @@
 
 namespace cuweld::launcher {
 
-// A declaration of the source that has such an attribute or pragma.
+// Source that the C may not show in full.
 struct Annotated {
   std::string name;  // It counts only if the C has this. Empty if it always counts.
   cache::Key tokens;
@@ -37,8 +37,8 @@ std::optional<cache::Key> front_end_key(std::string device_c,
                                         const std::string& module_id, const BaseDirs* line_info);
 
 // The front end names a local variable __cuda_local_var_<line>_<column>_x or
-// __<n>_<line>_<column>_x. For a text that begins with such a name, this is its run of numbers.
-// Otherwise it is empty.
+// __<n>_<line>_<column>_x, and a temporary __T<n>. For a text that begins with such a name, this is
+// its run of numbers. Otherwise it is empty.
 std::string_view location_in_name(std::string_view text);
 
 // Whether such a name has reached the PTX, which the key then does not determine.
