@@ -48,7 +48,8 @@ TEST(DeclarationKey, LeavesOutWhatIsNotNamed) {
            "inline int f(int x) { int max = x; return max + @; }",
            "static __attribute__((device)) int f() { return @; }",
            "template <class T, int N = (1 > 2)> T f(std::vector<T> v) { return v.size() + @; }",
-           "struct S { std::vector<int> v; int a[@]; S() {} virtual int g() { return 1; } };",
+           "struct S { std::vector<int> v; int a[@]; virtual int g(); };",
+           "struct S { int a[@]; S() {} };",
            "namespace a { namespace b { inline int f() { return @; } } }",
            "typedef int (*f)(char[@]);",
            "using f = int[@];",
@@ -83,6 +84,13 @@ TEST(DeclarationKey, KeepsWhatActsUnnamed) {
            "template <int> struct R { static int n; }; struct S : R<@> {};",
            "struct S { friend int f(S) { return @; } };",
            "static_assert(@);",
+           "constexpr int n = @; void f() {\n#pragma unroll n\nfor (;;); }",
+           "struct S { std::vector<char[@]> v; S() {} };",
+           "template <class U> struct O { struct I; }; template <class U> struct O<U>::I { int f() "
+           "{ return @; } }; template struct O<int>;",
+           "namespace { extern \"C\" int f() { return @; } }",
+           "template <int N> struct A { static const int n = N; }; template <int N, int = A<N>::n> "
+           "struct B; using C = B<@>;",
            "extern const int v; const int v = @;",
            "namespace n { struct R { R(int); }; } using n::R; static const R r = @;",
            "namespace n { struct A {}; template <class U> int g(A, U); } inline void f() { "
@@ -123,6 +131,8 @@ TEST(DeclarationKey, LeavesOutLineNumbersOfCodeThatNeverRuns) {
       R"(inline void f() { std::max(1); fail("a.h", @); } inline void g() { f(); })";
   EXPECT_FALSE(edit_matters(header));
   EXPECT_TRUE(edit_matters(header, "void h() { g(); }"));
+  EXPECT_TRUE(edit_matters(os::replace_all(header, "a.h", "rows")));
+  EXPECT_TRUE(edit_matters(os::replace_all(header, "@", "@00")));  // 200 is no `char`.
   EXPECT_TRUE(edit_matters(header + " inline void h() { std::max<f>(); }"));
   EXPECT_FALSE(edit_matters(header, "void h() { g(); }", {.is_device_pass = true}));
   EXPECT_TRUE(edit_matters("__attribute__((device)) " + header, "void h() { g(); }",
@@ -137,6 +147,8 @@ TEST(DeclarationKey, HoldsTheValuesAndTheRangeOfEnumerators) {
   EXPECT_TRUE(differ("enum E { a, b, c };", "enum E { a, b, n, c };", "E e = c;"));
   EXPECT_TRUE(differ("enum E { a, b };", "enum E { a, b, n };", "E e = b;"));
   EXPECT_TRUE(differ("enum E { a, b, c };", "enum E { a, b, c, n = -1 };", "E e = b;"));
+  EXPECT_TRUE(differ("enum E { a, b, c };", "enum E { a, b, c, n };",
+                     "void f(E e) { switch (e) { case a: case b: case c:; } }"));
   EXPECT_TRUE(differ("enum E { a, b, c };", "enum E { a, b, c, n };",
                      "void f(E e) { switch (e) { case 0: case 1: case 2:; } }"));
   EXPECT_TRUE(differ("enum E { a, b, c };", "enum E { a, b, c, n };",

@@ -183,8 +183,10 @@ std::optional<UnusedCode> CompileInputs::treatment_of_unused_code(const PlannedS
       job_.command.has("keep-device-functions")) {
     return std::nullopt;
   }
+  // A new enumerator may change how the stub spells a template's argument, and so its columns.
   if (step.stage == Stage::cicc)
-    return UnusedCode{.is_device_pass = true, .is_removed = true, .counts_enumerators = false};
+    return UnusedCode{
+        .is_device_pass = true, .is_removed = true, .counts_enumerators = host_records_locations()};
   if (host_is_wrapped_ || host_records_locations()) return std::nullopt;
   UnusedCode unused = {.counts_enumerators = false};
   for (const std::string& option : host_compiler_.options) {

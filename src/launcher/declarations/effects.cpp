@@ -39,9 +39,12 @@ Effects::Effects(const Declarations& declarations)
     const Declaration& each = declarations[index];
     scopes_.push_back(scope_of(index));
     note_kind(each);
-    has_operator_template_ |= each.is_in_project && each.is_template &&
-                              tokens_[each.name] == "operator" && !declarations.is_member(each) &&
-                              each.kind == Declaration::Kind::function;
+    if (each.kind != Declaration::Kind::function || !each.is_template ||
+        tokens_[each.name] != "operator" || declarations.is_member(each)) {
+      continue;
+    }
+    has_operator_template_ |= each.is_in_project;
+    library_operator_templates_.insert(scopes_.back());
   }
   for (Index index = 0; index < declarations.size(); ++index) declare(index, of_kind(index));
 
@@ -67,6 +70,12 @@ void Effects::note_kind(const Declaration& declaration) {
                             kind == Kind::alias || (kind == Kind::variable && has_parameters));
   kinds.is_class_template |= has_parameters && kind == Kind::record;
   kinds.is_other_template |= has_parameters && kind != Kind::record;
+  // A library's defaults, such as an allocator, mostly just name further types.
+  for (Index at = declaration.begin + 2; has_parameters && at < declaration.head; ++at) {
+    kinds.computes_arguments |= declaration.is_in_project
+                                    ? os::is_one_of(tokens_[at], {"=", "<", "::"})
+                                    : tokens_[at].starts_with('>') && tokens_[at + 1] == "::";
+  }
   kinds.is_function_template |= has_parameters && kind == Kind::function;
 }
 
@@ -140,7 +149,8 @@ bool Effects::only_names_types(Index index) const {
     const Kinds& kinds = kinds_[tokens_.symbol(at)];
     does &= !(next == "::" && tokens_[at].starts_with('>')) && !has_operand &&
             (tokens_[at] != "=" || (each.kind == Declaration::Kind::alias && at == each.opener)) &&
-            !(has_effect && (next == "::" || kinds.is_other_template || at < attribute_end)) &&
+            !(has_effect && (next == "::" || kinds.is_other_template || kinds.computes_arguments ||
+                             at < attribute_end)) &&
             !(has_effect && !kinds.is_class_template && !kinds.is_project_type &&
               of_name(at, index) == Effect::emits);
   });
@@ -236,7 +246,8 @@ Effect Effects::of_kind(Index index) const {
   const bool is_type =
       each.kind == Kind::record || each.kind == Kind::enumeration || each.kind == Kind::enumerator;
   if (each.is_template || each.kind == Kind::other || has("virtual") ||
-      (is_type && has_operator_template_) ||
+      (is_type &&
+       (has_operator_template_ || library_operator_templates_.contains(scopes_[index]))) ||
       (each.kind == Kind::record && has_bases(tokens_, each)) ||
       (each.kind == Kind::variable && !is_static && each.opener != no_index)) {
     return Effect::instantiates;

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "launcher/declarations/reader.h"
@@ -29,6 +30,9 @@ class Effects {
   // That of a declaration's own tokens.
   Effect of_tokens(Index index) const;
 
+  // That of a use of what it declares.
+  Effect of_declared(Index index) const { return uses_[index]; }
+
   // Whether those tokens only name types, and so instantiate nothing.
   bool only_names_types(Index index) const;
 
@@ -42,6 +46,7 @@ class Effects {
     bool is_class_template = false;
     bool is_other_template = false;  // Of an alias, a variable or a function.
     bool is_function_template = false;
+    bool computes_arguments = false;  // Its template parameters may instantiate something.
   };
 
   void note_kind(const Declaration& declaration);
@@ -56,7 +61,8 @@ class Effects {
   const Declarations& declarations_;
   const Tokens& tokens_;
   bool has_using_directive_ = false;
-  bool has_operator_template_ = false;
+  bool has_operator_template_ = false;  // In the project, where it may apply to any type.
+  std::unordered_set<Scope> library_operator_templates_;
   std::vector<Scope> scopes_;  // By declaration.
   std::vector<Effect> uses_;   // Likewise.
 

@@ -52,15 +52,28 @@ std::vector<Index> host_bodies(const Declarations& declarations) {
   return bodies;
 }
 
-// Any such number has the same type, and none is a null pointer.
-bool may_be_line_number(std::string_view token) {
-  return token.size() < 9 && token[0] != '0' &&
-         token.find_first_not_of("0123456789") == std::string_view::npos;
+// Whether a token is the second of `__FILE__, __LINE__`. A prefix map may have changed the path.
+bool is_line_number(const Tokens& tokens, Index at) {
+  if (tokens.kind(at) != TokenKind::number || tokens[at - 1] != "," ||
+      !os::is_one_of(tokens[at + 1], {",", ")"}) || !tokens[at - 2].ends_with('"')) {
+    return false;
+  }
+  const std::string_view file = tokens.region_of(at).file;
+  const std::string_view path = tokens[at - 2].substr(0, tokens[at - 2].size() - 1);
+  return path.ends_with(file.substr(file.rfind('/') + 1)) && tokens[at].size() < 9 &&
+         tokens[at][0] != '0' &&
+         tokens[at].find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+// The first of the limits at which a narrowing conversion of the number would warn.
+std::string_view range_of_line_number(std::string_view digits) {
+  const int line = std::stoi(std::string(digits));
+  return line < 128 ? "char" : line < 256 ? "unsigned char" : line < 32768 ? "short" : digits;
 }
 
 // Marks the 12 of `f("a.h", 12)` in those bodies, unless the call could be evaluated early.
 void mark_line_numbers(const Declarations& declarations, const std::vector<Index>& bodies,
-                       std::vector<bool>& is_left_out) {
+                       std::vector<bool>& is_marked) {
   const Tokens& tokens = declarations.tokens();
   std::vector<bool> is_function(tokens.symbol_count());
   std::vector<bool> is_evaluated(tokens.symbol_count());
@@ -73,11 +86,11 @@ void mark_line_numbers(const Declarations& declarations, const std::vector<Index
     for (Index call = declarations[body].begin; call < declarations[body].end; ++call) {
       const Symbol callee = tokens.symbol(call);
       if (tokens[call + 1] != "(" || !is_function[callee] || is_evaluated[callee]) continue;
+      const bool declares_a_variable =
+          tokens.is_name(call - 1) || tokens[call - 1].starts_with('>');
+      if (declares_a_variable) continue;
       for (Index at = call + 2; at < tokens.skip(call + 1); at = tokens.skip(at)) {
-        if (tokens.kind(at - 2) == TokenKind::string && tokens[at - 1] == "," &&
-            may_be_line_number(tokens[at]) && os::is_one_of(tokens[at + 1], {",", ")"})) {
-          is_left_out[at] = true;
-        }
+        if (is_line_number(tokens, at)) is_marked[at] = true;
       }
     }
   }
@@ -95,13 +108,17 @@ os::Digest hash_of_reached(const Declarations& declarations, const std::vector<R
     if (!is_reached[index] || roles[index].value)
       declarations.for_each_own_token(index, [&](Index token) { is_left_out[token] = true; });
   }
-  mark_line_numbers(declarations, bodies_never_run(declarations, roles, is_reached), is_left_out);
-  if (unused.is_device_pass)
-    mark_line_numbers(declarations, host_bodies(declarations), is_left_out);
+  std::vector<bool> is_line(tokens.size());
+  mark_line_numbers(declarations, bodies_never_run(declarations, roles, is_reached), is_line);
+  if (unused.is_device_pass) mark_line_numbers(declarations, host_bodies(declarations), is_line);
   TokenHash hash(declarations);
   for (Index token = 0; token < tokens.size(); ++token) {
     if (is_left_out[token]) continue;
-    hash.add(token);
+    if (is_line[token]) {
+      hash.add_text(range_of_line_number(tokens[token]));
+    } else {
+      hash.add(token);
+    }
     if (tokens[token] == "__builtin_LINE")
       hash.add_text(fmt::format("{}:{}", tokens.region_of(token).file, tokens.line_of(token)));
   }
@@ -177,12 +194,9 @@ bool DeclarationKey::names_unused_declaration(std::string_view code) const {
   std::unordered_set<std::uint64_t> unused;
   for (const Outline::Unit& unit : outline_.units)
     unused.insert(unit.unused_names.begin(), unit.unused_names.end());
-  while (!code.empty()) {
-    const std::string_view name = {code.begin(), std::ranges::find_if_not(code, is_in_name)};
-    if (unused.contains(os::hash(name).low)) return true;
-    code.remove_prefix(std::min(name.size() + 1, code.size()));
-  }
-  return false;
+  return std::ranges::any_of(names_in_text(code), [&](std::string_view name) {
+    return unused.contains(os::hash(name).low);
+  });
 }
 
 std::optional<Prefix> DeclarationKey::prefix_to_check(const Outline& earlier) const {

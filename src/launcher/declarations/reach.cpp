@@ -38,6 +38,10 @@ std::vector<bool> reached(const Declarations& declarations, const std::vector<Ro
     is_reached[index] = true;
     unread.push_back(index);
   };
+  const auto use = [&](Symbol name) {
+    if (name != 0 && !waiting[name].empty())
+      std::ranges::for_each(std::exchange(waiting[name], {}), reach);
+  };
   for (Index index = 0; index < declarations.size(); ++index) {
     if (roles[index].need == Need::always) reach(index);
     if (roles[index].need == Need::when_named ||
@@ -53,9 +57,9 @@ std::vector<bool> reached(const Declarations& declarations, const std::vector<Ro
       if (roles[member].need == Need::with_parent) reach(member);
     }
     declarations.for_each_own_token(index, [&](Index token) {
-      std::vector<Index>& named = waiting[tokens.symbol(token)];
-      if (named.empty() || (token == each.name && roles[index].is_called_by_name)) return;
-      std::ranges::for_each(std::exchange(named, {}), reach);
+      if (token != each.name || !roles[index].is_called_by_name) use(tokens.symbol(token));
+      if (tokens.kind(token) != TokenKind::directive) return;
+      for (const std::string_view name : names_in_text(tokens[token])) use(tokens.find(name));
     });
   }
   return is_reached;
@@ -84,8 +88,10 @@ void separate_enumerators(const Declarations& declarations, Index enumeration,
 std::string summary_of_values(const Declarations& declarations, Index index,
                               const std::vector<Role>& roles) {
   const Declaration& each = declarations[index];
-  if (roles[index].value)
-    return fmt::format("{}={}", declarations.tokens()[each.name], *roles[index].value);
+  // The need shows whether the others may be missing.
+  if (const Role& role = roles[index]; role.value)
+    return fmt::format("{}={} {}", declarations.tokens()[each.name], *role.value,
+                       role.need == Need::when_named);
   if (each.kind != Declaration::Kind::enumeration) return {};
 
   // Compilers may assume that a value has no more bits than the enumerators need.

@@ -28,8 +28,8 @@ struct Role {
   std::optional<std::int64_t> value;
 };
 
-// Says for each declaration whether it matters. Any name that one of those holds counts as a use of
-// every declaration of that name, in any scope.
+// Says for each declaration whether it matters. Any name that one of those holds, even in a pragma,
+// counts as a use of every declaration of that name, in any scope.
 std::vector<bool> reached(const Declarations& declarations, const std::vector<Role>& roles);
 
 // Gives an enumeration's enumerators their values and the need `when_named`, if every initialiser

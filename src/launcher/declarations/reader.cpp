@@ -235,7 +235,10 @@ std::string_view without_underscores(std::string_view name) {
 }  // namespace
 
 Index skip_angles(const Tokens& tokens, Index at) {
-  for (std::ptrdiff_t depth = 0; !os::is_one_of(tokens[at], {"", ";", "}", ")", "]"});
+  // Without a limit, a long list of comparisons would take quadratic time.
+  int steps_left = 2048;
+  for (std::ptrdiff_t depth = 0;
+       steps_left-- > 0 && !os::is_one_of(tokens[at], {"", ";", "}", ")", "]"});
        at = tokens.skip(at)) {
     const std::string_view token = tokens[at];
     // A `<` that compares may be taken for one that opens. That ends at a function's body.

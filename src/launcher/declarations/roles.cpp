@@ -39,17 +39,19 @@ bool is_about_diagnostics(std::string_view pragma) {
                "#pragma diag_", "#pragma nv_diag", "#pragma once", "#pragma warning"});
 }
 
-bool is_about_a_loop(std::string_view pragma) {
-  return os::starts_with_one_of(
-      pragma, {"#pragma unroll", "#pragma nounroll", "#pragma GCC unroll", "#pragma GCC ivdep"});
+bool is_literal_unrolling(std::string_view pragma) {
+  return pragma.starts_with("#pragma unroll") &&
+         pragma.find_first_not_of(" ()0123456789", 14) == std::string_view::npos;
 }
 
 // Others, such as `GCC optimize`, `implementation` and `weak`, change what is emitted.
 bool is_known_pragma(std::string_view pragma) {
-  return is_about_diagnostics(pragma) || is_about_a_loop(pragma) ||
+  return is_about_diagnostics(pragma) ||
          os::starts_with_one_of(
-             pragma, {"#pragma GCC visibility", "#pragma endregion", "#pragma hd_warning_disable",
-                      "#pragma nv_exec_check", "#pragma omp", "#pragma pack", "#pragma region"});
+             pragma, {"#pragma GCC ivdep", "#pragma GCC unroll", "#pragma GCC visibility",
+                      "#pragma endregion", "#pragma nounroll", "#pragma hd_warning_disable",
+                      "#pragma nv_exec_check", "#pragma omp", "#pragma pack", "#pragma region",
+                      "#pragma unroll"});
 }
 
 bool opens_lambda(const Tokens& tokens, Index at) {
@@ -134,7 +136,7 @@ class RoleFinder {
     if (is_type && tokens_[each.head] == "typedef" && tokens_.is_name(each.end - 2))
       type_names_.insert(tokens_.symbol(each.end - 2));
     if (each.kind == Kind::variable || each.kind == Kind::enumerator) value_names_.insert(name);
-    if (each.kind == Kind::variable && declarations_.has_specifier(each, "extern"))
+    if ((each.kind == Kind::variable || each.kind == Kind::function) && is_declared_extern(each))
       extern_names_.insert(name);
     const bool is_in_block = each.parent != no_index && !declarations_.is_member(each);
     paths_.push_back(each.parent == no_index ? 0 : paths_[each.parent]);
@@ -188,7 +190,7 @@ class RoleFinder {
       const TokenKind kind = tokens_.kind(at);
       const bool is_own_key = is_type && at < each.name;
       acts |= opens_lambda(tokens_, at) ||
-              (kind == TokenKind::directive && !is_about_a_loop(tokens_[at])) ||
+              (kind == TokenKind::directive && !is_literal_unrolling(tokens_[at])) ||
               (kind == TokenKind::class_key && at >= each.head && !is_own_key &&
                declares_type(at, index)) ||
               is_emitted_or_renamed(each, tokens_[at]);
@@ -200,15 +202,27 @@ class RoleFinder {
   }
 
   // An explicit instantiation of a class emits all its members, as an attribute of the class may.
-  bool is_emitted_with_class(const Declaration& each) const {
-    for (Index at = each.head; at < std::min(each.name, each.end); ++at) {
-      if (tokens_[each.name - 1] == "::" && instantiated_.contains(tokens_.symbol(at))) return true;
-    }
-    for (Index at = each.parent; at != no_index; at = declarations_[at].parent) {
-      if (instantiated_.contains(tokens_.symbol(declarations_[at].name)) || acting_.contains(at))
+  bool is_emitted_with_class(Index index) const {
+    for (Index outer = index; outer != no_index; outer = declarations_[outer].parent) {
+      const Declaration& each = declarations_[outer];
+      if (outer != index &&
+          (instantiated_.contains(tokens_.symbol(each.name)) || acting_.contains(outer)))
         return true;
+      // It may be a member that is defined outside its class.
+      if (each.name == no_index || tokens_[each.name - 1] != "::") continue;
+      for (Index at = each.head; at < each.name; ++at) {
+        if (instantiated_.contains(tokens_.symbol(at))) return true;
+      }
     }
     return false;
+  }
+
+  bool is_declared_extern(const Declaration& each) const {
+    for (Index at = each.parent; at != no_index; at = declarations_[at].parent) {
+      if (tokens_[declarations_[at].begin] == "extern") return true;
+    }
+    return declarations_.has_specifier(each, "extern") ||
+           extern_names_.contains(tokens_.symbol(each.name));
   }
 
   bool is_in_unnamed_namespace(const Declaration& each) const {
@@ -260,7 +274,9 @@ class RoleFinder {
         has("__inline") || has("__inline__") || has("constexpr") || has("consteval")) {
       return false;
     }
-    return !unused_.is_removed || !(has("static") || is_in_unnamed_namespace(function));
+    const bool is_internal =
+        has("static") || (is_in_unnamed_namespace(function) && !is_declared_extern(function));
+    return !is_internal || !unused_.is_removed;
   }
 
   void assign_function_role(Index index) {
@@ -282,8 +298,10 @@ class RoleFinder {
     if (has_effect(index, has_default) && !effects_.only_names_types(index))
       role.need = Need::always;
     if (!has_body || acts_unnamed(index + 1)) return;
-    // The parameters bring their types into the body.
-    const bool is_kept = has_effect(index, true) || has_effect(index + 1, true);
+    // The parameters bring their types into the body, and a constructor or destructor the members'.
+    const bool is_kept = has_effect(index, true) || has_effect(index + 1, true) ||
+                         (is_special && !each.is_template &&
+                          effects_.of_declared(each.parent) >= Effect::instantiates);
     roles_[index + 1] = {is_kept      ? Need::always
                          : is_special ? Need::with_parent
                                       : Need::when_named,
@@ -354,7 +372,7 @@ class RoleFinder {
       if (each.kind == Kind::record) acting_.insert(index);
       return;
     }
-    if (is_emitted_with_class(each)) return;
+    if (is_emitted_with_class(index)) return;
     Need& need = roles_[index].need;
     if (each.kind == Kind::function) assign_function_role(index);
     if (each.kind == Kind::block) need = need_of_block(index);
@@ -379,7 +397,7 @@ class RoleFinder {
   std::size_t most_labels_ = 0;  // In a switch with no default.
   std::unordered_set<Symbol> type_names_;
   std::unordered_set<Symbol> value_names_;
-  std::unordered_set<Symbol> extern_names_;  // A constant of that name has external linkage.
+  std::unordered_set<Symbol> extern_names_;  // A later definition of one has external linkage.
   std::unordered_set<Symbol> instantiated_;  // The templates of explicit instantiations.
   std::unordered_set<Index> acting_;         // The classes for which acts_unnamed() holds.
 

@@ -42,6 +42,7 @@ constexpr auto name_characters = [] {
   return table;
 }();
 
+bool is_in_name(char c) { return name_characters[static_cast<unsigned char>(c)]; }
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
 
 std::size_t end_of_name(std::string_view text, std::size_t at) {
@@ -107,7 +108,15 @@ std::pair<std::size_t, TokenKind> first_token(std::string_view text) {
 
 }  // namespace
 
-bool is_in_name(char c) { return name_characters[static_cast<unsigned char>(c)]; }
+std::vector<std::string_view> names_in_text(std::string_view text) {
+  std::vector<std::string_view> names;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t end = end_of_name(text, at);
+    if (end > at) names.push_back(text.substr(at, end - at));
+    at = end;
+  }
+  return names;
+}
 
 Tokens::Tokens(std::string_view text) : text_(text) {
   if (text.size() >= no_index / 2) throw UnreadableSource("more than 2 GB of text");
@@ -140,6 +149,10 @@ std::size_t Tokens::slot_of(std::string_view spelling, std::uint64_t hash) const
     const Symbol symbol = slots_[slot &= slots_.size() - 1];
     if (symbol == 0 || (hashes_[symbol] == hash && spellings_[symbol] == spelling)) return slot;
   }
+}
+
+Symbol Tokens::find(std::string_view spelling) const {
+  return slots_[slot_of(spelling, os::hash(spelling).low)];
 }
 
 Symbol Tokens::intern(std::string_view spelling, TokenKind kind) {

@@ -22,7 +22,8 @@ constexpr Index no_index = std::numeric_limits<Index>::max();
 // Tokens with the same spelling have the same symbol. Symbols count from 0.
 using Symbol = std::uint32_t;
 
-bool is_in_name(char c);
+// The runs of letters and digits in a text that is not split into tokens.
+std::vector<std::string_view> names_in_text(std::string_view text);
 
 enum class TokenKind : std::uint8_t {
   punctuation,
@@ -63,6 +64,7 @@ class Tokens {
   TokenKind kind(Index at) const { return kinds_[symbol(at)]; }
   bool is_name(Index at) const { return kind(at) == TokenKind::name; }
 
+  Symbol find(std::string_view spelling) const;                       // 0 if no token has it.
   std::uint64_t hash(Index at) const { return hashes_[symbol(at)]; }  // Of its spelling.
 
   // The index after a token, or after all that it encloses if it opens a bracket.
