@@ -57,6 +57,28 @@ class Compile:
 
 
 @dataclass
+class Seen:
+    """All that a build can see of a compile."""
+
+    messages: bytes
+    object: bytes
+
+    def digest(self) -> str:
+        masked = re.sub(rb"tmpxft_[0-9a-f]{8}", b"", self.messages + b"\0" + self.object)
+        return hashlib.sha256(masked).hexdigest()
+
+    def code(self) -> tuple[bytes, str, str]:
+        """The PTX and the host code. Unlike the bytes, they can be read past a random module id."""
+        with tempfile.NamedTemporaryFile() as file:
+            Path(file.name).write_bytes(self.object)
+            ptx = output_of("cuobjdump", "-ptx", file.name)
+            host = output_of("objdump", "-drs", file.name).replace(file.name, "")
+        host = re.sub(r"Contents of section \.nv_fatbin:\n(?: .*\n)*", "", host)
+        random_id = r"\d+(_INTERNAL|_GLOBAL__N_)_[0-9a-f]{8}_\w+?_cu_[0-9a-f]{8}_\d+"
+        return self.messages, re.sub(random_id, "", ptx), host
+
+
+@dataclass
 class Cost:
     cpu: float = 0
     wall: float = 0
@@ -122,13 +144,12 @@ class Tool:
             capture_output=True,
         )
 
-    def build(self, compiles: list[Compile], jobs: int) -> tuple[Cost, list[str]]:
-        """Returns the cost, and a digest of all that a build can see of each compile."""
+    def build(self, compiles: list[Compile], jobs: int) -> tuple[Cost, list[Seen]]:
         cpu, wall = self.cpu_so_far(), time.perf_counter()
         with ThreadPoolExecutor(jobs) as pool:
             results = list(pool.map(self.run, compiles))
         cost = Cost(self.cpu_so_far() - cpu, time.perf_counter() - wall)
-        return cost, [digest(*pair) for pair in zip(compiles, results, strict=True)]
+        return cost, [seen_of(*pair) for pair in zip(compiles, results, strict=True)]
 
     def take_keys(self) -> dict[str, str]:
         """Says, by object, which of cuweld's keys ended each compile since the last call."""
@@ -150,12 +171,11 @@ class Tool:
         return sum(file.stat().st_size for file in self.cache.rglob("*") if file.is_file()) / 1e6
 
 
-def digest(each: Compile, result: subprocess.CompletedProcess[bytes]) -> str:
+def seen_of(each: Compile, result: subprocess.CompletedProcess[bytes]) -> Seen:
     if result.returncode != 0:
         print(f"{each.source} does not compile:\n{result.stderr.decode()[:500]}", file=sys.stderr)
     made = each.object().read_bytes() if result.returncode == 0 else b""
-    seen = b"\0".join([b"%d" % result.returncode, result.stdout, result.stderr, made])
-    return hashlib.sha256(re.sub(rb"tmpxft_[0-9a-f]{8}", b"", seen)).hexdigest()
+    return Seen(b"\0".join([b"%d" % result.returncode, result.stdout, result.stderr]), made)
 
 
 class Checkout:
@@ -214,26 +234,40 @@ class Verifier:
         self.nvcc, self.jobs, self.file = Tool("nvcc", work), jobs, work / "nvcc.json"
         self.known: dict[str, str] = json.loads(self.file.read_text()) if self.file.exists() else {}
         self.compared: Counter[str] = Counter()
+        self.with_random_id: list[Compile] = []
         self.wrong: list[str] = []
 
     def digests(self, commit: str, compiles: list[Compile]) -> list[str]:
         names = {each: f"{commit} {shlex.join(each.words)}" for each in compiles}
         missing = [each for each in compiles if names[each] not in self.known]
         for each, found in zip(missing, self.nvcc.build(missing, self.jobs)[1], strict=True):
-            self.known[names[each]] = found
+            self.known[names[each]] = found.digest()
         self.file.write_text(json.dumps(self.known))
         return [self.known[names[each]] for each in compiles]
 
     def compare(
-        self, cuweld: Tool, step: Step, compiles: list[Compile], digests: dict[str, list[str]]
+        self, cuweld: Tool, step: Step, compiles: list[Compile], seen: dict[str, list[Seen]]
     ) -> None:
         # What ccache gives is nvcc's own result, so that need not be made again.
-        theirs = digests.get("ccache") or self.digests(step.commit, compiles)
-        results = zip(compiles, step.keys, digests["cuweld"], theirs, strict=True)
-        for each, key, one, other in results:
+        theirs = seen.get("ccache")
+        digests = [x.digest() for x in theirs] if theirs else self.digests(step.commit, compiles)
+
+        def is_right(index: int) -> bool:
+            ours = seen["cuweld"][index]
+            if ours.digest() == digests[index]:
+                return True
+            # Two runs of nvcc differ too if the module id is random.
+            self.with_random_id.append(compiles[index])
+            other = theirs[index] if theirs else None
+            if other and ours.object and other.object and ours.code() == other.code():
+                return True
+            return cuweld.run(compiles[index], CUWELD_VERIFY="1", CUWELD_LOG="").returncode == 0
+
+        with ThreadPoolExecutor(self.jobs) as pool:
+            verdicts = list(pool.map(is_right, range(len(compiles))))
+        for each, key, verdict in zip(compiles, step.keys, verdicts, strict=True):
             self.compared[key] += 1
-            # Two runs of nvcc differ too if the module id is random. CUWELD_VERIFY allows for that.
-            if one != other and cuweld.run(each, CUWELD_VERIFY="1", CUWELD_LOG="").returncode:
+            if not verdict:
                 self.wrong.append(f"{each.source} at {step.commit} ({key})")
                 print("differs from nvcc's:", self.wrong[-1], flush=True)
 
@@ -244,14 +278,14 @@ def replay(checkout: Checkout, tools: list[Tool], verifier: Verifier | None) -> 
         if not compiles:
             continue
         time.sleep(1.1)  # ccache does not trust a file so new.
-        step, digests = Step(commit, len(compiles), is_whole), {}
+        step, seen = Step(commit, len(compiles), is_whole), {}
         for tool in tools:
-            step.costs[tool.name], digests[tool.name] = tool.build(compiles, checkout.options.jobs)
+            step.costs[tool.name], seen[tool.name] = tool.build(compiles, checkout.options.jobs)
             if tool.name == "cuweld":
                 keys = tool.take_keys()
                 step.keys = [keys[str(each.object())] for each in compiles]
                 if verifier:
-                    verifier.compare(tool, step, compiles, digests)
+                    verifier.compare(tool, step, compiles, seen)
         if verifier and not tools:
             verifier.digests(commit, compiles)
         checkout.built |= {
@@ -321,6 +355,7 @@ def main() -> None:
         report(steps, tools)
         if verifier:
             print(f"Compared with nvcc: {counted(verifier.compared)}; {len(verifier.wrong)} differ")
+            print(f"{len(verifier.with_random_id)} could not be compared byte for byte")
             sys.exit(1 if verifier.wrong else 0)
 
 
