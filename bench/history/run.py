@@ -179,16 +179,19 @@ def seen_of(each: Compile, result: subprocess.CompletedProcess[bytes]) -> Seen:
 
 
 class Checkout:
-    def __init__(self, options: argparse.Namespace, work: Path) -> None:
+    def __init__(self, options: argparse.Namespace, work: Path, sample: set[str]) -> None:
         self.options, self.source, self.build = options, work / "source", work / "build"
         if not self.source.exists():
             output_of("git", "clone", "--shared", "--no-checkout", options.repository, self.source)
-        self.sample: set[Path] = set()
+        self.sample = sample  # Relative paths. If it is empty, one is drawn.
         self.built: dict[Compile, set[Path]] = {}
         self.commit = ""
 
     def git(self, *words: str) -> str:
         return output_of("git", "-C", self.source, *words)
+
+    def name_of(self, each: Compile) -> str:
+        return os.path.relpath(each.source, self.source)
 
     def commits(self) -> list[str]:
         later = ["rev-list", "--first-parent", "--reverse", self.options.range]
@@ -210,10 +213,10 @@ class Checkout:
                 words += ["-MD", "-MT", made, "-MF", f"{made}.d"]
                 compiles.append(Compile(source, Path(entry["directory"]), tuple(words)))
         if not self.sample:
-            sources = sorted({each.source for each in compiles})
+            sources = sorted({self.name_of(each) for each in compiles})
             count = min(self.options.sample or len(sources), len(sources))
             self.sample = set(random.Random(self.options.seed).sample(sources, count))
-        return [each for each in compiles if each.source in self.sample]
+        return [each for each in compiles if self.name_of(each) in self.sample]
 
     def move_to(self, commit: str) -> tuple[list[Compile], bool]:
         """Returns the compiles that are out of date, and whether those are all."""
@@ -272,8 +275,10 @@ class Verifier:
                 print("differs from nvcc's:", self.wrong[-1], flush=True)
 
 
-def replay(checkout: Checkout, tools: list[Tool], verifier: Verifier | None) -> Iterator[Step]:
-    for commit in checkout.commits():
+def replay(
+    checkout: Checkout, commits: list[str], tools: list[Tool], verifier: Verifier | None
+) -> Iterator[Step]:
+    for commit in commits:
         compiles, is_whole = checkout.move_to(commit)
         if not compiles:
             continue
@@ -296,6 +301,11 @@ def replay(checkout: Checkout, tools: list[Tool], verifier: Verifier | None) -> 
 
 def counted(keys: Counter[str]) -> str:
     return ", ".join(f"{count} {key}" for key, count in keys.most_common())
+
+
+def describe(step: Step) -> str:
+    costs = ", ".join(f"{name} {cost.cpu:.1f} s" for name, cost in step.costs.items())
+    return f"{costs}; {counted(Counter(step.keys))}"
 
 
 def report(steps: list[Step], tools: list[Tool]) -> None:
@@ -331,6 +341,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--tools", nargs="*", default=["ccache", "sccache", "cuweld"])
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--verify", action="store_true", help="compare each result with nvcc's")
+    parser.add_argument("--second-checkout", action="store_true", help="end with LAST elsewhere")
     parser.add_argument("--work", type=Path, help="keep the checkout, caches and logs there")
     words = sys.argv[1:]
     end = words.index("--") if "--" in words else len(words)
@@ -348,11 +359,15 @@ def main() -> None:
                 stack.enter_context(tool.serving())
         verifier = Verifier(work, options.jobs) if options.verify else None
         steps = []
-        for step in replay(Checkout(options, work), tools, verifier):
+        checkout = Checkout(options, work, set())
+        for step in replay(checkout, checkout.commits(), tools, verifier):
             steps.append(step)
-            costs = ", ".join(f"{name} {cost.cpu:.1f} s" for name, cost in step.costs.items())
-            print(f"{step.commit[:8]}: {costs}; {counted(Counter(step.keys))}", flush=True)
+            print(f"{step.commit[:8]}: {describe(step)}", flush=True)
         report(steps, tools)
+        if options.second_checkout:
+            second = Checkout(options, work / "second", checkout.sample)
+            for step in replay(second, [checkout.commit], tools, verifier):
+                print(f"A second checkout: {describe(step)}")
         if verifier:
             print(f"Compared with nvcc: {counted(verifier.compared)}; {len(verifier.wrong)} differ")
             print(f"{len(verifier.with_random_id)} could not be compared byte for byte")

@@ -31,13 +31,10 @@ bool StepCache::look_up(const std::vector<cache::Key>& keys,
 cache::Key StepCache::store_content(std::string_view bytes) {
   const cache::Key key = cache::key_of("content", os::hash(bytes));
   if (!store_ || !(store_->is_usable() || shared_)) return key;
-  {
-    const std::scoped_lock lock(mutex_);
-    if (std::ranges::count(new_entries_, key, &cache::Packed::key) > 0 ||
-        (!shared_ && !missing_contents_.contains(key) && store_->touch(key))) {
-      return key;
-    }
-  }
+  if (!shared_ && store_->get(key)) return key;  // Reading it shows that it is not damaged.
+  if (const std::scoped_lock lock(mutex_);
+      std::ranges::count(new_entries_, key, &cache::Packed::key) > 0)
+    return key;
   // On PTX this saves a quarter over level 1, for a few thousandths of the time that made it.
   constexpr int compression_level = 9;
   add(cache::pack(key, bytes, compression_level));
@@ -60,10 +57,7 @@ std::optional<std::vector<std::string>> StepCache::find_contents(
   const std::scoped_lock lock(mutex_);
   const bool is_whole = found.size() == missing.size();
   if (shared_) ++(is_whole ? counts_.hits : counts_.misses);
-  if (!is_whole) {
-    missing_contents_.insert(missing.begin(), missing.end());
-    return std::nullopt;
-  }
+  if (!is_whole) return std::nullopt;
   for (sharing::Fetched& each : found) {
     for (std::size_t index = 0; index < keys.size(); ++index) {
       if (keys[index] == each.packed.key) contents[index] = each.value;

@@ -3,7 +3,6 @@
 #include <functional>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "cache/store.h"
@@ -66,7 +65,6 @@ class StepCache {
   std::mutex mutex_;
   std::vector<cache::Packed> new_entries_;
   std::vector<cache::Packed> downloaded_;
-  std::set<cache::Key> missing_contents_;  // Their files may be there, but damaged.
   RemoteCounts counts_;
 };
 
