@@ -62,46 +62,47 @@ TEST(DeclarationKey, LeavesOutWhatIsNotNamed) {
 }
 
 TEST(DeclarationKey, KeepsWhatActsUnnamed) {
-  for (const char* header : {
-           "int f() { return @; }",
-           "static int x = @;",
-           "struct S { S(int); }; const int n = 1; static S s@(n);",
-           "struct S { S(int); }; const int a = 1, b = 2; static S s@(a * b);",
-           "struct S {}; inline int operator+(S, S) { return @; }",
-           "inline int begin(int) { return @; }",
-           "inline int f() { return std::max(@); }",
-           "inline int f(std::vector<int> v) { return v.size() + @; }",
-           "inline void f() { auto g = [] { return @; }; }",
-           "inline void f() { struct L { int a[@]; }; }",
-           "enum { a = @ };",
-           "void f(struct New@*);",
-           "__attribute__((used)) inline int f() { return @; }",
-           "#pragma omp declare simd\ninline int f() { return @; }",
-           "template <class T> struct S { int f() { return @; } }; template struct S<int>;",
-           "template <int> __attribute__((global)) void k() {} inline void f() { k<@>(); }",
-           "template <int> __attribute__((global)) void k() {} template <auto> struct P; using A = "
-           "P<k<@>>;",
-           "template <int> struct R { static int n; }; struct S : R<@> {};",
-           "struct S { friend int f(S) { return @; } };",
-           "static_assert(@);",
-           "constexpr int n = @; void f() {\n#pragma unroll n\nfor (;;); }",
-           "struct S { std::vector<char[@]> v; S() {} };",
-           "template <class U> struct O { struct I; }; template <class U> struct O<U>::I { int f() "
-           "{ return @; } }; template struct O<int>;",
-           "namespace { extern \"C\" int f() { return @; } }",
-           "template <int N> struct A { static const int n = N; }; template <int N, int = A<N>::n> "
-           "struct B; using C = B<@>;",
-           "extern const int v; const int v = @;",
-           "namespace n { struct R { R(int); }; } using n::R; static const R r = @;",
-           "namespace n { struct A {}; template <class U> int g(A, U); } inline void f() { "
-           "g(n::A(), @); }",
-           "template <int> struct Traits { using type = int; }; using A = Traits<@>::type;",
-           "struct Key {}; struct S { std::vector<Key> v[@]; };",
-           "struct Key {}; template <class U> void f() { std::vector<Key> v[@]; }",
-           "struct C {}; struct Ids { static const int C = 1; }; struct R { R(int, int); }; static "
-           "R r(Ids::C, @);",
-           "inline void f() { static const int table[] = {@}; }",
-       }) {
+  for (
+      const char* header : {
+          "int f() { return @; }",
+          "static int x = @;",
+          "struct S { S(int); }; const int n = 1; static S s@(n);",
+          "struct S { S(int); }; const int a = 1, b = 2; static S s@(a * b);",
+          "struct S {}; inline int operator+(S, S) { return @; }",
+          "inline int begin(int) { return @; }",
+          "inline int f() { return std::max(@); }",
+          "inline int f(std::vector<int> v) { return v.size() + @; }",
+          "inline void f() { auto g = [] { return @; }; }",
+          "inline void f() { struct L { int a[@]; }; }",
+          "enum { a = @ };",
+          "void f(struct New@*);",
+          "__attribute__((used)) inline int f() { return @; }",
+          "#pragma omp declare simd\ninline int f() { return @; }",
+          "template <class T> struct S { int f() { return @; } }; template struct S<int>;",
+          "template <int> __attribute__((global)) void k() {} inline void f() { k<@>(); }",
+          ("template <int> __attribute__((global)) void k() {} template <auto> struct P; using A = "
+           "P<k<@>>;"),
+          "template <int> struct R { static int n; }; struct S : R<@> {};",
+          "struct S { friend int f(S) { return @; } };",
+          "static_assert(@);",
+          "constexpr int n = @; void f() {\n#pragma unroll n\nfor (;;); }",
+          "struct S { std::vector<char[@]> v; S() {} };",
+          ("template <class U> struct O { struct I; }; template <class U> struct O<U>::I { int f() "
+           "{ return @; } }; template struct O<int>;"),
+          "namespace { extern \"C\" int f() { return @; } }",
+          ("template <int N> struct A { static const int n = N; }; template <int N, int = A<N>::n> "
+           "struct B; using C = B<@>;"),
+          "extern const int v; const int v = @;",
+          "namespace n { struct R { R(int); }; } using n::R; static const R r = @;",
+          ("namespace n { struct A {}; template <class U> int g(A, U); } inline void f() { "
+           "g(n::A(), @); }"),
+          "template <int> struct Traits { using type = int; }; using A = Traits<@>::type;",
+          "struct Key {}; struct S { std::vector<Key> v[@]; };",
+          "struct Key {}; template <class U> void f() { std::vector<Key> v[@]; }",
+          ("struct C {}; struct Ids { static const int C = 1; }; struct R { R(int, int); }; static "
+           "R r(Ids::C, @);"),
+          "inline void f() { static const int table[] = {@}; }",
+      }) {
     EXPECT_TRUE(edit_matters(header)) << header;
   }
 }
@@ -193,9 +194,9 @@ TEST(Declarations, RefusesWhatItCannotBeSureOf) {
 std::string random_code() {
   const std::vector<std::string> pieces = os::split(
       "( ) [ ] { } < > >> ; ; , = : :: ~ * & -> ... a b S 1 \"s\" R\"(;})\" int static inline "
-      "const "
-      "struct enum typedef template namespace extern using operator friend public switch case "
-      "__attribute__ decltype requires this \n#pragma\tunroll\n",
+      "const "(
+          "struct enum typedef template namespace extern using operator friend public switch case "
+          "__attribute__ decltype requires this \n#pragma\tunroll\n"),
       " ");
   std::string text;
   std::string closers;

@@ -21,6 +21,26 @@ bool has_bases(const Tokens& tokens, const Declaration& record) {
   return record.opener != no_index && tokens.has(record.head, record.opener, ":");
 }
 
+// A kernel, a device variable, or a part of a template that acts once it is instantiated.
+bool emits_when_mentioned(const Declarations& declarations, Index index, bool is_static_variable) {
+  const Declaration& each = declarations[index];
+  const Tokens& tokens = declarations.tokens();
+  if (declarations.has_attribute(index, {"global", "used", "constructor", "destructor"}))
+    return true;
+  if (is_static_variable) {
+    const auto has = [&](std::string_view word) { return declarations.has_specifier(each, word); };
+    const bool is_constant = has("constexpr") || (declarations.is_member(each) && has("const") &&
+                                                  !has("inline") && each.opener != no_index);
+    return (each.is_template && !is_constant) ||
+           declarations.has_attribute(index, {"device", "constant", "managed", "shared"});
+  }
+  // An unknown shape may be a static member, or the definition of a friend.
+  const bool only_declares_friend =
+      tokens[each.head] == "friend" && tokens[each.end - 1] == ";" && tokens[each.end - 2] != "}";
+  return each.is_template && each.kind == Declaration::Kind::other && !only_declares_friend &&
+         !os::is_one_of(tokens[each.head], {"static_assert", "using"});
+}
+
 }  // namespace
 
 Effects::Effects(const Declarations& declarations)
@@ -135,26 +155,34 @@ bool Effects::is_instance_for_project(Index token, Index user) const {
   return is_for_project;
 }
 
+// Whether a name makes the compiler look into a template, even where only a type is wanted.
+bool Effects::is_more_than_a_type(Index token, Index user, bool is_in_attribute) const {
+  if (!tokens_.is_name(token) || of_token(token, user) < Effect::instantiates) return false;
+  const Kinds& kinds = kinds_[tokens_.symbol(token)];
+  if (is_in_attribute || tokens_[token + 1] == "::" || kinds.is_other_template ||
+      kinds.computes_arguments)
+    return true;
+  return !kinds.is_class_template && !kinds.is_project_type &&
+         of_name(token, user) == Effect::emits;
+}
+
 bool Effects::only_names_types(Index index) const {
   const Declaration& each = declarations_[index];
-  bool does = true;
+  bool does_more = false;
   Index attribute_end = 0;
   declarations_.for_each_own_token(index, [&](Index at) {
     if (at >= attribute_end && opens_attribute(tokens_, at))
       attribute_end = skip_attribute(tokens_, at);
     const std::string_view next = tokens_[at + 1];
     const bool has_operand =
-        at != each.name && at >= attribute_end && (next == "(" || next == "{" || next == "[");
-    const bool has_effect = tokens_.is_name(at) && of_token(at, index) >= Effect::instantiates;
-    const Kinds& kinds = kinds_[tokens_.symbol(at)];
-    does &= !(next == "::" && tokens_[at].starts_with('>')) && !has_operand &&
-            (tokens_[at] != "=" || (each.kind == Declaration::Kind::alias && at == each.opener)) &&
-            !(has_effect && (next == "::" || kinds.is_other_template || kinds.computes_arguments ||
-                             at < attribute_end)) &&
-            !(has_effect && !kinds.is_class_template && !kinds.is_project_type &&
-              of_name(at, index) == Effect::emits);
+        at != each.name && at >= attribute_end && os::is_one_of(next, {"(", "{", "["});
+    const bool has_default =
+        tokens_[at] == "=" && (each.kind != Declaration::Kind::alias || at != each.opener);
+    const bool names_a_member = tokens_[at].starts_with('>') && next == "::";
+    does_more |= has_operand || has_default || names_a_member ||
+                 is_more_than_a_type(at, index, at < attribute_end);
   });
-  return does;
+  return !does_more;
 }
 
 Effect Effects::of_token(Index token, Index user) const {
@@ -222,27 +250,11 @@ Effect Effects::of_kind(Index index) const {
   const bool is_static = each.kind == Kind::variable && (!is_member || has("static"));
   if (each.kind == Kind::block || each.kind == Kind::body) return Effect::none;
   if (each.kind == Kind::other && each.end - each.begin <= 2) return Effect::none;
-  if (each.is_in_project) {
-    const bool is_device_data =
-        is_static &&
-        declarations_.has_attribute(index, {"device", "constant", "managed", "shared"});
-    const bool is_constant = has("constexpr") || (is_member && has("const") && !has("inline") &&
-                                                  each.opener != no_index);
-    // An unknown shape may be a static member, or the definition of a friend.
-    const bool is_unknown = each.kind == Kind::other &&
-                            !os::is_one_of(tokens_[each.head], {"static_assert", "using"}) &&
-                            !(tokens_[each.head] == "friend" && tokens_[each.end - 1] == ";" &&
-                              tokens_[each.end - 2] != "}");
-    const bool acts_when_instantiated =
-        each.is_template && (is_unknown || (is_static && !is_constant));
-    if (is_device_data || acts_when_instantiated ||
-        declarations_.has_attribute(index, {"global", "used", "constructor", "destructor"})) {
-      return Effect::emits;
-    }
-    // The last read of a variable that is still written draws a warning when it goes.
-    if (is_static && !has("const") && !has("constexpr") && !has("extern"))
-      return Effect::instantiates;
-  }
+  if (each.is_in_project && emits_when_mentioned(declarations_, index, is_static))
+    return Effect::emits;
+  // The last read of a variable that is still written draws a warning when it goes.
+  if (each.is_in_project && is_static && !has("const") && !has("constexpr") && !has("extern"))
+    return Effect::instantiates;
   const bool is_type =
       each.kind == Kind::record || each.kind == Kind::enumeration || each.kind == Kind::enumerator;
   if (each.is_template || each.kind == Kind::other || has("virtual") ||

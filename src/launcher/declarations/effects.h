@@ -53,6 +53,7 @@ class Effects {
   Scope scope_of(Index index) const;
   Effect of_name(Index token, Index user) const;
   bool is_instance_for_project(Index token, Index user) const;
+  bool is_more_than_a_type(Index token, Index user, bool is_in_attribute) const;
   Effect of_token(Index token, Index user) const;
   Effect of_kind(Index index) const;
   Effect of_use(Index index) const;

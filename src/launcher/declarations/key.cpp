@@ -130,17 +130,33 @@ void sort_and_merge(std::vector<std::uint64_t>& hashes) {
   hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
 }
 
+std::vector<std::uint64_t> enumerator_values(const Declarations& declarations,
+                                             const std::vector<Role>& roles,
+                                             const std::vector<bool>& is_reached) {
+  std::vector<std::uint64_t> values;
+  for (Index index = 0; index < declarations.size(); ++index) {
+    const Index enumeration = declarations[index].parent;
+    if (!roles[index].value || !is_reached[enumeration]) continue;
+    // An unnamed one goes by its first enumerator.
+    const Index name = std::min(declarations[enumeration].name, declarations[enumeration + 1].name);
+    values.push_back(cache::key_of(declarations.tokens()[name], *roles[index].value).low);
+  }
+  sort_and_merge(values);
+  return values;
+}
+
 }  // namespace
 
 DeclarationKey::DeclarationKey(const Declarations& declarations, UnusedCode unused) {
   const std::vector<Role> roles = roles_of(declarations, unused);
   const std::vector<bool> is_reached = reached(declarations, roles);
   digest_ = hash_of_reached(declarations, roles, is_reached, unused);
-  make_outline(declarations, roles, is_reached);
+  list_units(declarations, is_reached);
+  outline_.enumerator_values = enumerator_values(declarations, roles, is_reached);
 }
 
-void DeclarationKey::make_outline(const Declarations& declarations, const std::vector<Role>& roles,
-                                  const std::vector<bool>& is_reached) {
+void DeclarationKey::list_units(const Declarations& declarations,
+                                const std::vector<bool>& is_reached) {
   using Kind = Declaration::Kind;
   const Tokens& tokens = declarations.tokens();
   TokenHash prefix(declarations);
@@ -174,11 +190,6 @@ void DeclarationKey::make_outline(const Declarations& declarations, const std::v
       const Declaration& member = declarations[inner];
       if (!is_reached[inner] && member.name != no_index)
         unit.unused_names.push_back(tokens.hash(member.name));
-      if (roles[inner].value && is_reached[member.parent]) {
-        const Index first_enumerator = declarations[member.parent + 1].name;
-        const Index name = std::min(declarations[member.parent].name, first_enumerator);
-        outline_.enumerator_values.push_back(cache::key_of(tokens[name], *roles[inner].value).low);
-      }
     }
     sort_and_merge(unit.unused_names);
     sort_and_merge(unit_end.names);
@@ -187,7 +198,6 @@ void DeclarationKey::make_outline(const Declarations& declarations, const std::v
     unit_end.prefix.open_braces += is_block ? 1 : 0;
     unit_end.prefix.tokens = prefix.digest();
   }
-  sort_and_merge(outline_.enumerator_values);
 }
 
 bool DeclarationKey::names_unused_declaration(std::string_view code) const {
@@ -205,18 +215,15 @@ std::optional<Prefix> DeclarationKey::prefix_to_check(const Outline& earlier) co
     return std::nullopt;
   const std::vector<Outline::Unit>& before = earlier.units;
   const std::vector<Outline::Unit>& now = outline_.units;
-  const auto is_same = [](const auto& one, const auto& other) {
-    return one.tokens == other.tokens;
-  };
-  const auto same_start = static_cast<std::size_t>(
-      std::mismatch(now.begin(), now.end(), before.begin(), before.end(), is_same).first -
-      now.begin());
+  const std::size_t shorter = std::min(now.size(), before.size());
+  std::size_t same_start = 0;
+  while (same_start < shorter && now[same_start].tokens == before[same_start].tokens) ++same_start;
   if (same_start == now.size() && same_start == before.size()) return Prefix();
-  const auto same_end =
-      static_cast<std::size_t>(std::mismatch(now.rbegin(), now.rend() - same_start, before.rbegin(),
-                                             before.rend() - same_start, is_same)
-                                   .first -
-                               now.rbegin());
+  std::size_t same_end = 0;
+  while (same_start + same_end < shorter &&
+         now[now.size() - 1 - same_end].tokens == before[before.size() - 1 - same_end].tokens) {
+    ++same_end;
+  }
 
   // Unused declarations may use each other, so a change spreads by the names of those.
   std::unordered_set<std::uint64_t> affected;

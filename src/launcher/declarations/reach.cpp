@@ -26,6 +26,17 @@ std::optional<std::int64_t> literal_in(const Tokens& tokens, Index at, Index end
   return is_negative ? -value : value;
 }
 
+// Calls `use` with each symbol that a declaration's own tokens use.
+template <typename Use>
+void for_each_use(const Declarations& declarations, Index index, const Role& role, const Use& use) {
+  const Tokens& tokens = declarations.tokens();
+  declarations.for_each_own_token(index, [&](Index token) {
+    if (token != declarations[index].name || !role.is_called_by_name) use(tokens.symbol(token));
+    if (tokens.kind(token) != TokenKind::directive) return;
+    for (const std::string_view name : names_in_text(tokens[token])) use(tokens.find(name));
+  });
+}
+
 }  // namespace
 
 std::vector<bool> reached(const Declarations& declarations, const std::vector<Role>& roles) {
@@ -56,11 +67,7 @@ std::vector<bool> reached(const Declarations& declarations, const std::vector<Ro
     for (Index member = index + 1; member < each.next; member = declarations[member].next) {
       if (roles[member].need == Need::with_parent) reach(member);
     }
-    declarations.for_each_own_token(index, [&](Index token) {
-      if (token != each.name || !roles[index].is_called_by_name) use(tokens.symbol(token));
-      if (tokens.kind(token) != TokenKind::directive) return;
-      for (const std::string_view name : names_in_text(tokens[token])) use(tokens.find(name));
-    });
+    for_each_use(declarations, index, roles[index], use);
   }
   return is_reached;
 }

@@ -126,8 +126,7 @@ class RoleFinder {
     return os::contains(file, "/include/c++/") || os::contains(file, "/include/cccl/");
   }
 
-  void scan_declaration(Index index) {
-    const Declaration& each = declarations_[index];
+  void note_name(const Declaration& each) {
     const Symbol name = tokens_.symbol(each.name);
     const bool is_type =
         each.kind == Kind::record || each.kind == Kind::enumeration || each.kind == Kind::alias;
@@ -138,6 +137,11 @@ class RoleFinder {
     if (each.kind == Kind::variable || each.kind == Kind::enumerator) value_names_.insert(name);
     if ((each.kind == Kind::variable || each.kind == Kind::function) && is_declared_extern(each))
       extern_names_.insert(name);
+  }
+
+  void scan_declaration(Index index) {
+    const Declaration& each = declarations_[index];
+    note_name(each);
     const bool is_in_block = each.parent != no_index && !declarations_.is_member(each);
     paths_.push_back(each.parent == no_index ? 0 : paths_[each.parent]);
     if (each.kind == Kind::block && tokens_[each.begin] != "extern") {
@@ -146,7 +150,7 @@ class RoleFinder {
       paths_.back() = path->second;
     }
     if (each.kind == Kind::record && (each.parent == no_index || is_in_block))
-      first_records_.try_emplace({paths_.back(), name}, each.name);
+      first_records_.try_emplace({paths_.back(), tokens_.symbol(each.name)}, each.name);
 
     if (each.kind == Kind::other && tokens_[each.begin] == "template" && each.head == each.begin) {
       for (Index at = each.begin; at < each.end; ++at) {

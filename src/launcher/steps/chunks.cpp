@@ -65,10 +65,8 @@ std::optional<std::vector<std::string>> find_chunks(StepCache& cache,
   auto content = contents->begin();
   for (const Chunks& chunks : outputs) {
     std::string& bytes = joined.emplace_back();
-    for (std::size_t i = 0; i < chunks.size(); ++i) {
-      std::string part = std::move(*content++);
-      bytes = i == 0 ? std::move(part) : std::move(bytes) + part;
-    }
+    if (!chunks.empty()) bytes = std::move(*content++);
+    for (std::size_t i = 1; i < chunks.size(); ++i) bytes += std::exchange(*content++, {});
   }
   return joined;
 }
