@@ -194,9 +194,8 @@ TEST(Declarations, RefusesWhatItCannotBeSureOf) {
 std::string random_code() {
   const std::vector<std::string> pieces = os::split(
       "( ) [ ] { } < > >> ; ; , = : :: ~ * & -> ... a b S 1 \"s\" R\"(;})\" int static inline "
-      "const "(
-          "struct enum typedef template namespace extern using operator friend public switch case "
-          "__attribute__ decltype requires this \n#pragma\tunroll\n"),
+      "const struct enum typedef template namespace extern using operator friend public switch "
+      "case __attribute__ decltype requires this \n#pragma\tunroll\n",
       " ");
   std::string text;
   std::string closers;

@@ -130,6 +130,18 @@ void sort_and_merge(std::vector<std::uint64_t>& hashes) {
   hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
 }
 
+std::vector<std::uint64_t> unused_names(const Declarations& declarations,
+                                        const std::vector<bool>& is_reached, Index begin,
+                                        Index end) {
+  std::vector<std::uint64_t> names;
+  for (Index index = begin; index < end; ++index) {
+    if (!is_reached[index] && declarations[index].name != no_index)
+      names.push_back(declarations.tokens().hash(declarations[index].name));
+  }
+  sort_and_merge(names);
+  return names;
+}
+
 std::vector<std::uint64_t> enumerator_values(const Declarations& declarations,
                                              const std::vector<Role>& roles,
                                              const std::vector<bool>& is_reached) {
@@ -186,12 +198,7 @@ void DeclarationKey::list_units(const Declarations& declarations,
       if (tokens.is_name(token)) unit_end.names.push_back(tokens.hash(token));
     }
     unit.tokens = own.digest().low;
-    for (Index inner = first; inner < index; ++inner) {
-      const Declaration& member = declarations[inner];
-      if (!is_reached[inner] && member.name != no_index)
-        unit.unused_names.push_back(tokens.hash(member.name));
-    }
-    sort_and_merge(unit.unused_names);
+    unit.unused_names = unused_names(declarations, is_reached, first, index);
     sort_and_merge(unit_end.names);
     while (hashed < end) prefix.add(hashed++);
     unit_end.prefix.size = tokens.end_offset(end - 1);
