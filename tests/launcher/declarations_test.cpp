@@ -172,6 +172,7 @@ TEST(DeclarationKey, ChecksAsFarAsAChangeCanReach) {
   EXPECT_EQ(checked("int a(); int z();", "int a(); int b(); int z();"), "int a(); int b();");
   EXPECT_EQ(checked("namespace n { int z(); }", "namespace n { int b(); int z(); }"),
             "namespace n { int b();}");
+  EXPECT_EQ(checked("int z(int n);", "struct S { int n; }; int z(int n);"), "struct S { int n; };");
   EXPECT_EQ(checked("char b(); int z();", "int b(); char b(); int z();"), "int b(); char b();");
   EXPECT_EQ(checked("using V = int; using U = V; void f(U); int z();",
                     "using U = V; void f(U); int z();"),

@@ -130,12 +130,16 @@ void sort_and_merge(std::vector<std::uint64_t>& hashes) {
   hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
 }
 
+// The members that go with an unused class are left out: they are used only through its name.
 std::vector<std::uint64_t> unused_names(const Declarations& declarations,
+                                        const std::vector<Role>& roles,
                                         const std::vector<bool>& is_reached, Index begin,
                                         Index end) {
   std::vector<std::uint64_t> names;
   for (Index index = begin; index < end; ++index) {
-    if (!is_reached[index] && declarations[index].name != no_index)
+    const bool is_found_by_name = roles[index].need == Need::when_named ||
+                                  declarations[index].kind == Declaration::Kind::enumerator;
+    if (!is_reached[index] && is_found_by_name)
       names.push_back(declarations.tokens().hash(declarations[index].name));
   }
   sort_and_merge(names);
@@ -163,11 +167,11 @@ DeclarationKey::DeclarationKey(const Declarations& declarations, UnusedCode unus
   const std::vector<Role> roles = roles_of(declarations, unused);
   const std::vector<bool> is_reached = reached(declarations, roles);
   digest_ = hash_of_reached(declarations, roles, is_reached, unused);
-  list_units(declarations, is_reached);
+  list_units(declarations, roles, is_reached);
   outline_.enumerator_values = enumerator_values(declarations, roles, is_reached);
 }
 
-void DeclarationKey::list_units(const Declarations& declarations,
+void DeclarationKey::list_units(const Declarations& declarations, const std::vector<Role>& roles,
                                 const std::vector<bool>& is_reached) {
   using Kind = Declaration::Kind;
   const Tokens& tokens = declarations.tokens();
@@ -198,7 +202,7 @@ void DeclarationKey::list_units(const Declarations& declarations,
       if (tokens.is_name(token)) unit_end.names.push_back(tokens.hash(token));
     }
     unit.tokens = own.digest().low;
-    unit.unused_names = unused_names(declarations, is_reached, first, index);
+    unit.unused_names = unused_names(declarations, roles, is_reached, first, index);
     sort_and_merge(unit_end.names);
     while (hashed < end) prefix.add(hashed++);
     unit_end.prefix.size = tokens.end_offset(end - 1);

@@ -60,7 +60,8 @@ class DeclarationKey {
     std::vector<std::uint64_t> names;  // All that it holds.
   };
 
-  void list_units(const Declarations& declarations, const std::vector<bool>& is_reached);
+  void list_units(const Declarations& declarations, const std::vector<Role>& roles,
+                  const std::vector<bool>& is_reached);
 
   os::Digest digest_;
   Outline outline_;
