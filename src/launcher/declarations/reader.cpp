@@ -131,7 +131,7 @@ class ShapeReader {
       has_type_ = true;
     } else if (kind == TokenKind::with_operand) {
       has_type_ |= token() != "alignas";
-      ++at_;
+      if (tokens_[++at_] != "(") return false;
     } else if (kind == TokenKind::class_key) {
       class_key_ = std::min(class_key_, at_);
     } else if (kind != TokenKind::specifier && kind != TokenKind::string && token() != "::" &&

@@ -109,7 +109,8 @@ std::vector<bool> host_only_functions(const Declarations& declarations);
 Index skip_angles(const Tokens& tokens, Index at);
 
 inline bool opens_attribute(const Tokens& tokens, Index at) {
-  if (tokens.kind(at) == TokenKind::with_operand) return tokens[at].starts_with("__attribute");
+  if (tokens.kind(at) == TokenKind::with_operand)
+    return tokens[at].starts_with("__attribute") && tokens[at + 1] == "(";
   return tokens.skip(at) > at + 3 && tokens[at][0] == '[' && tokens[at + 1][0] == '[';
 }
 
